@@ -1,0 +1,186 @@
+import * as z from "zod";
+import { LOG_LEVELS } from "../core/log.ts";
+import { instanceOrigin } from "./instance-url.ts";
+
+export const PREFIX = "SERVICENOW_";
+
+const text = z.string().optional();
+
+function parsedBy<T>(parse: (value: string) => T) {
+  return z.string("is not set").transform((value, context) => {
+    try {
+      return parse(value);
+    } catch (error) {
+      context.addIssue((error as Error).message);
+      return z.NEVER;
+    }
+  });
+}
+
+function oneOf<const T extends readonly string[]>(values: T) {
+  const spelling = (value: string) => value.toLowerCase().replace(/[-_ ]/g, "");
+  return parsedBy((value): T[number] => {
+    const match = values.find((candidate) => spelling(candidate) === spelling(value));
+    if (!match) throw new Error(`must be one of ${values.join(", ")}`);
+    return match;
+  });
+}
+
+function number(rule: string, holds: (value: number) => boolean) {
+  return parsedBy((value) => {
+    if (!/^\d*\.?\d+$/.test(value) || !holds(Number(value))) throw new Error(`must be ${rule}`);
+    return Number(value);
+  });
+}
+
+function list(rule: string, item: RegExp, normalise = (value: string) => value) {
+  return parsedBy((value) => {
+    const items = value
+      .split(",")
+      .map((part) => normalise(part.trim()))
+      .filter(Boolean);
+    if (items.length === 0 || !items.every((part) => item.test(part))) {
+      throw new Error(`must be ${rule}, separated by commas`);
+    }
+    return items;
+  });
+}
+
+const flag = oneOf(["true", "false", "1", "0", "yes", "no", "on", "off"]).transform((value) =>
+  ["true", "1", "yes", "on"].includes(value),
+);
+
+const timeZone = parsedBy((value) => {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: value }).resolvedOptions().timeZone;
+  } catch {
+    throw new Error("must be an IANA name such as Europe/London");
+  }
+});
+
+export interface Setting {
+  schema: z.ZodType;
+  help: string;
+  default?: string;
+  /** Never printed, and also read from the file named by `<name>_FILE`. */
+  secret?: true;
+}
+
+const connection = {
+  INSTANCE_URL: {
+    schema: parsedBy(instanceOrigin),
+    help: "Your instance: `acme`, `acme.service-now.com` or any URL on it.",
+  },
+  AUTH_TYPE: {
+    schema: oneOf(["basic", "bearer", "oauth", "api_key"]).optional(),
+    help: "`basic`, `bearer`, `oauth` or `api_key`. Needed only when the credentials fit more than one.",
+  },
+  USERNAME: { schema: text, help: "User name, for Basic sign-in or the OAuth password grant." },
+  PASSWORD: { schema: text, secret: true, help: "Its password. In a file, put it in single quotes." },
+  ACCESS_TOKEN: { schema: text, secret: true, help: "A bearer token, used as given and never renewed." },
+  API_KEY: { schema: text, secret: true, help: "A REST API key, sent as `x-sn-apikey`." },
+  CLIENT_ID: { schema: text, help: "Client ID of the OAuth application." },
+  CLIENT_SECRET: { schema: text, secret: true, help: "Its secret. A public client has none." },
+  OAUTH_GRANT: {
+    schema: oneOf(["client_credentials", "password", "authorization_code", "jwt_bearer"]).optional(),
+    help: "`client_credentials`, `password`, `authorization_code` or `jwt_bearer`. Inferred where only one fits.",
+  },
+  JWT_KEY_FILE: { schema: text, help: "PEM private key that signs JWT bearer assertions." },
+  JWT_KEY_ID: { schema: text, help: "The `kid` under which the instance knows that key." },
+} satisfies Record<string, Setting>;
+
+const network = {
+  TIMEOUT: {
+    schema: number("seconds, above 0 and at most 300", (seconds) => seconds > 0 && seconds <= 300),
+    default: "30",
+    help: "Seconds for one network operation, its body and retries included; at most 300.",
+  },
+  RETRIES: {
+    schema: number("a whole number from 0 to 10", (tries) => Number.isInteger(tries) && tries <= 10),
+    default: "2",
+    help: "Further tries of a read; 0 turns them off. Writes are never retried.",
+  },
+  PROXY: {
+    schema: parsedBy((value) => {
+      const address = value.includes("://") ? value : `http://${value}`;
+      if (!URL.canParse(address) || !/^https?:/i.test(address)) {
+        throw new Error("must look like http://user:password@host:port, with special characters %-encoded");
+      }
+      return address;
+    }).optional(),
+    secret: true,
+    help: "Proxy URL, with credentials if it needs them. `HTTPS_PROXY` is not picked up.",
+  },
+  CA_FILE: { schema: text, help: "PEM file of a private CA, trusted beside the public ones." },
+  CLIENT_CERT_FILE: { schema: text, help: "PEM client certificate, for mutual TLS." },
+  CLIENT_KEY_FILE: { schema: text, help: "Its PEM private key." },
+} satisfies Record<string, Setting>;
+
+const behaviour = {
+  TIME_ZONE: {
+    schema: timeZone.optional(),
+    help: "IANA zone for “today” and for times in text. By default, the user's zone on the instance.",
+  },
+  RESOLVED_STATES: {
+    schema: list("stored state values", /^-?\d+$/).optional(),
+    help: "State values that mean resolved; the first is the one that is set. By default `6`.",
+  },
+  VALIDATE: {
+    schema: oneOf(["strict", "warn"]),
+    default: "strict",
+    help: "`warn` turns every refusal that rests on the instance's metadata into a warning.",
+  },
+  RESULTS: {
+    schema: oneOf(["both", "text"]),
+    default: "both",
+    help: "`text` leaves out structured results, for hosts that would show the model the longer form.",
+  },
+  LOG_LEVEL: {
+    schema: oneOf(LOG_LEVELS),
+    default: "info",
+    help: "`debug`, `info`, `warn` or `error`. Logs go to stderr.",
+  },
+} satisfies Record<string, Setting>;
+
+const policy = {
+  MODE: {
+    schema: oneOf(["full", "notes-only", "read-only"]),
+    default: "full",
+    help: "`full`, `notes-only` (reads and work notes) or `read-only`.",
+  },
+  READ_ONLY: { schema: flag.optional(), help: "`true` means read-only, whatever the mode." },
+  GROUPS: {
+    schema: list("group names or sys_ids", /./).optional(),
+    help: "Assignment groups (names or sys_ids, with commas between) outside which no incident is read or written.",
+  },
+  HIDDEN_FIELDS: {
+    schema: list("column names other than `number` and `sys_id`", /^(?!(number|sys_id)$)[a-z\d_]+$/, (name) =>
+      name.toLowerCase(),
+    ).optional(),
+    help: "Column names that are never returned, filtered, sorted, grouped or written.",
+  },
+  CONFIRM: {
+    schema: oneOf(["none", "all", "customer-visible"]),
+    default: "none",
+    help: "Writes that a person must approve in the client: `none`, `all` or `customer-visible`.",
+  },
+  MAX_WRITES_PER_HOUR: {
+    schema: number("a whole number", Number.isInteger).optional(),
+    help: "Cap on writes in any 60 minutes, for each user and process.",
+  },
+  AUDIT_LOG: { schema: text, help: "File that gets one JSON line before and one after each write." },
+  UPLOAD_DIR: { schema: text, help: "The one folder from which `add_attachment` may take a file." },
+} satisfies Record<string, Setting>;
+
+export const SETTING_GROUPS = {
+  "Instance and sign-in": connection,
+  Network: network,
+  Behaviour: behaviour,
+  Policy: policy,
+};
+
+export const SETTINGS = { ...connection, ...network, ...behaviour, ...policy };
+
+export type SettingName = keyof typeof SETTINGS;
+export type Settings = { [Name in SettingName]: z.output<(typeof SETTINGS)[Name]["schema"]> };
+export type Mode = Settings["MODE"];

@@ -1,0 +1,36 @@
+import { distance } from "fastest-levenshtein";
+
+/** Text as people compare it: case, accents and spacing do not count. */
+export const fold = (text: string) =>
+  text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
+
+export const shorten = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+
+/** Someone else's words inside one of our sentences. */
+export const quoted = (text: string) => JSON.stringify(shorten(text, 160));
+
+export const counted = (count: number, noun: string, plural = `${noun}s`) =>
+  `${count} ${count === 1 ? noun : plural}`;
+
+export const listed = (items: readonly string[], most = 25) =>
+  items.length > most
+    ? `${items.slice(0, most).join(", ")} and ${items.length - most} more`
+    : items.join(", ");
+
+/** The candidate that `name` is most likely a slip for. */
+export function nearMiss(name: string, candidates: Iterable<string>): string | undefined {
+  const typed = name.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = typed.length > 5 ? 3 : 2;
+  for (const candidate of candidates) {
+    if (Math.abs(candidate.length - typed.length) >= bestDistance) continue;
+    const edits = distance(typed, candidate.toLowerCase());
+    if (edits < bestDistance) [best, bestDistance] = [candidate, edits];
+  }
+  return best;
+}
+
+export const didYouMean = (name: string | undefined) => (name ? `; did you mean \`${name}\`?` : ".");
+
+export const unique = <T>(items: Iterable<T>) => [...new Set(items)];

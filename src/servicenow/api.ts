@@ -1,0 +1,128 @@
+import LinkHeader from "http-link-header";
+import { unique } from "../core/words.ts";
+import { type Answer, type ApiRequest, type Connection, outcomeUnknown } from "./connection.ts";
+import { printQuery, type Query } from "./query/query.ts";
+import { Inconclusive } from "./response.ts";
+import { isObject, type Row, toRow, unexpected } from "./row.ts";
+
+export type Scalar = string | number | boolean | null;
+
+export interface ListRequest {
+  query: Query;
+  fields?: readonly string[];
+  limit: number;
+  offset?: number;
+}
+
+export interface Page {
+  rows: Row[];
+  /** Includes rows that access rules hide. */
+  total: number | null;
+  nextOffset: number | null;
+}
+
+export interface Written {
+  row: Row;
+  transactionId?: string;
+}
+
+/** Past this, the instance may refuse a query because its paging links would not fit in a header. */
+const LONG_QUERY = 1000;
+
+const BOTH_VALUES = { sysparm_display_value: "all", sysparm_exclude_reference_link: true };
+
+const fieldList = (fields?: readonly string[]) => fields && unique(["sys_id", ...fields]).join(",");
+
+const wholeNumber = (text: string | null | undefined) => (/^\d+$/.test(text ?? "") ? Number(text) : null);
+
+function linkedOffset(link: string | null): number | null {
+  if (!link?.includes("next")) return null;
+  try {
+    const [next] = LinkHeader.parse(link).rel("next");
+    return wholeNumber(next && /[?&]sysparm_offset=([^&]*)/.exec(next.uri)?.[1]);
+  } catch {
+    return null;
+  }
+}
+
+/** How many of the rows that this page spans were withheld by access rules. */
+export const hiddenOn = ({ rows, total }: Page, limit: number, offset = 0) =>
+  total === null ? 0 : Math.max(0, Math.min(limit, total - offset) - rows.length);
+
+/** The Table API, for one caller: aborting the signal aborts its requests. */
+export class Api {
+  constructor(
+    private readonly connection: Connection,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  get origin() {
+    return this.connection.origin;
+  }
+
+  now(): number {
+    return this.connection.now();
+  }
+
+  until(signal: AbortSignal): Api {
+    return new Api(this.connection, signal);
+  }
+
+  request(request: Omit<ApiRequest, "signal">): Promise<Answer> {
+    return this.connection.request({ ...request, signal: this.signal });
+  }
+
+  async list(table: string, { query, fields, limit, offset = 0 }: ListRequest): Promise<Page> {
+    const text = printQuery(query);
+    const { result, headers } = await this.request({
+      path: `/api/now/table/${table}`,
+      params: {
+        sysparm_query: text || undefined,
+        sysparm_fields: fieldList(fields),
+        sysparm_limit: limit,
+        sysparm_offset: offset,
+        sysparm_suppress_pagination_header: text.length > LONG_QUERY || undefined,
+        ...BOTH_VALUES,
+      },
+    });
+    if (!Array.isArray(result)) throw unexpected("something other than a list came back");
+    const total = wholeNumber(headers.get("x-total-count"));
+    const linked = linkedOffset(headers.get("link"));
+    const counted = total !== null && offset + limit < total ? offset + limit : null;
+    return {
+      rows: result.map(toRow),
+      total,
+      nextOffset: linked !== null && linked > offset ? linked : counted,
+    };
+  }
+
+  async get(table: string, sysId: string, fields?: readonly string[]): Promise<Row> {
+    const { result } = await this.request({
+      path: `/api/now/table/${table}/${sysId}`,
+      params: { sysparm_fields: fieldList(fields), ...BOTH_VALUES },
+    });
+    return recordIn(result, sysId);
+  }
+
+  /** One POST, or with a sys_id one PATCH. Only the write gate calls this. */
+  async write(table: string, sysId: string | undefined, fields: Record<string, Scalar>): Promise<Written> {
+    const { result, headers } = await this.request({
+      method: sysId ? "PATCH" : "POST",
+      path: `/api/now/table/${table}${sysId ? `/${sysId}` : ""}`,
+      params: BOTH_VALUES,
+      body: { contentType: "application/json", content: JSON.stringify(fields) },
+    });
+    try {
+      return { row: recordIn(result, sysId), transactionId: headers.get("x-transaction-id") ?? undefined };
+    } catch (error) {
+      throw error instanceof Inconclusive ? outcomeUnknown(error) : error;
+    }
+  }
+}
+
+function recordIn(result: unknown, sysId: string | undefined): Row {
+  if (!isObject(result) || !result.sys_id) throw unexpected("no readable record came back");
+  const row = toRow(result);
+  if (sysId && row.id !== sysId) throw unexpected("a record other than the one asked for came back");
+  return row;
+}

@@ -1,0 +1,200 @@
+import type { AuthHeaders, Credentials } from "../auth/credentials.ts";
+import { LockoutGuard } from "../auth/lockout-guard.ts";
+import { type Clock, SECOND } from "../core/clock.ts";
+import { Failure, failedWith, invalid } from "../core/failure.ts";
+import type { Log } from "../core/log.ts";
+import { PRODUCT } from "../core/product.ts";
+import type { Fetch } from "./network.ts";
+import { networkFailure } from "./network-failure.ts";
+import { Inconclusive, readText, resultOf } from "./response.ts";
+import { retryDelay } from "./retry.ts";
+import { type CookieJar, Sessions } from "./sessions.ts";
+
+const MAX_URL_LENGTH = 7500;
+const NOTICEABLE_SKEW = 5 * SECOND;
+
+export interface ConnectionOptions {
+  origin: string;
+  credentials: Credentials;
+  fetch: Fetch;
+  clock: Clock;
+  log: Log;
+  timeoutMs: number;
+  retries: number;
+  /** Added to connection errors. */
+  networkNote?: string;
+}
+
+export interface ApiRequest {
+  method?: "GET" | "POST" | "PATCH";
+  path: string;
+  params?: Record<string, string | number | boolean | undefined>;
+  body?: { contentType: string; content: string | Uint8Array };
+  /** Takes the body of a file in place of the JSON reader. It starts afresh on a retry. */
+  download?: (body: AsyncIterable<Uint8Array>) => Promise<unknown>;
+  signal?: AbortSignal;
+}
+
+export interface Answer {
+  result: unknown;
+  headers: Headers;
+}
+
+export function outcomeUnknown({ facts }: Failure): Failure {
+  return new Failure(
+    "outcome_unknown",
+    `The write was sent, but ${facts.reason}, so it may or may not have been stored.`,
+    facts,
+  );
+}
+
+/** One identity on one instance. Every request of the product leaves through `request`. */
+export class Connection {
+  readonly #sessions = new Sessions();
+  readonly #guard: LockoutGuard | undefined;
+  #skewMs = 0;
+
+  constructor(private readonly options: ConnectionOptions) {
+    this.#guard = options.credentials.canLockAccount ? new LockoutGuard(options.clock) : undefined;
+  }
+
+  get origin() {
+    return this.options.origin;
+  }
+
+  /** The time by the instance's clock, which stamps the records. */
+  now(): number {
+    return this.options.clock.now() + this.#skewMs;
+  }
+
+  async request(request: ApiRequest): Promise<Answer> {
+    const url = this.#url(request);
+    const send = () => this.#sessions.use((jar) => this.#sendWithinDeadline(url, request, jar));
+    return this.#guard ? this.#guard.attempt(request.path.startsWith("/api/now/table/"), send) : send();
+  }
+
+  #url({ path, params = {} }: ApiRequest): string {
+    const given = Object.entries(params).filter(([, value]) => value !== undefined);
+    const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+    const url = `${this.origin}${path}${given.length > 0 ? `?${search}` : ""}`;
+    if (url.length <= MAX_URL_LENGTH) return url;
+    throw invalid(
+      `The request would be ${url.length} characters once encoded; the limit is ${MAX_URL_LENGTH}. Shorten the query or the field list.`,
+    );
+  }
+
+  async #sendWithinDeadline(url: string, request: ApiRequest, jar: CookieJar): Promise<Answer> {
+    const { clock, credentials, retries, timeoutMs } = this.options;
+    const isWrite = (request.method ?? "GET") !== "GET";
+    let auth = await credentials.headers();
+    let hasRenewed = false;
+    const deadline = clock.now() + timeoutMs;
+    for (let retriesDone = 0; ; ) {
+      request.signal?.throwIfAborted();
+      try {
+        return await this.#sendOnce(url, request, { auth, jar, msLeft: deadline - clock.now() });
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        // A 401 means that nothing ran, so even a write can go again with a new token.
+        if (
+          failedWith(error, "unauthorized") &&
+          error.facts.status === 401 &&
+          credentials.renew &&
+          !hasRenewed
+        ) {
+          hasRenewed = true;
+          await credentials.renew(auth);
+          auth = await credentials.headers();
+          continue;
+        }
+        if (isWrite) throw error instanceof Inconclusive ? outcomeUnknown(error) : error;
+        const msLeft = deadline - clock.now();
+        const wait = retryDelay(error, {
+          retriesDone,
+          retriesAllowed: retries,
+          msLeft,
+          random: Math.random(),
+        });
+        if (wait === undefined) throw error;
+        retriesDone += 1;
+        await clock.sleep(wait, request.signal);
+      }
+    }
+  }
+
+  async #sendOnce(
+    url: string,
+    { method = "GET", path, body, download, signal }: ApiRequest,
+    { auth, jar, msLeft }: { auth: AuthHeaders; jar: CookieJar; msLeft: number },
+  ): Promise<Answer> {
+    const { clock, credentials, fetch, log } = this.options;
+    const abort = new AbortController();
+    const stop = () => abort.abort();
+    const timer = setTimeout(stop, Math.max(1, msLeft));
+    signal?.addEventListener("abort", stop);
+    const started = clock.now();
+    let response: Response | undefined;
+    try {
+      response = await fetch(url, {
+        method,
+        redirect: "manual",
+        signal: abort.signal,
+        body: body?.content,
+        headers: {
+          accept: download ? "*/*" : "application/json",
+          "user-agent": `${PRODUCT.name}/${PRODUCT.version}`,
+          ...(body && { "content-type": body.contentType }),
+          ...jar.headers(),
+          ...auth,
+        },
+      });
+      const { headers } = response;
+      jar.keep(headers);
+      this.#noteInstanceTime(headers);
+      if (download && response.status === 200 && response.body)
+        return { result: await download(response.body), headers };
+      const text = await readText(response);
+      return {
+        result: resultOf(response, text, { now: this.now(), signInAdvice: credentials.advice }),
+        headers,
+      };
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      if (signal?.aborted && method === "GET") throw signal.reason;
+      throw this.#interruption(
+        error,
+        signal?.aborted ? "cancelled" : abort.signal.aborted ? "late" : "broken",
+      );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", stop);
+      const transaction = response?.headers.get("x-transaction-id") ?? undefined;
+      log("debug", "request", {
+        method,
+        path,
+        status: response?.status,
+        ms: clock.now() - started,
+        transaction,
+      });
+    }
+  }
+
+  #interruption(error: unknown, kind: "cancelled" | "late" | "broken"): Failure {
+    const { networkNote = "", timeoutMs } = this.options;
+    if (kind === "broken") {
+      const failure = networkFailure(error, this.origin, networkNote);
+      return failure.facts.transient
+        ? new Inconclusive(failure.code, failure.message, failure.facts)
+        : failure;
+    }
+    const reason =
+      kind === "late" ? `no full answer came within ${timeoutMs / SECOND} s` : "the call was cancelled";
+    const advice = `Narrow the request, try again, or raise SERVICENOW_TIMEOUT. ${networkNote}`.trim();
+    return new Inconclusive("timeout", `Gave up on ${this.origin}: ${reason}. ${advice}`, { reason });
+  }
+
+  #noteInstanceTime(headers: Headers) {
+    const skew = Date.parse(headers.get("date") ?? "") - this.options.clock.now();
+    if (!Number.isNaN(skew)) this.#skewMs = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
+  }
+}

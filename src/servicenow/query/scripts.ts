@@ -1,0 +1,31 @@
+import { type Condition, SCRIPT } from "./query.ts";
+
+const UNIT = "(?:Minute|Hour|Day|Week|Month|Quarter|Year)s?";
+const BOUNDARY = `(?:Today|Yesterday|Tomorrow|OneYearAgo|(?:This|Last|Next|Current)(?:\\d{1,3}|Two)?(?:Fiscal)?${UNIT})`;
+const WORD = `['"][\\w :-]{1,30}['"]`;
+const WORDS = `${WORD}(?: ?, ?${WORD}){0,2}`;
+
+/** The calls that ServiceNow's own filter builder writes. Their arguments are literals only. */
+const HELPER = new RegExp(
+  `^javascript: ?(?:${[
+    `gs\\.(?:beginningOf|endOf)${BOUNDARY}\\(\\)`,
+    "gs\\.(?:minutes|hours|days|months|quarters|years)Ago(?:Start|End|Local)?\\(-?\\d{1,6}\\)",
+    `gs\\.(?:dateGenerate|datePart|getDurationDate)\\(${WORDS}\\)`,
+    "gs\\.(?:now|nowDateTime|nowNoTZ|yesterday|lastWeek|getUserID|getUserName|getUserDisplayName|user_id|userID)\\(\\)",
+    "gs\\.getUser\\(\\)\\.get(?:ID|Name|MyGroups|CompanyID|DepartmentID|Location|ManagerID|Email)\\(\\)",
+    "getMy(?:Groups|Assignments|Approvals)\\(\\)",
+  ].join("|")});?$`,
+);
+
+export const isHelper = (text: string) => HELPER.test(text.trim());
+
+/** The first script in a value that is not a known helper. */
+export const foreignScript = (value: string) =>
+  value.split("@").find((part) => SCRIPT.test(part) && !isHelper(part));
+
+export const IS_ME: Condition = {
+  kind: "condition",
+  field: "sys_id",
+  operator: "=",
+  value: "javascript:gs.getUserID()",
+};
