@@ -1,0 +1,61 @@
+import { findRow, type Viewer } from "./instance.ts";
+import { queryDenied, Refusal } from "./refusal.ts";
+import type { Row, Table } from "./table.ts";
+
+const ROLE_TO_OPEN = new Map([
+  ["sys_dictionary", "personalize_dictionary"],
+  ["sys_choice", "personalize_dictionary"],
+  ["sys_audit", "audit_viewer"],
+]);
+
+/** These answer 200 to anyone, but show their rows only to the role. */
+const ROLE_TO_SEE_ROWS = new Map([
+  ["sys_journal_field", "audit_viewer"],
+  ["sys_properties", "admin"],
+]);
+
+/** Rows of these tables are as visible as the incident that the field points to. */
+const INCIDENT_FIELD = new Map([
+  ["incident", "sys_id"],
+  ["task", "sys_id"],
+  ["task_sla", "task"],
+  ["sys_attachment", "table_sys_id"],
+  ["sys_audit", "documentkey"],
+  ["sys_journal_field", "element_id"],
+]);
+
+function hasRole({ account }: Viewer, role: string | undefined): boolean {
+  return role === undefined || account.roles.includes(role) || account.roles.includes("admin");
+}
+
+export function openTable(viewer: Viewer, name: string): Table {
+  const table = viewer.instance.tables.get(name);
+  // `task` only describes where references lead; it holds no rows of its own.
+  if (!table || name === "task") throw new Refusal(400, `Invalid table ${name}`);
+  if (!viewer.instance.behaviours.closedTables.includes(name) && hasRole(viewer, ROLE_TO_OPEN.get(name))) {
+    return table;
+  }
+  if (name === "sys_choice") throw queryDenied();
+  throw new Refusal(403, "User Not Authorized", `User is unauthorized to access table: ${name}`);
+}
+
+export function canReadRow(viewer: Viewer, table: string, row: Row): boolean {
+  const { instance, account } = viewer;
+  if (instance.behaviours.closedTables.includes(table)) return false;
+  if (!hasRole(viewer, ROLE_TO_SEE_ROWS.get(table))) return false;
+  const field = INCIDENT_FIELD.get(table);
+  const incident = field && findRow(instance, "incident", row[field]);
+  if (!incident) return true;
+  if (account.readableGroups && !account.readableGroups.includes(incident.assignment_group ?? ""))
+    return false;
+  return !instance.restricted.has(incident.sys_id ?? "") || hasRole(viewer, "admin");
+}
+
+export function canReadField(viewer: Viewer, table: string, field: string): boolean {
+  const isGuarded = table === "incident" && viewer.instance.profile.unreadableFields.includes(field);
+  return !isGuarded || hasRole(viewer, "admin");
+}
+
+export function canWrite({ account }: Viewer): boolean {
+  return !account.roles.includes("snc_read_only");
+}

@@ -1,0 +1,52 @@
+import { displayValue } from "../display.ts";
+import { tableOf } from "../instance.ts";
+import { select } from "../query/compile.ts";
+import { compileTextSearch, withoutMarkup, wordsOf } from "../query/text-search.ts";
+import type { Row, Table } from "../table.ts";
+import { type Answer, type Call, countParam, listParam, result } from "./call.ts";
+
+const DEFAULT_LIMIT = 30;
+const SNIPPET_WORDS = 30;
+
+function snippet(html: string, query: string): string {
+  const wanted = wordsOf(query);
+  return withoutMarkup(html)
+    .split(" ")
+    .slice(0, SNIPPET_WORDS)
+    .map((word) => (wordsOf(word).some((part) => wanted.includes(part)) ? `<B>${word}</B>` : word))
+    .join(" ");
+}
+
+function extraFields(call: Call, table: Table, row: Row) {
+  const columns = listParam(call, "fields").flatMap((name) => table.columns.get(name) ?? []);
+  return Object.fromEntries(
+    columns.map((column) => {
+      const { name, label, type } = column;
+      return [name, { name, label, type, value: row[name], display_value: displayValue(call, column, row) }];
+    }),
+  );
+}
+
+/** Unlike the kb_knowledge table, this offers published articles only. */
+export function searchArticles(call: Call): Answer {
+  const { query = "", filter = "" } = call.params;
+  const table = tableOf(call.instance, "kb_knowledge");
+  const search = compileTextSearch(call.instance, table, "IR_OR_QUERY", query);
+  const hits = select(call, table, filter)
+    .rows.filter((row) => row.workflow_state === "published" && (query === "" || search.matches(row)))
+    .sort((first, second) => search.score(second) - search.score(first));
+  const start = countParam(call, "offset", 0);
+  const articles = hits
+    .slice(start, start + countParam(call, "limit", DEFAULT_LIMIT))
+    .map((row, position) => ({
+      id: `kb_knowledge:${row.sys_id}`,
+      number: row.number,
+      title: row.short_description,
+      snippet: snippet(row.text ?? "", query),
+      score: search.score(row),
+      rank: start + position + 1,
+      link: `?sys_kb_id=${row.sys_id}&id=kb_article_view`,
+      ...(call.params.fields && { fields: extraFields(call, table, row) }),
+    }));
+  return result({ meta: { count: hits.length, start, end: start + articles.length }, articles });
+}

@@ -1,0 +1,65 @@
+import type { Instance } from "../instance.ts";
+import { defineSlas } from "../records/slas.ts";
+import { describeTables } from "../schema/dictionary.ts";
+import { writeArticles } from "./articles.ts";
+import { CALLER, COLLEAGUE, FORMER_EMPLOYEE, foundCompany } from "./company.ts";
+import { attachSampleFiles } from "./files.ts";
+import { recentStories, storeBulkHistory } from "./history.ts";
+import { openLandmarks } from "./open-landmarks.ts";
+import { stageOutage } from "./outage.ts";
+import { solvedLandmarks } from "./solved-landmarks.ts";
+import { type Stage, type Story, tell } from "./story.ts";
+
+/** So many incidents have journals and SLAs; any more are bulk history. */
+const DETAILED_COUNT = 300;
+
+/** The sys_ids of records that exist on every profile. */
+export type Landmarks = ReturnType<typeof populate>;
+
+/** Gives each story its sys_id ahead of being told. */
+function reserveIds<Name extends string>({ instance }: Stage, stories: Record<Name, Story>) {
+  const entries = Object.entries<Story>(stories).map(([name, story]) => {
+    story.fields = { ...story.fields, sys_id: instance.random.sysId() };
+    return [name, story.fields.sys_id];
+  });
+  return Object.fromEntries(entries) as Record<Name, string>;
+}
+
+export function populate(instance: Instance, incidentCount = DETAILED_COUNT) {
+  const company = foundCompany(instance);
+  const stage = { instance, company, now: instance.now() };
+  defineSlas(instance);
+  describeTables(instance);
+  const articles = writeArticles(stage);
+  const outage = stageOutage(stage);
+  const named = { ...openLandmarks(instance.profile), ...solvedLandmarks(instance.profile) };
+  const incidents = reserveIds(stage, named);
+  attachSampleFiles(stage, incidents.withAttachments, named.withAttachments.caller);
+
+  const stories: Story[] = [...outage.stories, ...Object.values(named)];
+  stories.push(
+    ...recentStories(stage, Math.max(0, Math.min(incidentCount, DETAILED_COUNT) - stories.length)),
+  );
+  storeBulkHistory(stage, incidentCount - stories.length);
+  // Oldest first, so that numbers rise with time.
+  for (const story of stories.sort((first, second) => second.age - first.age)) tell(stage, story);
+
+  const namesakes: [string, string] = [company.user("maria.silva"), company.user("maria.silva2")];
+  return {
+    ...outage.landmarks,
+    ...incidents,
+    articles,
+    groups: {
+      serviceDesk: company.group("serviceDesk"),
+      network: company.group("network"),
+      networkSecurity: company.group("networkSecurity"),
+      database: company.group("database"),
+    },
+    users: {
+      namesakes,
+      inactive: company.user(FORMER_EMPLOYEE),
+      colleague: company.user(COLLEAGUE),
+      caller: company.user(CALLER),
+    },
+  };
+}

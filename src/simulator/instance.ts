@@ -1,0 +1,79 @@
+import type { Behaviours } from "./behaviours.ts";
+import type { Profile } from "./profiles.ts";
+import type { Random } from "./random.ts";
+import type { Row, Table } from "./table.ts";
+
+export interface Credentials {
+  username: string;
+  password: string;
+  accessToken: string;
+  apiKey: string;
+  sysId: string;
+}
+
+export interface Account {
+  credentials: Credentials;
+  roles: string[];
+  readableGroups?: string[];
+  timeZone: string;
+  dateFormat: string;
+}
+
+/** Everything that one simulated instance knows. */
+export interface Instance {
+  profile: Profile;
+  behaviours: Behaviours;
+  now: () => number;
+  /** Draws the data and its ids. */
+  random: Random;
+  /** Draws what varies between requests, so that reading never changes the ids of later records. */
+  noise: Random;
+  tables: Map<string, Table>;
+  accounts: Map<string, Account>;
+  /** Incidents that an ACL hides from everyone but admins. */
+  restricted: Set<string>;
+  /** Attachment contents by sys_id. */
+  files: Map<string, () => Iterable<Uint8Array>>;
+  /** Users on call by group, primary first. */
+  onCall: Map<string, string[]>;
+}
+
+/** An instance as one signed-in user sees it. */
+export interface Viewer {
+  instance: Instance;
+  account: Account;
+}
+
+const TASK_TABLES = ["incident", "problem", "change_request"];
+
+export function tableOf(instance: Instance, name: string): Table {
+  const table = instance.tables.get(name);
+  if (!table) throw new Error(`The simulator has no table ${name}`);
+  return table;
+}
+
+/** Follows a reference; one to `task` may lead to any kind of task. */
+export function findRow(instance: Instance, table: string, sysId: string | undefined): Row | undefined {
+  if (table !== "task") return instance.tables.get(table)?.get(sysId);
+  for (const name of TASK_TABLES) {
+    const row = tableOf(instance, name).get(sysId);
+    if (row) return row;
+  }
+  return undefined;
+}
+
+export function requireRow(instance: Instance, table: string, sysId: string): Row {
+  const row = findRow(instance, table, sysId);
+  if (!row) throw new Error(`The simulator has no ${table} record ${sysId}`);
+  return row;
+}
+
+export function userNamed(instance: Instance, userName: string | undefined): Row | undefined {
+  return tableOf(instance, "sys_user").where("user_name", userName)[0];
+}
+
+export function groupsOf(instance: Instance, userId: string | undefined): string[] {
+  return tableOf(instance, "sys_user_grmember")
+    .where("user", userId)
+    .map((membership) => membership.group ?? "");
+}

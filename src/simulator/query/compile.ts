@@ -1,0 +1,120 @@
+import type { Viewer } from "../instance.ts";
+import { queryDenied } from "../refusal.ts";
+import { isJournal } from "../schema/column.ts";
+import type { Row, Table } from "../table.ts";
+import { COMPARISONS, NO_ROWS, type Predicate } from "./comparisons.ts";
+import { applyOperator, splitTerm } from "./operators.ts";
+import { type Branch, parseSegments, type RelatedList, splitQuery, TEXT_SEARCH } from "./parse.ts";
+import { type Path, resolvePath } from "./path.ts";
+import { compileTextSearch } from "./text-search.ts";
+
+export interface Selection {
+  /** Every match, whether or not the user may read it. */
+  rows: Row[];
+  sorts: { path: Path; descending: boolean }[];
+  /** Present when the query has a text search. */
+  relevance?: (row: Row) => number;
+}
+
+interface Compilation {
+  viewer: Viewer;
+  table: Table;
+  hasInvalidTerm: boolean;
+  relevance?: (row: Row) => number;
+  /** For each term that an index can answer, the rows that it can match. */
+  shortlists: Map<string, () => Row[]>;
+}
+
+function invalid(compilation: Compilation): undefined {
+  compilation.hasInvalidTerm = true;
+  return undefined;
+}
+
+function passesQueryAcl({ instance }: Viewer, path: Path): boolean {
+  const { unreadableQueryField, ignoredQueryFields } = instance.behaviours;
+  if (!path.isReadable && unreadableQueryField === "forbidden") throw queryDenied();
+  return path.isReadable && !ignoredQueryFields.some((field) => `${path.name}.`.startsWith(`${field}.`));
+}
+
+function compileSearch(compilation: Compilation, kind: string, phrase: string): Predicate | undefined {
+  const { instance } = compilation.viewer;
+  if (instance.behaviours.textSearch === "dropped") return undefined;
+  if (instance.behaviours.textSearch === "unindexed") return NO_ROWS;
+  const search = compileTextSearch(instance, compilation.table, kind, phrase);
+  compilation.relevance = search.score;
+  return search.matches;
+}
+
+function isIndexable(path: Path, operator: string, operand: string): boolean {
+  const isKey = path.column.type === "reference" || /^(number|documentkey)$|_id$/.test(path.name);
+  const isLiteral = operand !== "" && operand !== "NULL" && !operand.startsWith("javascript:");
+  return isKey && isLiteral && !path.name.includes(".") && (operator === "=" || operator === "IN");
+}
+
+/** Returns nothing for a term that is dropped. */
+function compileTerm(compilation: Compilation, text: string): Predicate | undefined {
+  const { viewer, table } = compilation;
+  const [, searchKind, phrase = ""] = TEXT_SEARCH.exec(text) ?? [];
+  if (searchKind) return compileSearch(compilation, searchKind, phrase);
+
+  const sibling = (name: string) => resolvePath(viewer, table, name);
+  const term = splitTerm(text);
+  const path = term && sibling(term.field);
+  if (!term || !path) return invalid(compilation);
+  if (!passesQueryAcl(viewer, path) || isJournal(path.column)) return undefined;
+  const { field, operator, operand } = term;
+  if (isIndexable(path, operator, operand)) {
+    const values = operator === "IN" ? operand.split(",") : [operand];
+    compilation.shortlists.set(text, () => [
+      ...new Set(values.flatMap((value) => table.where(field, value.trim()))),
+    ]);
+  }
+  return applyOperator(operator, { viewer, path, operand, sibling }) ?? invalid(compilation);
+}
+
+function compileRelatedList(compilation: Compilation, { header, terms }: RelatedList): Predicate | undefined {
+  const { viewer } = compilation;
+  const [, name = "", field = "", sign = "", count] = /^(\w+)\.(\w+),([<>!]?=?)(\d+)/.exec(header) ?? [];
+  const table = viewer.instance.tables.get(name);
+  const compare = COMPARISONS[sign || "="];
+  if (!table?.columns.has(field) || !compare) return invalid(compilation);
+  const inner: Compilation = { viewer, table, hasInvalidTerm: false, shortlists: new Map() };
+  const matches = compileBranches(inner, parseSegments(terms).branches);
+  compilation.hasInvalidTerm ||= inner.hasInvalidTerm;
+  return (row) => compare(table.where(field, row.sys_id).filter(matches).length, Number(count));
+}
+
+function compileBranch(compilation: Compilation, branch: Branch): Predicate {
+  const clauses = [
+    ...branch.clauses.map((terms) => terms.map((term) => compileTerm(compilation, term))),
+    ...branch.relatedLists.map((list) => [compileRelatedList(compilation, list)]),
+  ]
+    .map((alternatives) => alternatives.filter((test) => test !== undefined))
+    .filter((alternatives) => alternatives.length > 0);
+  return (row) => clauses.every((alternatives) => alternatives.some((test) => test(row)));
+}
+
+function compileBranches(compilation: Compilation, branches: Branch[]): Predicate {
+  const tests = branches.map((branch) => compileBranch(compilation, branch));
+  return (row) => tests.some((test) => test(row));
+}
+
+function candidates({ table, shortlists }: Compilation, [branch, ...others]: Branch[]): Row[] {
+  if (!branch || others.length > 0) return table.rows;
+  const [term] = branch.clauses.find((terms) => terms.length === 1 && shortlists.has(terms[0] ?? "")) ?? [];
+  return shortlists.get(term ?? "")?.() ?? table.rows;
+}
+
+/** Runs an encoded query. */
+export function select(viewer: Viewer, table: Table, query: string): Selection {
+  const parsed = parseSegments(splitQuery(query));
+  const compilation: Compilation = { viewer, table, hasInvalidTerm: false, shortlists: new Map() };
+  const matches = compileBranches(compilation, parsed.branches);
+  const sorts = parsed.sorts.flatMap(({ field, descending }) => {
+    const path = resolvePath(viewer, table, field);
+    return path && passesQueryAcl(viewer, path) ? [{ path, descending }] : [];
+  });
+  const isVoid = compilation.hasInvalidTerm && viewer.instance.behaviours.invalidQuery === "no-rows";
+  const rows = isVoid ? [] : candidates(compilation, parsed.branches).filter(matches);
+  return { rows, sorts, relevance: compilation.relevance };
+}

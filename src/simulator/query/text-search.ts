@@ -1,0 +1,54 @@
+import { type Instance, tableOf } from "../instance.ts";
+import type { Row, Table } from "../table.ts";
+import type { Predicate } from "./comparisons.ts";
+
+export interface TextSearch {
+  matches: Predicate;
+  /** How many of the words a row has. */
+  score(row: Row): number;
+}
+
+const INDEXED_FIELDS = ["short_description", "description", "close_notes", "text", "name", "email"];
+
+export function withoutMarkup(html: string): string {
+  return html
+    .replace(/<[^>]*>/g, " ")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+export function wordsOf(text: string): string[] {
+  const folded = text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  return folded.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+export function compileTextSearch(
+  instance: Instance,
+  table: Table,
+  kind: string,
+  phrase: string,
+): TextSearch {
+  const wanted = new Set(wordsOf(phrase));
+  const journal = tableOf(instance, "sys_journal_field");
+  const fields = INDEXED_FIELDS.filter((field) => table.columns.has(field));
+  // Bulk history repeats its texts, so each is split into words only once.
+  const hitsByText = new Map<string, string[]>();
+  const hitsIn = (text = "") => {
+    const hits = hitsByText.get(text) ?? wordsOf(text).filter((word) => wanted.has(word));
+    hitsByText.set(text, hits);
+    return hits;
+  };
+  const score = (row: Row) => {
+    const number = row.number?.toLowerCase() ?? "";
+    const found = new Set(wanted.has(number) ? [number] : []);
+    const texts = fields.map((field) => (field === "text" ? withoutMarkup(row.text ?? "") : row[field]));
+    for (const entry of journal.where("element_id", row.sys_id)) texts.push(entry.value);
+    for (const text of texts) for (const word of hitsIn(text)) found.add(word);
+    return found.size;
+  };
+  const anyWordWillDo =
+    kind === "IR_OR_QUERY" ||
+    (kind === "IR_AND_OR_QUERY" && !table.rows.some((row) => score(row) === wanted.size));
+  const needed = anyWordWillDo ? 1 : Math.max(1, wanted.size);
+  return { score, matches: (row) => score(row) >= needed };
+}
