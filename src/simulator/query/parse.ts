@@ -10,7 +10,7 @@ export interface Branch {
   relatedLists: RelatedList[];
 }
 
-export interface ParsedQuery {
+interface ParsedQuery {
   /** Joined by `^NQ`: a row matches when any branch does. */
   branches: Branch[];
   sorts: { field: string; descending: boolean }[];

@@ -2,7 +2,7 @@ import { type Instance, tableOf } from "../instance.ts";
 import type { Row, Table } from "../table.ts";
 import type { Predicate } from "./comparisons.ts";
 
-export interface TextSearch {
+interface TextSearch {
   matches: Predicate;
   /** How many of the words a row has. */
   score(row: Row): number;

@@ -1,7 +1,7 @@
 import type { Instance } from "../instance.ts";
 import { insertRow } from "./insert.ts";
 
-export interface AuditedChange {
+interface AuditedChange {
   field: string;
   from: string;
   to: string;
