@@ -1,0 +1,104 @@
+import { IANAZone } from "luxon";
+import { type Clock, SECOND } from "../core/clock.ts";
+import { Failure, isRefusal, orFailure } from "../core/failure.ts";
+import type { Api } from "../servicenow/api.ts";
+import { allOf, where } from "../servicenow/query/query.ts";
+import { isSysId, shown } from "../servicenow/row.ts";
+import { Cache } from "./cache.ts";
+import { loadMe, type Me } from "./identity.ts";
+import { type Directory, type Named, resolveName } from "./references.ts";
+import type { Schema } from "./schema.ts";
+import { loadSchema } from "./schema-sources.ts";
+import { inferZone, loadClockSamples, type UserZone } from "./zone.ts";
+
+const STOPGAP_LIFETIME = 15 * SECOND;
+const MAX_GROUPS = 100;
+
+interface InstanceOptions {
+  timeZone?: string;
+  hiddenFields: ReadonlySet<string>;
+}
+
+/** What one identity can learn about the instance. Each fact is fetched on first need and kept for a while. */
+export class Instance {
+  readonly #cache: Cache;
+
+  constructor(
+    private readonly api: Api,
+    clock: Clock,
+    private readonly options: InstanceOptions,
+  ) {
+    this.#cache = new Cache(clock);
+  }
+
+  /** Pass this to `schema` later, to get one that was read after now. */
+  get moment(): number {
+    return this.#cache.loads;
+  }
+
+  schema(table = "incident", readAfter?: number): Promise<Schema> {
+    return this.#cache.get(`schema:${table}`, () => loadSchema(this.api, table), {
+      lifetime: ({ outage }) => outage && (outage.code === "timeout" ? STOPGAP_LIFETIME : 0),
+      newerThan: readAfter,
+    });
+  }
+
+  /** Undefined when the instance will not say. */
+  identity(): Promise<Me | undefined> {
+    return this.#cache.get("me", () => loadMe(this.api));
+  }
+
+  async me(): Promise<Me> {
+    const me = await this.identity();
+    if (me) return me;
+    throw new Failure(
+      "forbidden",
+      'The instance does not say who this account is, so "me" has no meaning. Give a user name or sys_id.',
+    );
+  }
+
+  async zone(): Promise<UserZone> {
+    if (this.options.timeZone) return { zone: IANAZone.create(this.options.timeZone) };
+    const load = async () => {
+      const [me, samples] = await Promise.all([
+        orFailure(this.identity()),
+        orFailure(loadClockSamples(this.api)),
+      ]);
+      const zone = inferZone(
+        me instanceof Failure ? undefined : me?.timeZone,
+        samples instanceof Failure ? [] : samples,
+      );
+      return { ...zone, outage: [me, samples].find((answer) => answer instanceof Failure) };
+    };
+    return this.#cache.get("zone", load, {
+      lifetime: ({ caveat, outage }) => (caveat && outage && outage.code !== "forbidden" ? 0 : undefined),
+    });
+  }
+
+  /** Undefined when memberships cannot be read in full. */
+  myGroups(): Promise<Named[] | undefined> {
+    return this.#cache.get("my-groups", async () => {
+      const { id } = await this.me();
+      const query = allOf(where("user", "=", id));
+      const page = await orFailure(
+        this.api.list("sys_user_grmember", { query, fields: ["user", "group"], limit: MAX_GROUPS }),
+      );
+      if (page instanceof Failure) {
+        if (isRefusal(page)) return undefined;
+        throw page;
+      }
+      const rows = page.rows.filter((row) => row.values.user === id && row.values.group);
+      if (rows.length !== (page.total ?? page.rows.length)) return undefined;
+      return rows.map((row) => ({ id: row.values.group ?? "", name: shown(row, "group") }));
+    });
+  }
+
+  /** A sys_id passes as it is; `me` is this account. */
+  async resolve(directory: Directory, text: string): Promise<Named> {
+    const name = text.replace(/\s+/g, " ").trim().normalize("NFC");
+    if (isSysId(name)) return { id: name.toLowerCase(), name };
+    if (directory.table === "sys_user" && name.toLowerCase() === "me") return this.me();
+    const load = () => resolveName(this.api, directory, name, this.options.hiddenFields);
+    return this.#cache.get(`name:${directory.table}:${name.toLowerCase()}`, load);
+  }
+}

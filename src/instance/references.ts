@@ -1,0 +1,184 @@
+import { Failure, orFailure } from "../core/failure.ts";
+import { fold, quoted, shorten, unique } from "../core/words.ts";
+import type { Api, Page } from "../servicenow/api.ts";
+import { allOf, sorted, where } from "../servicenow/query/query.ts";
+import { type Row, shown } from "../servicenow/row.ts";
+
+export interface Directory {
+  table: string;
+  noun: string;
+  /** The columns by which people name a record; the first is its display name. */
+  keys: [string, ...string[]];
+  /** What tells namesakes apart. */
+  details: string[];
+  /** Whether inactive records are out of use, as people are and finished tasks are not. */
+  activeOnly?: boolean;
+}
+
+export interface Named {
+  id: string;
+  name: string;
+}
+
+const task = (table: string, noun: string): Directory => ({
+  table,
+  noun,
+  keys: ["number"],
+  details: ["short_description", "state"],
+});
+
+export const DIRECTORIES = {
+  user: {
+    table: "sys_user",
+    noun: "user",
+    keys: ["name", "user_name", "email"],
+    details: ["user_name", "email", "title", "department"],
+    activeOnly: true,
+  },
+  group: {
+    table: "sys_user_group",
+    noun: "group",
+    keys: ["name"],
+    details: ["description"],
+    activeOnly: true,
+  },
+  ci: {
+    table: "cmdb_ci",
+    noun: "configuration item",
+    keys: ["name"],
+    details: ["sys_class_name", "support_group"],
+  },
+  service: { table: "cmdb_ci_service", noun: "service", keys: ["name"], details: ["support_group"] },
+  problem: task("problem", "problem"),
+  change: task("change_request", "change"),
+} satisfies Record<string, Directory>;
+
+export function directoryOf(table: string, nameColumn = "name"): Directory {
+  if (table === "task" || table === "incident") return { table, noun: table, keys: ["number"], details: [] };
+  const known = Object.values<Directory>(DIRECTORIES).find((directory) => directory.table === table);
+  return known ?? { table, noun: `${table} record`, keys: [nameColumn], details: [] };
+}
+
+export const directoryFields = ({ keys, details, activeOnly }: Directory) =>
+  unique([...keys, ...details, ...(activeOnly ? ["active"] : [])]);
+
+export const isInUse = (directory: Directory, row: Row) =>
+  !directory.activeOnly || row.values.active !== "false";
+
+const LIMIT = 50;
+const MAX_CANDIDATES = 8;
+
+export const wordsOf = (text: string) =>
+  text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .slice(0, 6);
+
+/** Rows are checked here as well, because the instance drops a term that it does not like. */
+export async function findExact(
+  api: Api,
+  directory: Directory,
+  text: string,
+  fields = directoryFields(directory),
+): Promise<Page> {
+  const query = sorted(allOf(directory.keys.map((key) => where(key, "=", text))), directory.keys[0]);
+  const page = await api.list(directory.table, { query, fields, limit: LIMIT });
+  const rows = page.rows.filter((row) =>
+    directory.keys.some((key) => fold(row.values[key] ?? "") === fold(text)),
+  );
+  if (rows.length < page.rows.length && (page.total ?? 0) > LIMIT) {
+    throw new Failure(
+      "forbidden",
+      `The instance ignored the search for a ${directory.noun} by name. Give its sys_id.`,
+    );
+  }
+  return { ...page, rows, total: page.total === null ? null : page.total - (page.rows.length - rows.length) };
+}
+
+/** Records in use that hold every word somewhere in `columns`. */
+export async function findPartial(
+  api: Api,
+  directory: Directory,
+  text: string,
+  columns: string[] = directory.keys,
+  fields = directoryFields(directory),
+): Promise<Page> {
+  const words = wordsOf(text);
+  const inUse = directory.activeOnly ? [[where("active", "=", "true"), where("active", "ISEMPTY")]] : [];
+  const query = sorted(
+    allOf(...words.map((word) => columns.map((column) => where(column, "LIKE", word))), ...inUse),
+    directory.keys[0],
+  );
+  const page = await api.list(directory.table, { query, fields, limit: LIMIT });
+  const holds = (row: Row, word: string) =>
+    columns.some((column) => fold(row.values[column] ?? "").includes(fold(word)));
+  const rows = page.rows.filter((row) => isInUse(directory, row) && words.every((word) => holds(row, word)));
+  return { ...page, rows, total: rows.length < page.rows.length ? null : page.total };
+}
+
+function describeCandidates(directory: Directory, rows: Row[], hidden: ReadonlySet<string>): string {
+  const describe = (row: Row) => {
+    const details = directory.details
+      .filter((field) => !hidden.has(field))
+      .map((field) => shorten(shown(row, field), 60))
+      .filter(Boolean);
+    const name = shown(row, directory.keys[0]);
+    const needsId =
+      directory.keys.length === 1 &&
+      rows.some((other) => other !== row && fold(shown(other, directory.keys[0])) === fold(name));
+    if (needsId || !isInUse(directory, row)) details.push(`sys_id ${row.id}`);
+    return details.length > 0 ? `${quoted(name)} (${details.join(", ")})` : quoted(name);
+  };
+  const more = rows.length > MAX_CANDIDATES ? "; and more" : "";
+  return rows.slice(0, MAX_CANDIDATES).map(describe).join("; ") + more;
+}
+
+/** The one record that the text names exactly. Anything less certain is an error that lists the candidates. */
+export async function resolveName(
+  api: Api,
+  directory: Directory,
+  text: string,
+  hidden: ReadonlySet<string>,
+): Promise<Named> {
+  const { noun, keys } = directory;
+  const exact = await findExact(api, directory, text).catch((error) => {
+    if (!(error instanceof Failure) || error.code !== "forbidden") throw error;
+    throw new Failure(
+      "forbidden",
+      `Cannot look up the ${noun} ${quoted(text)}; give its sys_id. ${error.message}`,
+      error.facts,
+    );
+  });
+  const inUse = exact.rows.filter((row) => isInUse(directory, row));
+  const unreadable = Math.min(exact.total ?? 0, LIMIT) - exact.rows.length;
+  const [only] = inUse;
+  if (only && inUse.length === 1 && unreadable <= 0) return { id: only.id, name: shown(only, keys[0]) };
+
+  const candidates = (rows: Row[]) => describeCandidates(directory, rows, hidden);
+  const choose = `Call again with ${keys.length > 1 ? "the user name or email" : "the exact name or sys_id"} of the right one; ask the user if unsure.`;
+  if (only) {
+    const unseen = unreadable > 0 ? `, and ${unreadable} that this account cannot read` : "";
+    throw new Failure(
+      "ambiguous",
+      `${quoted(text)} matches more than one ${noun}: ${candidates(inUse)}${unseen}. ${choose}`,
+    );
+  }
+  if (exact.rows.length > 0) {
+    throw new Failure(
+      "not_found",
+      `${quoted(text)} matches only an inactive ${noun}: ${candidates(exact.rows)}. Give the sys_id to use it all the same.`,
+    );
+  }
+  const partial = wordsOf(text).length > 0 ? await orFailure(findPartial(api, directory, text)) : undefined;
+  const near = !partial || partial instanceof Failure ? [] : partial.rows;
+  if (near.length === 0) {
+    throw new Failure(
+      "not_found",
+      `No ${noun} that this account can read is called ${quoted(text)}. Check the spelling, or try part of it with lookup_references.`,
+    );
+  }
+  throw new Failure(
+    near.length > 1 ? "ambiguous" : "not_found",
+    `No ${noun} is called exactly ${quoted(text)}. Close: ${candidates(near)}. ${choose}`,
+  );
+}

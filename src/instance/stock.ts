@@ -1,0 +1,202 @@
+// What only a stock instance vouches for. Metadata wins wherever the instance gives it.
+
+export const STATE = { new: "1", onHold: "3", resolved: "6", closed: "7", canceled: "8" };
+export const AWAITING_CALLER = "1";
+export const CRITICAL_PRIORITIES = ["1", "2"];
+
+export const JOURNALS = ["comments", "work_notes"] as const;
+export type JournalField = (typeof JOURNALS)[number];
+export const MERGED_JOURNAL = "comments_and_work_notes";
+
+/** Fields that give away another one, and so are hidden along with it. */
+export const MIRRORS: Record<string, string[]> = {
+  comments: [MERGED_JOURNAL],
+  work_notes: [MERGED_JOURNAL],
+  state: ["incident_state"],
+  incident_state: ["state"],
+  resolved_at: ["calendar_stc", "business_stc", "calendar_duration", "business_duration"],
+};
+
+export const REFERENCES: Record<string, string> = {
+  caller_id: "sys_user",
+  opened_by: "sys_user",
+  assigned_to: "sys_user",
+  resolved_by: "sys_user",
+  closed_by: "sys_user",
+  reopened_by: "sys_user",
+  assignment_group: "sys_user_group",
+  cmdb_ci: "cmdb_ci",
+  business_service: "cmdb_ci_service",
+  company: "core_company",
+  location: "cmn_location",
+  parent: "task",
+  parent_incident: "incident",
+  problem_id: "problem",
+  rfc: "change_request",
+  caused_by: "change_request",
+};
+
+export const CHOICE_FIELDS = [
+  "state",
+  "priority",
+  "impact",
+  "urgency",
+  "hold_reason",
+  "category",
+  "subcategory",
+  "contact_type",
+  "close_code",
+];
+export const NUMBER_FIELDS = [
+  "state",
+  "incident_state",
+  "priority",
+  "impact",
+  "urgency",
+  "hold_reason",
+  "reopen_count",
+  "reassignment_count",
+  "sys_mod_count",
+];
+export const BOOLEAN_FIELDS = ["active", "made_sla", "knowledge"];
+export const TIME_FIELDS = [
+  "opened_at",
+  "resolved_at",
+  "closed_at",
+  "due_date",
+  "sys_created_on",
+  "sys_updated_on",
+];
+export const DURATION_FIELDS = ["calendar_duration", "business_duration", "time_worked"];
+
+/** Its choices depend on another field, so a list of them may be partial. */
+export const DEPENDENT_CHOICE_FIELDS = ["subcategory"];
+
+export const DATE_FIELDS = {
+  opened: "opened_at",
+  updated: "sys_updated_on",
+  resolved: "resolved_at",
+  closed: "closed_at",
+};
+
+/** Left over from the legacy SLA engine: they hold a value that nothing maintains. */
+export const DEAD_FIELDS: Record<string, string> = {
+  made_sla: "use the `sla` filter, or count_incidents with the metric sla_met",
+  sla_due: "use the `sla_within` filter",
+};
+
+export const FORM_ORDER = [
+  "short_description",
+  "state",
+  "hold_reason",
+  "priority",
+  "impact",
+  "urgency",
+  "caller_id",
+  "assignment_group",
+  "assigned_to",
+  "category",
+  "subcategory",
+  "business_service",
+  "cmdb_ci",
+  "opened_at",
+  "opened_by",
+  "sys_updated_on",
+  "sys_updated_by",
+  "resolved_at",
+  "resolved_by",
+  "closed_at",
+  "closed_by",
+  "close_code",
+  "close_notes",
+];
+
+/** Columns that are not on the form. */
+export const PLUMBING = new Set([
+  "active",
+  "activity_due",
+  "approval",
+  "approval_history",
+  "approval_set",
+  "business_duration",
+  "business_stc",
+  "calendar_duration",
+  "calendar_stc",
+  "delivery_plan",
+  "delivery_task",
+  "escalation",
+  "incident_state",
+  "knowledge",
+  "made_sla",
+  "notify",
+  "order",
+  "origin_id",
+  "origin_table",
+  "route_reason",
+  "severity",
+  "sla_due",
+  "sys_class_name",
+  "sys_created_by",
+  "sys_created_on",
+  "sys_domain",
+  "sys_domain_path",
+  "sys_id",
+  "sys_tags",
+  "task_effective_number",
+  "upon_approval",
+  "upon_reject",
+  "user_input",
+]);
+
+export const COUNTERS = ["child_incidents", "reassignment_count", "reopen_count"];
+
+/** What a caller sees of their own incident. */
+export const CUSTOMER_FIELDS = [
+  "sys_id",
+  "number",
+  "short_description",
+  "description",
+  "state",
+  "urgency",
+  "caller_id",
+  "opened_at",
+  "sys_updated_on",
+  "resolved_at",
+  "closed_at",
+];
+
+/** Writing these neither shows to the caller nor notifies them. Any other field may. */
+export const INTERNAL_FIELDS = new Set([
+  "work_notes",
+  "work_notes_list",
+  "assigned_to",
+  "assignment_group",
+  "additional_assignee_list",
+  "category",
+  "subcategory",
+  "cmdb_ci",
+  "business_service",
+  "service_offering",
+  "impact",
+  "problem_id",
+  "rfc",
+  "caused_by",
+  "correlation_id",
+  "correlation_display",
+]);
+
+/** Writing these on a parent also changes its children. */
+export const CASCADING_FIELDS = ["state", "incident_state", "hold_reason", "parent_incident", ...JOURNALS];
+
+/** The list view's "is (dynamic) One of My Groups". */
+export const MY_GROUPS_FILTER = "d6435e965f510100a9ad2572f2b47744";
+
+export const SLA_STAGE = {
+  running: "in_progress",
+  paused: "paused",
+  completed: "completed",
+  cancelled: "cancelled",
+};
+
+export const isJournalField = (field: string): field is JournalField =>
+  (JOURNALS as readonly string[]).includes(field);
