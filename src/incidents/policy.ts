@@ -1,0 +1,130 @@
+import type { Settings } from "../config/schema.ts";
+import { Failure, failedWith } from "../core/failure.ts";
+import { listed } from "../core/words.ts";
+import type { Instance } from "../instance/instance.ts";
+import { DIRECTORIES, type Named } from "../instance/references.ts";
+import { lacksField, likelyField, type Schema } from "../instance/schema.ts";
+import { INTERNAL_FIELDS, MIRRORS } from "../instance/stock.ts";
+import { anyOf, narrowed, type Query } from "../servicenow/query/query.ts";
+import type { Row } from "../servicenow/row.ts";
+
+export const refusedByPolicy = (why: string) =>
+  new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
+
+export const hiddenFields = ({ HIDDEN_FIELDS = [] }: Settings): ReadonlySet<string> =>
+  new Set(
+    HIDDEN_FIELDS.flatMap((field) => [
+      field,
+      ...(Object.hasOwn(MIRRORS, field) ? (MIRRORS[field] ?? []) : []),
+    ]),
+  );
+
+/** The limits set by whoever runs the server. No argument can loosen them. */
+export class Policy {
+  readonly hidden: ReadonlySet<string>;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly instance: Instance,
+  ) {
+    this.hidden = hiddenFields(settings);
+  }
+
+  get hasScope() {
+    return this.settings.GROUPS !== undefined;
+  }
+
+  get restrictsReads() {
+    return this.hasScope || this.hidden.size > 0;
+  }
+
+  /** A misspelt hidden field would leave the real one showing. */
+  assertUnderstood(schema: Schema) {
+    for (const name of this.settings.HIDDEN_FIELDS ?? []) {
+      const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
+      if (meant && !this.hidden.has(meant)) {
+        throw new Failure(
+          "config",
+          `SERVICENOW_HIDDEN_FIELDS names \`${name}\`, which is no field. Correct it to \`${meant}\`, or list both.`,
+        );
+      }
+    }
+  }
+
+  hides(path: string): boolean {
+    return this.hidden.size > 0 && path.split(".").some((field) => this.hidden.has(field));
+  }
+
+  assertVisible(...paths: string[]) {
+    const path = paths.find((candidate) => this.hides(candidate));
+    if (path)
+      throw refusedByPolicy(
+        `\`${path}\` is hidden (SERVICENOW_HIDDEN_FIELDS): it cannot be read, filtered, sorted or written.`,
+      );
+  }
+
+  redact(row: Row): Row {
+    if (this.hidden.size === 0) return row;
+    const visible = (cells: Row["values"]) =>
+      Object.fromEntries(Object.entries(cells).filter(([path]) => !this.hides(path)));
+    return { id: row.id, values: visible(row.values), labels: visible(row.labels) };
+  }
+
+  /** The groups whose incidents may be touched; undefined means all. */
+  async scope(): Promise<Named[] | undefined> {
+    if (!this.settings.GROUPS) return undefined;
+    try {
+      return await Promise.all(
+        this.settings.GROUPS.map((name) => this.instance.resolve(DIRECTORIES.group, name)),
+      );
+    } catch (error) {
+      if (!failedWith(error, "not_found", "ambiguous", "forbidden", "invalid_input")) throw error;
+      throw new Failure(
+        "config",
+        `SERVICENOW_GROUPS cannot be understood, so no incident is read or written. ${error.message}`,
+      );
+    }
+  }
+
+  async scoped(query: Query): Promise<Query> {
+    const groups = await this.scope();
+    return groups
+      ? narrowed(
+          query,
+          anyOf(
+            "assignment_group",
+            groups.map(({ id }) => id),
+          ),
+        )
+      : query;
+  }
+
+  /** Whether a group's incidents are in scope. An unreadable or empty group is not. */
+  async covers(groupId: string | undefined): Promise<boolean> {
+    return (await this.scope())?.some(({ id }) => id === groupId) ?? true;
+  }
+
+  async outOfScope(what: string): Promise<Failure> {
+    const names = (await this.scope())?.map(({ name }) => name) ?? [];
+    return refusedByPolicy(
+      `${what} outside the groups that this server works for (SERVICENOW_GROUPS: ${listed(names)}).`,
+    );
+  }
+
+  assertModeAllows(fields: string[], isNewIncident: boolean) {
+    const { MODE } = this.settings;
+    const isWorkNote = !isNewIncident && fields.every((field) => field === "work_notes");
+    if (MODE === "full" || (MODE === "notes-only" && isWorkNote)) return;
+    throw refusedByPolicy(
+      `SERVICENOW_MODE is ${MODE}, which allows ${MODE === "notes-only" ? "only work notes" : "no writes"}.`,
+    );
+  }
+
+  needsApproval(fields: string[]): boolean {
+    const { CONFIRM } = this.settings;
+    return (
+      CONFIRM === "all" ||
+      (CONFIRM === "customer-visible" && !fields.every((field) => INTERNAL_FIELDS.has(field)))
+    );
+  }
+}

@@ -1,0 +1,96 @@
+import { DateTime } from "luxon";
+import { Failure, orFailure } from "../../core/failure.ts";
+import { readDisplayFormat, wallClock } from "../../instance/display-time.ts";
+import type { JournalField } from "../../instance/stock.ts";
+import { offsetZone, zoneFitting } from "../../instance/zone.ts";
+import { type Row, toStoredTime } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+import type { JournalEntry, JournalInfo } from "../results.ts";
+import { type DisplayedEntry, entryText, splitJournal } from "./journal-text.ts";
+import { describeWindow, isWithin, type Window } from "./window.ts";
+
+/** The times from which a record's date format and offset are learned, the most recent first. */
+export const CLOCK_FIELDS = ["sys_updated_on", "sys_created_on", "opened_at"];
+
+/** About 3,000 tokens. */
+const BUDGET_CHARACTERS = 10_000;
+const ENTRY_OVERHEAD = 80;
+
+export type JournalSplitter = (displayed: string) => DisplayedEntry[] | undefined;
+
+/** Journals show times in the reader's format and zone, which the record's other times give away. */
+export async function journalSplitter(call: Call, row: Row): Promise<JournalSplitter> {
+  const me = await orFailure(call.instance.identity());
+  const profileZone = me instanceof Failure ? undefined : me?.timeZone;
+  const splitters = readDisplayFormat(row, CLOCK_FIELDS).flatMap(({ order, samples }) => {
+    const [latest] = samples;
+    if (!latest) return [];
+    const named = zoneFitting(profileZone, samples) ?? zoneFitting(call.settings.TIME_ZONE, samples);
+    const toUtc = (time: string) => {
+      const wall = wallClock(time, order);
+      const nearest = samples.reduce((best, sample) =>
+        Math.abs(sample.at - wall) < Math.abs(best.at - wall) ? sample : best,
+      );
+      // The record's own last change settles which of a repeated hour's two readings is meant.
+      if (Number.isNaN(wall) || Math.abs(wall - nearest.offsetMs - nearest.at) < 60_000)
+        return wall - nearest.offsetMs;
+      return DateTime.fromMillis(wall, { zone: "utc" })
+        .setZone(named ?? offsetZone(nearest), { keepLocalTime: true })
+        .toMillis();
+    };
+    return [(displayed: string) => splitJournal(displayed, toUtc)];
+  });
+  // On a date such as 03/03 two orders fit the record; the one that makes sense of more headers wins.
+  return (displayed) =>
+    splitters.map((split) => split(displayed)).sort((a, b) => (b?.length ?? 0) - (a?.length ?? 0))[0];
+}
+
+/** Newest first; text that cannot be split comes whole, ahead of the rest. */
+export async function readJournal(
+  call: Call,
+  row: Row,
+  fields: readonly JournalField[],
+): Promise<JournalEntry[]> {
+  const split = await journalSplitter(call, row);
+  const entries = fields.flatMap((field): JournalEntry[] => {
+    const displayed = row.labels[field] || row.values[field] || "";
+    if (displayed.trim() === "") return [];
+    const parts = split(displayed);
+    if (!parts) return [{ field, author: null, time: null, text: displayed.trimEnd() }];
+    return parts.map((part) => ({
+      field,
+      author: part.author,
+      time: toStoredTime(part.at),
+      text: entryText(displayed, part),
+    }));
+  });
+  const key = ({ time }: JournalEntry) => time ?? "~";
+  return entries.sort((a, b) => Number(key(a) < key(b)) - Number(key(a) > key(b)));
+}
+
+/** The newest entries of a window that fit the budget. No entry is cut, and none of one second is split off. */
+export function journalPage(
+  all: JournalEntry[],
+  window: Window,
+): { _journal: JournalEntry[]; _journal_info: JournalInfo } {
+  const iso = (time: string) => `${time.replace(" ", "T")}Z`;
+  const wanted = all.filter(({ time }) => time === null || isWithin(Date.parse(iso(time)), window));
+  const page: JournalEntry[] = [];
+  let size = 0;
+  for (const entry of wanted) {
+    size += entry.text.length + ENTRY_OVERHEAD;
+    const last = page.at(-1);
+    if (last?.time && size > BUDGET_CHARACTERS && entry.time !== last.time) break;
+    page.push(entry);
+  }
+  const oldest = page.length < wanted.length ? page.at(-1)?.time : undefined;
+  return {
+    _journal: page,
+    _journal_info: {
+      total: all.length,
+      authors: "unverified",
+      older_until: oldest ? iso(oldest) : undefined,
+      window: describeWindow(window),
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import { STATE } from "../../instance/stock.ts";
+import { type Condition, where } from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+
+export const resolvedStates = (call: Call): string[] => call.settings.RESOLVED_STATES ?? [STATE.resolved];
+
+/** A resolved incident stays active until it closes. `prefix` is a dot-walk to the incident. */
+export const openConditions = (call: Call, prefix = ""): Condition[] => [
+  where(`${prefix}active`, "=", "true"),
+  where(`${prefix}state`, "NOT IN", resolvedStates(call).join(",")),
+];
+
+export const isOpen = (call: Call, { values }: Row) =>
+  values.active !== "false" && !resolvedStates(call).includes(values.state ?? "");

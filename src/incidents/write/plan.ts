@@ -1,0 +1,168 @@
+import { DateTime } from "luxon";
+import { Failure, invalid } from "../../core/failure.ts";
+import { didYouMean, fold, quoted } from "../../core/words.ts";
+import {
+  choiceLabel,
+  describeChoice,
+  isWholeNumber,
+  matchChoices,
+  validChoices,
+} from "../../instance/choices.ts";
+import { directoryOf, type Named } from "../../instance/references.ts";
+import { type Field, fieldOf, lacksField, likelyField } from "../../instance/schema.ts";
+import { MERGED_JOURNAL } from "../../instance/stock.ts";
+import type { Scalar } from "../../servicenow/api.ts";
+import { asText, isSysId, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+import { locate } from "../read/find.ts";
+import { parseIdentifier } from "../read/identifier.ts";
+
+export type Fields = Record<string, Scalar>;
+
+/** One field of a write, ready to send. */
+export interface Planned {
+  field: Field;
+  value: Scalar;
+  label?: string;
+}
+
+type Resolved = Omit<Planned, "field">;
+
+export const isNote = ({ field }: Planned) => field.kind === "journal";
+
+export const payloadOf = (plan: Planned[]): Fields =>
+  Object.fromEntries(plan.map(({ field, value }) => [field.name, value]));
+
+export const plannedValue = (plan: Planned[], name: string): string | undefined => {
+  const planned = plan.find(({ field }) => field.name === name);
+  return planned && asText(planned.value);
+};
+
+/** What no instance may be sent, whatever its metadata says. */
+export function assertWritable(fields: Fields) {
+  for (const [typed, value] of Object.entries(fields)) {
+    const name = typed.trim().toLowerCase();
+    if (name === "number" || name.startsWith("sys_"))
+      throw invalid(`${quoted(typed)} is set by the instance and cannot be written.`);
+    if (name === MERGED_JOURNAL)
+      throw invalid(`\`${name}\` is only a view; write to \`comments\` or \`work_notes\`.`);
+    if (name.includes("."))
+      throw invalid(`${quoted(typed)} is a field of another record, which cannot be written from here.`);
+    if (/^[\s\p{C}]*javascript\s*:/iu.test(asText(value))) {
+      throw invalid(
+        `${quoted(typed)} begins with "javascript:", which the instance may run as a script. Put a word before it.`,
+      );
+    }
+  }
+}
+
+async function resolveChoice(call: Call, name: string, value: Scalar): Promise<Resolved> {
+  const text = asText(value);
+  let field = fieldOf(await call.schema(), name);
+  if (isWholeNumber(text) || field.choices?.some((choice) => choice.value === text))
+    return { value, label: choiceLabel(field, text) };
+  if (matchChoices(field, text).length === 0) field = fieldOf(await call.freshSchema(), name);
+  const matches = matchChoices(field, text);
+  const [match, other] = matches;
+  if (other)
+    throw new Failure(
+      "ambiguous",
+      `${quoted(text)} names several choices of \`${name}\`: ${matches.map(describeChoice).join(", ")}. Give the stored value.`,
+    );
+  if (match) return match;
+  const problem = `\`${name}\` has no choice ${quoted(text)}. ${validChoices(field)}`;
+  if (field.choices && (!field.choicesPartial || field.kind === "number")) call.doubt(problem);
+  else if (field.choices)
+    call.warn(
+      `${quoted(text)} could not be checked against the choices of \`${name}\`. ${validChoices(field)}`,
+    );
+  return { value };
+}
+
+async function resolveRecord(call: Call, { target = "", targetName }: Field, text: string): Promise<Named> {
+  // Linking makes a parent's notes and state flow into this incident, so the parent must be in scope too.
+  if (target === "incident" && (!isSysId(text) || call.policy.hasScope)) {
+    const { id, values } = await locate(call, parseIdentifier(text, call.api.origin), []);
+    return { id, name: values.number ?? id };
+  }
+  return isSysId(text)
+    ? { id: text, name: text }
+    : call.instance.resolve(directoryOf(target, targetName), text);
+}
+
+async function resolveReference(call: Call, field: Field, text: string): Promise<Resolved> {
+  if (fold(text) === "nobody" || text.trim() === "") return { value: "" };
+  const items =
+    field.kind === "list"
+      ? text
+          .split(",")
+          .map((item) => item.trim())
+          .filter(Boolean)
+      : [text.trim()];
+  const isOutsideAddress = (item: string) => field.kind === "list" && item.includes("@");
+  const records = await Promise.all(
+    items.map((item) =>
+      isOutsideAddress(item) ? { id: item, name: item } : resolveRecord(call, field, item),
+    ),
+  );
+  return { value: records.map(({ id }) => id).join(","), label: records.map(({ name }) => name).join(", ") };
+}
+
+function resolveTime(call: Call, name: string, text: string): Resolved {
+  if (STORED_TIME.test(text) && DateTime.fromSQL(text, { zone: "utc" }).isValid) return { value: text };
+  const moment = /T.*(Z|[+-]\d\d:?\d\d)$/.test(text) ? DateTime.fromISO(text) : undefined;
+  if (moment?.isValid) return { value: toStoredTime(moment.toMillis()) };
+  call.doubt(
+    `\`${name}\` takes YYYY-MM-DD HH:MM:SS in UTC, or an ISO time with its offset, not ${quoted(text)}.`,
+  );
+  return { value: text };
+}
+
+async function resolveValue(call: Call, field: Field, value: Scalar): Promise<Resolved> {
+  const { name, kind } = field;
+  const text = asText(value);
+  if (kind === "journal") {
+    if (text.trim() === "")
+      throw invalid(`\`${name}\` needs text: a journal can be added to, but not cleared.`);
+    if (/\[code\]/i.test(text))
+      throw invalid(
+        `\`${name}\` holds "[code]", after which the instance shows text as HTML. Write it another way, such as "[ code ]".`,
+      );
+    return { value };
+  }
+  if (text === "") return { value };
+  if ((kind === "reference" || kind === "list") && field.target) return resolveReference(call, field, text);
+  if (field.choices || name === "priority") return resolveChoice(call, name, value);
+  if (kind === "time") return resolveTime(call, name, text);
+  if (kind === "boolean" && !/^(true|false)$/i.test(text))
+    call.doubt(`\`${name}\` takes true or false, not ${quoted(text)}.`);
+  if (kind === "number" && Number.isNaN(Number(text)))
+    call.doubt(`\`${name}\` takes a number, not ${quoted(text)}.`);
+  if (kind === "text" && text.length > (field.maxLength ?? text.length)) {
+    const { maxLength = text.length } = fieldOf(await call.freshSchema(), name);
+    const { length } = [...text];
+    if (length > maxLength)
+      call.doubt(
+        `\`${name}\` holds ${maxLength} characters and this is ${length}; the instance would cut it. Shorten it, and put the rest in \`description\` or a note.`,
+      );
+  }
+  return { value };
+}
+
+/** Turns names and labels into ids and values, and refuses what would not be stored as meant. */
+export function planFields(call: Call, fields: Fields): Promise<Planned[]> {
+  return Promise.all(
+    Object.entries(fields).map(async ([name, value]) => {
+      const schema = await call.schemaFor("incident", name);
+      const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
+      if (!/^[a-z][a-z\d_]*$/.test(name))
+        throw invalid(`${quoted(name)} is not a column name${didYouMean(meant)}`);
+      if (meant) call.doubt(`incident has no field \`${name}\`${didYouMean(meant)}`);
+      if (schema.source === "none")
+        call.warn("The instance's metadata cannot be read, so fields and choices were sent unchecked.");
+      const field = fieldOf(schema, name);
+      const { value: resolved, label } = await resolveValue(call, field, value);
+      return { field, value: resolved, label };
+    }),
+  );
+}
