@@ -1,0 +1,44 @@
+import { PREFIX, SETTING_GROUPS } from "../config/schema.ts";
+import type { Variables } from "../config/settings.ts";
+import { invalid } from "../core/failure.ts";
+import { createSimulator, listen, PROFILE_NAMES, type Simulator } from "../simulator/index.ts";
+
+function simulatorFor(name: string): Simulator {
+  const profile = PROFILE_NAMES.find((known) => known === name);
+  if (!profile) throw invalid(`--demo takes one of ${PROFILE_NAMES.join(", ")}.`);
+  return createSimulator({ profile });
+}
+
+const settingsReaching = ({ account }: Simulator, url: string) => ({
+  SERVICENOW_INSTANCE_URL: url,
+  SERVICENOW_USERNAME: account.username,
+  SERVICENOW_PASSWORD: account.password,
+});
+
+const REAL_CONNECTION = Object.keys({ ...SETTING_GROUPS["Instance and sign-in"], ...SETTING_GROUPS.Network });
+
+/** A simulator in this process. Policy settings still apply, so that they can be tried out. */
+export function startDemo(profile: string) {
+  const simulator = simulatorFor(profile);
+  return {
+    fetch: simulator.fetch,
+    redirect: (variables: Variables): Variables => ({
+      ...Object.fromEntries(
+        Object.entries(variables).filter(
+          ([key]) => !REAL_CONNECTION.some((name) => key.startsWith(PREFIX + name)),
+        ),
+      ),
+      ...settingsReaching(simulator, "https://demo.invalid"),
+    }),
+  };
+}
+
+export async function simulate(profile: string, port: number) {
+  const simulator = simulatorFor(profile);
+  const { url } = await listen(simulator, { port });
+  console.log(
+    `# A simulated instance (${profile}). Its data lasts until it is stopped. These settings reach it:`,
+  );
+  for (const [name, value] of Object.entries(settingsReaching(simulator, url)))
+    console.log(`${name}=${value}`);
+}

@@ -1,0 +1,70 @@
+import { join, resolve } from "node:path";
+import { type EnvFile, findEnvFile, readEnvFile } from "../config/env-file.ts";
+import { PREFIX } from "../config/schema.ts";
+import { type Configuration, isSet, readSettings, type Variables } from "../config/settings.ts";
+import { Failure } from "../core/failure.ts";
+import { configFolder, packageRoot } from "./paths.ts";
+
+export interface GlobalOptions {
+  demo?: string;
+  config?: string;
+}
+
+export interface Environment extends Configuration {
+  file?: EnvFile;
+  /** Why a credential from the file may not be what the user meant. */
+  doubts: string[];
+}
+
+export const realVariables = (): Variables =>
+  Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value),
+    ),
+  );
+
+const searchedPaths = () =>
+  [process.cwd(), packageRoot(), configFolder()].map((folder) => join(folder, ".env"));
+
+/** A secret and its `_FILE` form are one setting, so a real variable overrides both. */
+const isOverridden = (name: string, real: Variables) =>
+  [name, `${name}_FILE`, name.replace(/_FILE$/, "")].some((form) => form in real);
+
+/** `adjust` has the last word on the variables; with it, no file is looked for unless one is named. */
+export function readEnvironment(
+  { config }: GlobalOptions,
+  adjust?: (variables: Variables) => Variables,
+): Environment {
+  const real = realVariables();
+  let file: EnvFile | undefined;
+  try {
+    if (config) file = readEnvFile(resolve(config));
+    else if (!adjust) file = findEnvFile(searchedPaths());
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { surface: readSettings(real).surface, settings: error, doubts: [] };
+  }
+  const inEffect = (entries: Record<string, string> = {}) =>
+    Object.entries(entries).filter(([name]) => !isOverridden(name, real));
+  const variables = { ...Object.fromEntries(inEffect(file?.variables)), ...real };
+  const { surface, settings } = readSettings(adjust?.(variables) ?? variables);
+  const doubts = inEffect(file?.doubts)
+    .filter(([name]) => /PASSWORD|SECRET|TOKEN|KEY$|USERNAME/.test(name))
+    .map(([, doubt]) => doubt);
+  if (!(settings instanceof Failure)) return { surface, settings, file, doubts };
+  const where = file
+    ? `Settings come from the environment and ${file.path}.`
+    : `No settings file was found (${searchedPaths().join(", ")}).`;
+  return {
+    surface,
+    settings: new Failure("config", `${settings.message} ${where} Mend that and restart the server.`),
+    file,
+    doubts,
+  };
+}
+
+/** People expect these to work, so an error says that they do not. */
+export function unusedProxyNote(): string | undefined {
+  const name = ["HTTPS_PROXY", "https_proxy"].find((variable) => process.env[variable]);
+  return name && `${name} is set but is not used; to go through a proxy, set SERVICENOW_PROXY.`;
+}

@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+function folderWithManifest(folder: string): string {
+  const parent = dirname(folder);
+  return existsSync(join(folder, "package.json")) || parent === folder ? folder : folderWithManifest(parent);
+}
+
+export const packageRoot = () => folderWithManifest(dirname(fileURLToPath(import.meta.url)));
+
+export function configFolder(): string {
+  const base = process.env.XDG_CONFIG_HOME || process.env.APPDATA || join(homedir(), ".config");
+  return join(base, "servicenow-mcp");
+}

@@ -1,0 +1,83 @@
+import { Command, InvalidArgumentError } from "commander";
+import { Failure } from "../core/failure.ts";
+import { PRODUCT } from "../core/product.ts";
+import { serveOverStdio } from "../transports/stdio.ts";
+import type { GlobalOptions } from "./environment.ts";
+import { loadRuntime } from "./runtime.ts";
+import { createBackend } from "./wiring.ts";
+
+const DEFAULT_PROFILE = "itil";
+
+function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  return Number(text);
+}
+
+const program = new Command("servicenow-mcp")
+  .description("An MCP server for ServiceNow incidents. With no command, it serves on stdio.")
+  .version(PRODUCT.version)
+  .option("--demo [profile]", "use the built-in simulator: itil (default), custom-pt-br or locked-down")
+  .option("--config <path>", "read settings from this .env file")
+  .showHelpAfterError("Run servicenow-mcp --help for the commands.");
+
+const options = () => program.opts<GlobalOptions>();
+
+async function backend({ quiet = false } = {}) {
+  const { environment, around } = await loadRuntime(options());
+  // A one-off command prints its own outcome, so a log line would only repeat it.
+  const isSilent = quiet && environment.surface.LOG_LEVEL !== "debug";
+  return createBackend(environment, isSilent ? { ...around, log: () => {} } : around);
+}
+
+program.action(async () => serveOverStdio(await backend()));
+
+program
+  .command("call")
+  .description("run one tool and print its result")
+  .argument("<tool>", "a name from `tools`")
+  .argument("[json]", "its arguments", "{}")
+  .option("--json", "print the structured result")
+  .action(async (tool: string, json: string, flags: { json?: true }) => {
+    const { callTool } = await import("./call.ts");
+    await callTool(await backend({ quiet: true }), tool, json, flags.json ?? false);
+  });
+
+program
+  .command("tools")
+  .description("list the tools")
+  .option("--json", "print them as tools/list gives them")
+  .action(async (flags: { json?: true }) => {
+    const { printTools } = await import("./call.ts");
+    await printTools(await backend({ quiet: true }), flags.json ?? false);
+  });
+
+program
+  .command("simulate")
+  .description("serve a simulated instance on loopback, and print the settings that reach it")
+  .option("--port <number>", "0 picks a free one", port, 0)
+  .action(async (flags: { port: number }) => {
+    const { simulate } = await import("./demo.ts");
+    await simulate(options().demo ?? DEFAULT_PROFILE, flags.port);
+  });
+
+/** A bare `--demo` would take the command after it for a profile. */
+function withProfile(argument: string, index: number, all: string[]): string {
+  const next = all[index + 1];
+  const isBare =
+    argument === "--demo" &&
+    (!next ||
+      next.startsWith("-") ||
+      next === "help" ||
+      program.commands.some((command) => command.name() === next));
+  return isBare ? `--demo=${DEFAULT_PROFILE}` : argument;
+}
+
+try {
+  await program.parseAsync(process.argv.map(withProfile));
+} catch (error) {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (!(error instanceof Failure) && !code) throw error;
+  console.error(error instanceof Failure ? `${code}: ${message}` : message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,72 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import {
+  createRequestStateCodec,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { LRUCache } from "lru-cache";
+import { Failure } from "../core/failure.ts";
+import { refusedByPolicy } from "../incidents/policy.ts";
+import { fingerprint } from "../incidents/write/memory.ts";
+import { visible } from "./text/quoting.ts";
+
+const VALID_SECONDS = 10 * 60;
+const QUESTION = "approval";
+
+/** Ends a call so that the client can ask the person, and call again with the answer. */
+export class ApprovalNeeded extends Error {
+  constructor(readonly question: InputRequiredResult) {
+    super("A person must approve this write");
+  }
+}
+
+interface Ticket {
+  subject: string;
+  nonce: string;
+}
+
+/** Signed tickets that tie a person's yes to one write. Replicas that share the key honour each other's. */
+export class Approvals {
+  readonly #codec;
+  readonly #spent = new LRUCache<string, true>({ maxSize: 10_000, sizeCalculation: () => 1 });
+
+  constructor(key: Uint8Array | string = randomBytes(32)) {
+    this.#codec = createRequestStateCodec<Ticket>({ key, ttlSeconds: VALID_SECONDS });
+  }
+
+  /** `binding` is the user, tool and arguments. The summary is bound too, as a name may resolve anew. */
+  async require(
+    context: ServerContext,
+    request: { summary: string; binding: unknown[]; canAsk: boolean },
+  ): Promise<void> {
+    if (!request.canAsk)
+      throw refusedByPolicy(
+        "A person must approve this write (SERVICENOW_CONFIRM), and this client cannot ask them.",
+      );
+    const subject = fingerprint(...request.binding, request.summary);
+    const state = context.mcpReq.requestState();
+    const ticket =
+      typeof state === "string" ? await this.#codec.verify(state, context).catch(() => undefined) : undefined;
+    const answer = inputResponse(context.mcpReq.inputResponses, QUESTION);
+    if (ticket?.subject === subject && !this.#spent.has(ticket.nonce) && answer.kind === "elicit") {
+      this.#spent.set(ticket.nonce, true);
+      if (answer.action === "accept" && answer.content?.approve === true) return;
+      throw new Failure(
+        "policy",
+        "The person did not approve this write. Do not try it another way; ask them what they want.",
+      );
+    }
+    const question = inputRequired.elicit({
+      message: visible(request.summary),
+      requestedSchema: {
+        type: "object",
+        properties: { approve: { type: "boolean", title: "Approve" } },
+        required: ["approve"],
+      },
+    });
+    const requestState = await this.#codec.mint({ subject, nonce: randomUUID() }, context);
+    throw new ApprovalNeeded(inputRequired({ inputRequests: { [QUESTION]: question }, requestState }));
+  }
+}

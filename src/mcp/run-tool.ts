@@ -1,0 +1,76 @@
+import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { Failure } from "../core/failure.ts";
+import { Call, type Caller } from "../incidents/call.ts";
+import { refusedByPolicy } from "../incidents/policy.ts";
+import { ApprovalNeeded } from "./approvals.ts";
+import { readArguments } from "./arguments.ts";
+import type { Backend } from "./caller.ts";
+import { oneLine } from "./text/quoting.ts";
+import { isAllowedIn, type Tool } from "./tool.ts";
+
+function asFailure(error: unknown, backend: Backend, call: Call | undefined): Failure {
+  if (error instanceof Failure) return error;
+  // A message may quote incident content, so only the kind of error and its place are logged.
+  const { name, stack = "" } = error instanceof Error ? error : new Error();
+  backend.log("error", "fault", {
+    name,
+    at: stack
+      .split("\n")
+      .find((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line))
+      ?.trim(),
+  });
+  return call?.mayHaveChanged
+    ? new Failure(
+        "outcome_unknown",
+        `The server met a fault of its own (${name}) after sending the write. Check with get_incident before repeating it.`,
+      )
+    : new Failure("unexpected_response", `The server met a fault of its own (${name}). Please report it.`);
+}
+
+function errorResult({ code, message }: Failure, tool: Tool, call: Call | undefined): CallToolResult {
+  const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.mayHaveChanged;
+  return {
+    isError: true,
+    content: [
+      { type: "text", text: oneLine(`${code}: ${message}${isUntouched ? " Nothing was changed." : ""}`) },
+    ],
+  };
+}
+
+/** One call from arguments to result. Every failure becomes text that says what to do next. */
+export async function runTool(
+  backend: Backend,
+  tool: Tool,
+  rawArguments: unknown,
+  caller: Caller,
+): Promise<CallToolResult | InputRequiredResult> {
+  const { MODE, RESULTS } = backend.surface;
+  const started = performance.now();
+  let call: Call | undefined;
+  let outcome = "ok";
+  try {
+    const current = new Call(await backend.workspace(), caller);
+    call = current;
+    if (!isAllowedIn(MODE, tool))
+      throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
+    const given = readArguments(tool, rawArguments, (warning) => current.warn(warning));
+    if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.schema());
+    const value = await tool.run(given, call);
+    const text = tool.render(value, { zone: await call.zone(), schema: await call.schema() }, given);
+    const content: CallToolResult["content"] = [{ type: "text", text }, ...(tool.media?.(value) ?? [])];
+    return RESULTS === "text" ? { content } : { content, structuredContent: { ...value } };
+  } catch (error) {
+    outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";
+    if (error instanceof ApprovalNeeded) return error.question;
+    if (caller.signal.aborted) throw error;
+    const failure = asFailure(error, backend, call);
+    outcome = failure.code;
+    return errorResult(failure, tool, call);
+  } finally {
+    backend.log(outcome === "ok" ? "debug" : "info", "call", {
+      tool: tool.name,
+      outcome,
+      ms: Math.round(performance.now() - started),
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type * as z from "zod";
+import type { Mode } from "../config/schema.ts";
+import type { Call } from "../incidents/call.ts";
+import type { OutputSchema } from "./outputs.ts";
+import type { View } from "./text/view.ts";
+
+/** Decides a tool's hints, and the modes in which it exists. */
+export type Effect = "read" | "note" | "add" | "change";
+
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends object = object> {
+  name: string;
+  title: string;
+  description: string;
+  effect: Effect;
+  input: Shape;
+  output: OutputSchema;
+  run(given: z.output<z.ZodObject<Shape>>, call: Call): Promise<Value>;
+  render(value: Value, view: View, given: z.output<z.ZodObject<Shape>>): string;
+  /** Content that is neither text nor part of the structured result. */
+  media?(value: Value): CallToolResult["content"];
+}
+
+export const defineTool = <Shape extends z.ZodRawShape, Value extends object>(tool: Tool<Shape, Value>) =>
+  tool as unknown as Tool;
+
+export const isAllowedIn = (mode: Mode, { effect }: Tool) =>
+  effect === "read" || mode === "full" || (mode === "notes-only" && effect === "note");
+
+export const annotationsOf = ({ effect }: Tool) => ({
+  readOnlyHint: effect === "read",
+  destructiveHint: effect === "change",
+  idempotentHint: effect === "read",
+  openWorldHint: true,
+});
