@@ -3,6 +3,7 @@ import { queryDenied, Refusal } from "./refusal.ts";
 import type { Row, Table } from "./table.ts";
 
 const ROLE_TO_OPEN = new Map([
+  ["incident", "itil"],
   ["sys_dictionary", "personalize_dictionary"],
   ["sys_choice", "personalize_dictionary"],
   ["sys_audit", "audit_viewer"],
@@ -46,6 +47,7 @@ export function canReadRow(viewer: Viewer, table: string, row: Row): boolean {
   const field = INCIDENT_FIELD.get(table);
   const incident = field && findRow(instance, "incident", row[field]);
   if (!incident) return true;
+  if (!hasRole(viewer, "itil")) return false;
   if (account.readableGroups && !account.readableGroups.includes(incident.assignment_group ?? ""))
     return false;
   return !instance.restricted.has(incident.sys_id ?? "") || hasRole(viewer, "admin");

@@ -46,19 +46,11 @@ export function addAccount(instance: Instance, options: AccountOptions): Account
     readableGroups: options.readableGroups,
     timeZone: user.time_zone || instance.profile.timeZone,
     dateFormat: options.dateFormat ?? instance.profile.dateFormat,
+    wrongPasswords: 0,
+    isLocked: false,
   };
   instance.accounts.set(userName, account);
+  instance.fixedTokens.set(account.credentials.accessToken, account);
+  instance.apiKeys.set(account.credentials.apiKey, account);
   return account;
-}
-
-export function authenticate(instance: Instance, headers: Record<string, string>): Account | undefined {
-  const [scheme, proof = ""] = (headers.authorization ?? "").split(" ");
-  const basic = scheme?.toLowerCase() === "basic" ? Buffer.from(proof, "base64").toString() : undefined;
-  const bearer = scheme?.toLowerCase() === "bearer" ? proof : undefined;
-  return [...instance.accounts.values()].find(
-    ({ credentials }) =>
-      basic === `${credentials.username}:${credentials.password}` ||
-      bearer === credentials.accessToken ||
-      headers["x-sn-apikey"] === credentials.apiKey,
-  );
 }

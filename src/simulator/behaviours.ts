@@ -21,7 +21,16 @@ export interface Behaviours {
   aggregates: boolean;
   knowledgeApi: boolean;
   onCallApi: boolean;
+  attachmentApi: boolean;
   closedTables: string[];
+  /** Restricted: only for holders of snc_basic_auth_api_access. */
+  basicAuth: "allowed" | "restricted";
+  clientCredentialsEnabled: boolean;
+  rotatesRefreshTokens: boolean;
+  reusesLiveToken: boolean;
+  apiKeyCovers: "all" | "table-only";
+  /** How many wrong passwords in a row lock an account. */
+  lockoutAfter: number;
 }
 
 export function defaultBehaviours(lockedDown: boolean): Behaviours {
@@ -45,6 +54,13 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     aggregates: !lockedDown,
     knowledgeApi: !lockedDown,
     onCallApi: !lockedDown,
+    attachmentApi: true,
     closedTables: lockedDown ? ["task_sla", "contract_sla", "sys_audit", "sys_user_grmember"] : [],
+    basicAuth: "allowed",
+    clientCredentialsEnabled: true,
+    rotatesRefreshTokens: false,
+    reusesLiveToken: false,
+    apiKeyCovers: "all",
+    lockoutAfter: 5,
   };
 }

@@ -1,4 +1,5 @@
 import type { Behaviours } from "./behaviours.ts";
+import type { OauthStore } from "./oauth/store.ts";
 import type { Profile } from "./profiles.ts";
 import type { Random } from "./random.ts";
 import type { Row, Table } from "./table.ts";
@@ -17,6 +18,9 @@ export interface Account {
   readableGroups?: string[];
   timeZone: string;
   dateFormat: string;
+  /** In a row. */
+  wrongPasswords: number;
+  isLocked: boolean;
 }
 
 /** Everything that one simulated instance knows. */
@@ -30,6 +34,10 @@ export interface Instance {
   noise: Random;
   tables: Map<string, Table>;
   accounts: Map<string, Account>;
+  /** Accounts by the Bearer token in their credentials, which never expires. */
+  fixedTokens: Map<string, Account>;
+  apiKeys: Map<string, Account>;
+  oauth: OauthStore;
   /** Incidents that an ACL hides from everyone but admins. */
   restricted: Set<string>;
   /** Attachment contents by sys_id. */

@@ -7,9 +7,12 @@ import { type DirectAccess, directAccess } from "./direct-access.ts";
 import type { Credentials, Instance } from "./instance.ts";
 import type { Fault } from "./network/faults.ts";
 import { Gateway } from "./network/gateway.ts";
+import type { OauthClient } from "./oauth/client.ts";
+import { OauthStore } from "./oauth/store.ts";
 import { PROFILES, type ProfileName, STATES } from "./profiles.ts";
 import { Random } from "./random.ts";
 import { createTables } from "./schema/tables.ts";
+import { isLocked } from "./sign-in.ts";
 
 interface SimulatorOptions {
   profile?: ProfileName;
@@ -36,6 +39,12 @@ export interface Simulator extends DirectAccess {
   /** The default user, who has only the itil role. */
   account: Credentials;
   addAccount(options: AccountOptions): Credentials;
+  isLocked(userName: string): boolean;
+  addOauthClient(client: OauthClient): void;
+  /** Revokes the access tokens that OAuth has issued, and with "all" the refresh tokens too. */
+  revokeTokens(kind?: "access" | "all"): void;
+  /** The last 1,000 codes and tokens, oldest first. */
+  issuedSecrets(): string[];
   behaviours: Behaviours;
   requests: LoggedRequest[];
   peakInFlight: number;
@@ -44,16 +53,24 @@ export interface Simulator extends DirectAccess {
   landmarks: Landmarks;
 }
 
-function emptyInstance({ profile: name = "itil", seed = 1, now, behaviours }: SimulatorOptions): Instance {
+function emptyInstance({
+  profile: name = "itil",
+  seed = 1,
+  now = () => Date.now(),
+  behaviours,
+}: SimulatorOptions): Instance {
   const profile = PROFILES[name];
   return {
     profile,
     behaviours: { ...defaultBehaviours(profile.isLockedDown), ...behaviours },
-    now: now ?? (() => Date.now()),
+    now,
     random: new Random(seed),
     noise: new Random(~seed),
     tables: createTables(profile),
     accounts: new Map(),
+    fixedTokens: new Map(),
+    apiKeys: new Map(),
+    oauth: new OauthStore(now),
     restricted: new Set(),
     files: new Map(),
     onCall: new Map(),
@@ -81,6 +98,12 @@ export function createSimulator(options: SimulatorOptions = {}): Simulator {
     }),
     account: addAccount(instance, { userName: DEFAULT_USER }).credentials,
     addAccount: (account) => addAccount(instance, account).credentials,
+    isLocked: (userName) => isLocked(instance, userName),
+    addOauthClient: (client) => {
+      instance.oauth.clients.set(client.id, client);
+    },
+    revokeTokens: (kind = "access") => instance.oauth.revokeEvery(kind),
+    issuedSecrets: () => [...instance.oauth.issuedSecrets],
     get behaviours() {
       return instance.behaviours;
     },

@@ -21,7 +21,7 @@ test("roles open the dictionary, audit and journal tables", async () => {
   const { simulator, call } = start();
   const { accessToken } = simulator.addAccount({
     userName: "auditor",
-    roles: ["audit_viewer", "personalize_dictionary"],
+    roles: ["itil", "audit_viewer", "personalize_dictionary"],
   });
   for (const table of ["sys_dictionary", "sys_choice", "sys_audit", "sys_journal_field"]) {
     const plain = await call(`now/table/${table}`);

@@ -15,7 +15,10 @@ interface Route {
   pattern: RegExp;
   handle(call: Call, first: string, second: string): Answer;
   /** The switch that turns the API off, and how that looks. */
-  gate?: ["uiMeta" | "aggregates" | "knowledgeApi" | "onCallApi" | "currentUserEndpoint", () => Refusal];
+  gate?: [
+    "uiMeta" | "aggregates" | "knowledgeApi" | "onCallApi" | "attachmentApi" | "currentUserEndpoint",
+    () => Refusal,
+  ];
 }
 
 function getRecord(call: Call, name: string, sysId: string): Answer {
@@ -43,6 +46,7 @@ function whoIsOnCall(call: Call): Answer {
 const TABLE = /^now\/table\/([^/]+)$/;
 const RECORD = /^now\/table\/([^/]+)\/([^/]+)$/;
 const GET = ["GET"];
+const ATTACHMENTS: Route["gate"] = ["attachmentApi", apiDenied];
 
 const ROUTES: Route[] = [
   { methods: GET, pattern: TABLE, handle: (call, name) => listRows(call, openTable(call, name)) },
@@ -62,10 +66,15 @@ const ROUTES: Route[] = [
     handle: currentUser,
     gate: ["currentUserEndpoint", noSuchResource],
   },
-  { methods: GET, pattern: /^now\/attachment$/, handle: listAttachments },
-  { methods: ["POST"], pattern: /^now\/attachment\/file$/, handle: uploadAttachment },
-  { methods: GET, pattern: /^now\/attachment\/([^/]+)$/, handle: attachmentMetadata },
-  { methods: GET, pattern: /^now\/attachment\/([^/]+)\/file$/, handle: downloadAttachment },
+  { methods: GET, pattern: /^now\/attachment$/, handle: listAttachments, gate: ATTACHMENTS },
+  { methods: ["POST"], pattern: /^now\/attachment\/file$/, handle: uploadAttachment, gate: ATTACHMENTS },
+  { methods: GET, pattern: /^now\/attachment\/([^/]+)$/, handle: attachmentMetadata, gate: ATTACHMENTS },
+  {
+    methods: GET,
+    pattern: /^now\/attachment\/([^/]+)\/file$/,
+    handle: downloadAttachment,
+    gate: ATTACHMENTS,
+  },
   {
     methods: GET,
     pattern: /^sn_km_api\/knowledge\/articles$/,

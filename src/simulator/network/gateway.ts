@@ -1,7 +1,9 @@
-import { authenticate } from "../accounts.ts";
 import { type Answer, type Call, failure, htmlPage, type LoggedRequest, result } from "../api/call.ts";
 import { route } from "../api/router.ts";
 import type { Instance } from "../instance.ts";
+import { oauthHandler } from "../oauth/endpoints.ts";
+import { apiDenied } from "../refusal.ts";
+import { countBasicAttempt, identify } from "../sign-in.ts";
 import { type Fault, FaultQueue } from "./faults.ts";
 import { toResponse } from "./response.ts";
 import { notAuthenticated, spoil, statusAnswer } from "./spoiled-answers.ts";
@@ -24,10 +26,11 @@ function parseBody(bytes: Uint8Array, contentType = ""): unknown {
   }
 }
 
-function answerTo(call: Call | undefined, url: URL): Answer {
-  if (url.href.length > MAX_URL_LENGTH)
-    return htmlPage(414, "414 Request-URI Too Large", "The URL is too long.");
-  return call ? route(call) : failure(notAuthenticated());
+/** A request on its way to the instance. `call` is absent unless it is a signed-in API call. */
+interface Delivery {
+  run: () => Answer;
+  call: Call | undefined;
+  changesNothing: boolean;
 }
 
 /** Everything between a caller and the APIs: the request log, latency and faults. */
@@ -78,41 +81,45 @@ export class Gateway {
     const url = new URL(request.url);
     const headers = Object.fromEntries(request.headers);
     const bytes = new Uint8Array(await request.arrayBuffer());
-    const account = authenticate(instance, headers);
     const logged: LoggedRequest = {
       method: request.method,
       path: url.pathname,
       params: Object.fromEntries(url.searchParams),
       headers,
       ...(bytes.length > 0 && { body: parseBody(bytes, headers["content-type"]) }),
-      ...(account && { user: account.credentials.username }),
     };
+    const serveOauth = oauthHandler(instance, logged);
+    const caller = serveOauth ? undefined : identify(instance, logged);
+    if (caller) logged.user = caller.account.credentials.username;
     if (this.requests.push(logged) > MAX_LOGGED_REQUESTS) this.requests.shift();
     const fault = this.faults.take(logged);
     if (this.#latencyMs > 0) await sleep(this.#latencyMs, signal);
     signal?.throwIfAborted();
 
-    const call = account && { ...logged, instance, account, url, bytes };
+    const call = caller && { ...logged, instance, account: caller.account, url, bytes };
     const run = () => {
       this.commitDueWrites();
-      return answerTo(call, url);
+      if (url.href.length > MAX_URL_LENGTH) {
+        return htmlPage(414, "414 Request-URI Too Large", "The URL is too long.");
+      }
+      if (serveOauth) return serveOauth();
+      countBasicAttempt(instance, logged);
+      if (!call) return failure(notAuthenticated());
+      return caller.isOutOfScope ? failure(apiDenied()) : route(call);
     };
-    const answer = fault ? await this.#suffer(fault, run, call, signal) : run();
-    return toResponse(instance, answer, account !== undefined, signal);
+    const changesNothing = !serveOauth && (!call || call.method === "GET");
+    const answer = fault ? await this.#suffer(fault, { run, call, changesNothing }, signal) : run();
+    return toResponse(instance, answer, caller !== undefined, signal);
   }
 
-  async #suffer(
-    fault: Fault,
-    run: () => Answer,
-    call: Call | undefined,
-    signal: AbortSignal | undefined,
-  ): Promise<Answer> {
+  async #suffer(fault: Fault, delivery: Delivery, signal: AbortSignal | undefined): Promise<Answer> {
+    const { run, call, changesNothing } = delivery;
     if (fault.kind === "late-commit") {
       const { afterMs, answer = "hang" } = fault;
       this.#lateCommits.push({ dueAt: this.#instance.now() + afterMs, run });
       return typeof answer === "number"
         ? statusAnswer(answer)
-        : this.#suffer({ kind: answer }, run, call, signal);
+        : this.#suffer({ kind: answer }, delivery, signal);
     }
     const done = fault.when === "after" ? run() : undefined;
     if (fault.kind === "reset") throw connectionReset();
@@ -122,7 +129,7 @@ export class Gateway {
       return done ?? run();
     }
     // A write that must not run has no genuine answer to spoil, so its own body stands in.
-    const genuine = () => done ?? (!call || call.method === "GET" ? run() : result(call.body ?? {}));
+    const genuine = () => done ?? (changesNothing ? run() : result(call?.body ?? {}));
     return spoil(fault, genuine, call);
   }
 }
