@@ -18,6 +18,8 @@ export const listed = (items: readonly string[], most = 25) =>
     ? `${items.slice(0, most).join(", ")} and ${items.length - most} more`
     : items.join(", ");
 
+const letters = (word: string) => [...word].sort().join("");
+
 /** The candidate that `name` is most likely a slip for. */
 export function nearMiss(name: string, candidates: Iterable<string>): string | undefined {
   const typed = name.toLowerCase();
@@ -25,7 +27,9 @@ export function nearMiss(name: string, candidates: Iterable<string>): string | u
   let bestDistance = typed.length > 5 ? 3 : 2;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - typed.length) >= bestDistance) continue;
-    const edits = distance(typed, candidate.toLowerCase());
+    const name = candidate.toLowerCase();
+    // Two letters swapped are two edits, but one slip.
+    const edits = distance(typed, name) - Number(typed !== name && letters(typed) === letters(name));
     if (edits < bestDistance) [best, bestDistance] = [candidate, edits];
   }
   return best;

@@ -1,0 +1,307 @@
+import assert from "node:assert/strict";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { numbersOf, openDesk } from "./support/desk.ts";
+import { tempFolder } from "./support/files.ts";
+
+const writers = ({ tools }) =>
+  tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);
+const note = (identifier, field = "work_notes", text = "Hello") => ({ identifier, text, field });
+
+describe("MODE", () => {
+  test("read-only, in either spelling, lists and allows no write", async () => {
+    for (const settings of [{ MODE: "Read_Only" }, { READ_ONLY: "true", MODE: "full" }]) {
+      const desk = await openDesk({ settings });
+      assert.deepEqual(writers(desk), []);
+      await desk.fails("policy", "create_incident", { short_description: "x" }, /read-only/);
+      await desk.fails("policy", "add_incident_comment", note(desk.marks.catchUp));
+      assert.deepEqual(desk.writes(), []);
+    }
+  });
+
+  test("notes-only allows a work note and nothing else", async () => {
+    const desk = await openDesk({ settings: { MODE: "notes-only" } });
+    assert.deepEqual(writers(desk), ["add_incident_comment"]);
+    await desk.fails(
+      "policy",
+      "add_incident_comment",
+      note(desk.marks.catchUp, "comments"),
+      /only work notes/,
+    );
+    await desk.fails("policy", "update_incident", {
+      identifier: desk.marks.catchUp,
+      fields: { work_notes: "x" },
+    });
+    await desk.ok("add_incident_comment", note(desk.marks.catchUp));
+  });
+});
+
+test("a policy that cannot be understood fails closed", async () => {
+  const broken = [
+    { MODE: "readonyl" },
+    { READ_ONLY: "maybe" },
+    { READONLY: "true" },
+    { GROUP: "Database" },
+    { GROUPS: "," },
+    { GROUPS: "Network" },
+    { CONFIRM: "yes" },
+    { MAX_WRITES_PER_HOUR: "ten" },
+    { HIDDEN_FIELDS: "work notes" },
+    { HIDDEN_FIELDS: "work_note" },
+  ];
+  for (const settings of broken) {
+    const desk = await openDesk({ settings });
+    await desk.fails(
+      "config",
+      "get_incident",
+      { identifier: desk.marks.catchUp },
+      new RegExp(`SERVICENOW_${Object.keys(settings)[0]}`),
+    );
+    await desk.fails("config", "create_incident", { short_description: "x" });
+  }
+  assert.deepEqual(writers(await openDesk({ settings: { MODE: "readonyl" } })), []);
+});
+
+test("the hourly cap holds for concurrent calls, spares dry runs, and frees up", async () => {
+  const desk = await openDesk({ settings: { MAX_WRITES_PER_HOUR: 3 } });
+  const { catchUp, stale, unassigned, breached, outage } = desk.marks;
+  await desk.fails(
+    "policy",
+    "link_incidents",
+    { identifiers: [catchUp, stale, unassigned, breached], parent: outage },
+    /3 left, 4 needed/,
+  );
+  await Promise.all(
+    [1, 2, 3, 4, 5].map((index) => desk.call("create_incident", { short_description: `No. ${index}` })),
+  );
+  assert.equal(desk.writes().length, 3);
+  await desk.ok("create_incident", { short_description: "x", dry_run: true });
+  desk.clock.advance(3_599_000);
+  await desk.fails("policy", "create_incident", { short_description: "x" }, /free in 1 min/);
+  desk.clock.advance(1000);
+  await desk.ok("create_incident", { short_description: "x" });
+});
+
+describe("GROUPS", () => {
+  const scoped = (behaviours = {}) => openDesk({ behaviours, settings: { GROUPS: "Network Operations" } });
+
+  test("holds for lists, every branch, and single reads", async () => {
+    const desk = await scoped();
+    const inScope = desk.readable().filter((row) => row.assignment_group === desk.marks.groups.network);
+    for (const query of [
+      undefined,
+      "priority=1^NQnumberISNOTEMPTY",
+      "priority=1^ORnumberISNOTEMPTY^EQ^NQactive=false",
+    ]) {
+      assert.deepEqual(
+        numbersOf((await desk.ok("list_incidents", { query, limit: 100 })).data.records),
+        numbersOf(inScope),
+      );
+    }
+    await desk.fails("invalid_input", "list_incidents", { query: "^ORnumberISNOTEMPTY" });
+    await desk.fails("policy", "list_incidents", { group: "Database" });
+    await desk.fails("policy", "get_incident", { identifier: desk.marks.catchUp, fields: ["description"] });
+    await desk.fails("policy", "list_incidents", { parent: desk.marks.catchUp });
+  });
+
+  test("refuses every path to another incident", async () => {
+    const desk = await openDesk({ settings: { GROUPS: "Network Operations", VALIDATE: "warn" } });
+    const escapes = [
+      { fields: ["parent_incident.description"] },
+      { fields: ["problem_id.parent.short_description"] },
+      { fields: ["parent.ref_incident.close_notes"] },
+      { fields: ["u_unknown.description"] },
+      { sort: "parent.short_description" },
+      { query: "parent_incident.descriptionLIKEsecret" },
+      { query: "descriptionSAMEASparent_incident.description" },
+      { query: "RLQUERYincident.parent_incident,>=1^descriptionLIKEsecret^ENDRLQUERY" },
+      { query: "RLQUERYtask_sla.task,>=1^task.parent.descriptionLIKEsecret^ENDRLQUERY" },
+    ];
+    for (const given of escapes) await desk.fails("policy", "list_incidents", given);
+    await desk.fails("policy", "get_incident", {
+      identifier: desk.marks.outage,
+      fields: ["parent_incident.description"],
+    });
+    await desk.ok("list_incidents", { fields: ["caller_id.email"], query: "cmdb_ci.nameLIKEvpn" });
+  });
+
+  test("keeps related records outside it out of results", async () => {
+    const desk = await scoped();
+    const { outage, groups } = desk.marks;
+    const parent = desk.sim.insert("incident", {
+      short_description: "SECRET parent",
+      assignment_group: groups.database,
+    });
+    desk.sim.insert("incident", {
+      short_description: "SECRET child",
+      assignment_group: groups.database,
+      parent_incident: outage,
+    });
+    desk.sim.update("incident", outage, { parent_incident: parent.sys_id });
+    assert.doesNotMatch(
+      JSON.stringify(await desk.ok("get_incident", { identifier: outage, include: ["related"] })),
+      /SECRET/,
+    );
+  });
+
+  test("returns nothing when the instance drops the restriction", async () => {
+    await (await scoped({ ignoredQueryFields: ["assignment_group"] })).fails(
+      "policy",
+      "list_incidents",
+      {},
+      /ignored the restriction/,
+    );
+  });
+
+  test("holds for writes, creates, links and cascades, and allows a handover", async () => {
+    const desk = await scoped();
+    const { catchUp, assignedToColleague: own, groups } = desk.marks;
+    const add = (assignment_group, parent_incident = "") =>
+      desk.sim.insert("incident", { short_description: "x", assignment_group, parent_incident }).sys_id;
+    const grandparent = add(groups.network);
+    add(groups.database, add(groups.network, grandparent));
+    await desk.fails("policy", "add_incident_comment", note(catchUp));
+    await desk.fails("policy", "create_incident", { short_description: "x" }, /Set `assignment_group`/);
+    await desk.fails("policy", "create_incident", {
+      short_description: "x",
+      fields: { assignment_group: "Database" },
+    });
+    await desk.fails("policy", "link_incidents", { identifiers: [own], parent: catchUp });
+    await desk.fails("policy", "link_incidents", {
+      identifiers: [own, grandparent],
+      parent: add(groups.network),
+    });
+    await desk.fails("policy", "update_incident", { identifier: own, fields: { parent_incident: catchUp } });
+    await desk.fails("policy", "add_incident_comment", note(grandparent), /reach a child/);
+    await desk.fails(
+      "policy",
+      "update_incident",
+      { identifier: grandparent, fields: { assigned_to: "me" } },
+      /reach a child/,
+    );
+    await desk.fails("policy", "resolve_incident", {
+      identifier: grandparent,
+      code: "Duplicate",
+      notes: "x",
+      include_children: true,
+    });
+    assert.deepEqual(desk.writes(), []);
+    await desk.ok("update_incident", { identifier: grandparent, fields: { impact: "1" } });
+    await desk.ok("create_incident", {
+      short_description: "x",
+      fields: { assignment_group: "network operations" },
+    });
+    await desk.ok("update_incident", {
+      identifier: own,
+      fields: { assignment_group: "Database", assigned_to: "" },
+    });
+  });
+});
+
+describe("HIDDEN_FIELDS", () => {
+  const settings = { HIDDEN_FIELDS: "Work_Notes, caller_id,description,email", VALIDATE: "warn" };
+
+  test("are in no result, label, journal or history", async () => {
+    const { sim, clock, marks } = await openDesk();
+    const desk = await openDesk({
+      sim,
+      clock,
+      settings,
+      account: sim.addAccount({ userName: "auditor", roles: ["itil", "audit_viewer"] }),
+    });
+    const caller = sim.insert("sys_user", { name: "SECRET Caller", user_name: "sc", active: "true" });
+    sim.update("incident", marks.catchUp, {
+      work_notes: "SECRET note",
+      description: "SECRET text",
+      caller_id: caller.sys_id,
+    });
+    const results = [
+      await desk.ok("get_incident", {
+        identifier: marks.catchUp,
+        include: ["journal", "history", "related"],
+      }),
+      await desk.ok("update_incident", { identifier: marks.catchUp, fields: { impact: "1" } }),
+      await desk.ok("update_incident", { identifier: marks.catchUp, fields: { impact: "2" }, dry_run: true }),
+      await desk.call("list_incidents", { assigned_to: "Maria Silva" }),
+    ];
+    assert.doesNotMatch(JSON.stringify(results), new RegExp(`SECRET|${caller.sys_id}|@example`));
+    assert.equal((await desk.ok("list_incidents", { text: "SECRET" })).data.total, 0);
+  });
+
+  test("cannot be asked for, filtered, sorted or written", async () => {
+    const desk = await openDesk({ settings });
+    const identifier = desk.marks.catchUp;
+    const reads = [
+      { fields: ["DESCRIPTION"] },
+      { fields: ["comments_and_work_notes"] },
+      { fields: ["caller_id.name"] },
+      { fields: ["assigned_to.email"] },
+      { fields: ["parent_incident.description"] },
+      { caller: "Tom Becker" },
+      { sort: "description" },
+      { query: "active=true^NQdescriptionLIKEx" },
+      { query: "short_descriptionSAMEASdescription" },
+      { query: "123TEXTQUERY321=secret" },
+      { query: "RLQUERYsys_journal_field.element_id,>=1^valueLIKEx^ENDRLQUERY" },
+      { query: "RLQUERYtask_sla.task,>=1^task.descriptionLIKEx^ENDRLQUERY" },
+    ];
+    for (const given of reads) await desk.fails("policy", "list_incidents", given);
+    await desk.fails("policy", "add_incident_comment", note(identifier));
+    await desk.fails("policy", "update_incident", { identifier, fields: { Description: "x" } });
+    await desk.fails("policy", "create_incident", { short_description: "x", fields: { caller_id: "me" } });
+  });
+});
+
+describe("AUDIT_LOG", () => {
+  test("has a line before and after each write, with no incident text", async () => {
+    const AUDIT_LOG = join(tempFolder(), "audit.jsonl");
+    const desk = await openDesk({ settings: { AUDIT_LOG } });
+    const { data } = await desk.ok("create_incident", {
+      short_description: "SECRET",
+      fields: { description: "SECRET" },
+    });
+    desk.sim.addFault({ kind: "reset", match: { method: "PATCH" } });
+    await desk.call("add_incident_comment", note(data.number, "comments", "SECRET"));
+    await desk.call("update_incident", { identifier: data.number, fields: { priority: "1" } });
+    await desk.ok("update_incident", { identifier: data.number, fields: { impact: "1" }, dry_run: true });
+    const text = readFileSync(AUDIT_LOG, "utf8");
+    const entries = text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    assert.deepEqual(
+      entries.map(({ phase, outcome }) => outcome ?? phase),
+      ["before", "stored", "before", "outcome_unknown", "before", "ignored"],
+    );
+    const { transaction_id, ...after } = entries[1];
+    assert.match(transaction_id, /^\w+$/);
+    assert.deepEqual(after, {
+      version: 1,
+      time: "2026-06-17T17:30:00.000Z",
+      id: entries[0].id,
+      phase: "after",
+      instance: "https://acme.invalid",
+      user: "alex.morgan",
+      principal: null,
+      client: "test 1",
+      tool: "create_incident",
+      record: { sys_id: data.sys_id, number: data.number },
+      fields: ["short_description", "description"],
+      outcome: "stored",
+    });
+    assert.doesNotMatch(text, /SECRET/);
+    assert.equal(statSync(AUDIT_LOG).mode & 0o777, 0o600);
+  });
+
+  test("that cannot be written stops the write", async () => {
+    const desk = await openDesk({ settings: { AUDIT_LOG: tempFolder() } });
+    await desk.fails(
+      "policy",
+      "create_incident",
+      { short_description: "x" },
+      /AUDIT_LOG cannot be written.*Nothing was changed/,
+    );
+    assert.deepEqual(desk.writes(), []);
+  });
+});

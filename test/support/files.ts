@@ -1,0 +1,80 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const CLI = join(ROOT, "dist/cli.js");
+
+const scratch = mkdtempSync(join(tmpdir(), "servicenow-mcp-"));
+process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+export const tempFolder = () => mkdtempSync(join(scratch, "t"));
+
+export function tempFile(name, content) {
+  const path = join(tempFolder(), name);
+  writeFileSync(path, content);
+  return path;
+}
+
+/** A reason to skip where something is missing; in CI nothing may be. */
+export function unless(isPresent, what) {
+  if (isPresent) return false;
+  if (process.env.CI) throw new Error(`CI needs ${what}`);
+  return `needs ${what}`;
+}
+
+export function findProgram(...names) {
+  const folders = [...(process.env.PATH ?? "").split(":"), "/usr/sbin"];
+  const runs = (path) => {
+    try {
+      return execFileSync("test", ["-x", path]) && true;
+    } catch {
+      return false;
+    }
+  };
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(runs);
+}
+
+/** A private CA, and certificates that it signs. */
+export function privateCa() {
+  const folder = tempFolder();
+  const openssl = (...words) => execFileSync("openssl", words, { cwd: folder, stdio: "pipe" });
+  const request = (name) => [
+    "req",
+    "-x509",
+    "-newkey",
+    "ec",
+    "-pkeyopt",
+    "ec_paramgen_curve:P-256",
+    "-nodes",
+    "-days",
+    "2",
+    "-subj",
+    `/CN=${name}`,
+    "-keyout",
+    `${name}.key`,
+    "-out",
+    `${name}.pem`,
+  ];
+  openssl(...request("ca"));
+  return {
+    file: join(folder, "ca.pem"),
+    pem: readFileSync(join(folder, "ca.pem")),
+    issue(name, altName = "IP:127.0.0.1") {
+      openssl(
+        ...request(name),
+        "-CA",
+        "ca.pem",
+        "-CAkey",
+        "ca.key",
+        "-addext",
+        `subjectAltName=${altName}`,
+        "-addext",
+        "basicConstraints=CA:FALSE",
+      );
+      const [certFile, keyFile] = [join(folder, `${name}.pem`), join(folder, `${name}.key`)];
+      return { certFile, keyFile, cert: readFileSync(certFile), key: readFileSync(keyFile) };
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { prefixed } from "./desk.ts";
+import { CLI, tempFolder } from "./files.ts";
+
+/** An environment in which the developer's own settings file cannot be found first, or at all. */
+export function cleanEnv(settings = {}, more = {}) {
+  return { PATH: process.env.PATH, XDG_CONFIG_HOME: tempFolder(), ...prefixed(settings), ...more };
+}
+
+export const reaching = (sim, url) => ({
+  INSTANCE_URL: url,
+  USERNAME: sim.account.username,
+  PASSWORD: sim.account.password,
+});
+
+/** Starts the built program. */
+export function start(words, { env = cleanEnv(), cwd = tempFolder(), cli = CLI } = {}) {
+  const child = spawn(process.execPath, [cli, ...words], { env, cwd });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].on("data", (chunk) => {
+      output[name] += chunk;
+    });
+  }
+  const ended = once(child, "close").then(([code]) => ({ code, ...output }));
+  /** The first match of the pattern in either stream, once it comes. */
+  const printed = (pattern) =>
+    new Promise((resolve, reject) => {
+      const look = () => {
+        const match = pattern.exec(`${output.stdout}\n${output.stderr}`);
+        if (match) resolve(match);
+      };
+      for (const input of [child.stdout, child.stderr])
+        createInterface({ input }).on("line", () => setImmediate(look));
+      ended.then(() =>
+        reject(new Error(`ended without printing ${pattern}: ${output.stdout}${output.stderr}`)),
+      );
+      look();
+    });
+  return { child, output, ended, printed };
+}
+
+export function run(words, options = {}) {
+  const { child, ended } = start(words, options);
+  child.stdin.end(options.input);
+  return ended;
+}
