@@ -157,3 +157,53 @@ export interface LinkRun {
   _dry_run?: true;
   warnings: string[];
 }
+
+export interface Metric {
+  /** Null where the denominator is zero. */
+  value: number | null;
+  denominator: number;
+}
+
+export interface CountGroup {
+  /** The first day of its day, week or month, in the user's zone. */
+  bucket?: string;
+  values: Values;
+  labels: Values;
+  count: number;
+  metrics?: Record<string, Metric>;
+}
+
+export interface IncidentCount extends Selected {
+  total: number;
+  groups: CountGroup[];
+  group_by: string[];
+  bucket?: string;
+  metrics?: Record<string, Metric & { unit: "seconds" | "share"; definition: string }>;
+  /** Groups and metrics cover only this many incidents. */
+  partial?: number;
+}
+
+export interface QueueIncident {
+  short_description?: string;
+  priority?: string;
+  assigned_to?: string;
+  sla_breach_time?: string;
+  last_note?: JournalEntry;
+}
+
+export interface QueueSection {
+  name: string;
+  title: string;
+  /** Null where it could not be read. */
+  total: number | null;
+  /** More may exist than `total`. */
+  at_least?: true;
+  top: string[];
+}
+
+export interface QueueSummary extends Omit<Selected, "query"> {
+  open: number;
+  sections: QueueSection[];
+  /** By number. */
+  incidents: Record<string, QueueIncident>;
+}

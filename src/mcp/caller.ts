@@ -9,7 +9,7 @@ import {
 import type { Surface } from "../config/settings.ts";
 import type { Log } from "../core/log.ts";
 import { shorten } from "../core/words.ts";
-import type { Caller } from "../incidents/call.ts";
+import { Call, type Caller } from "../incidents/call.ts";
 import type { Workspace } from "../incidents/workspace.ts";
 import type { Approvals } from "./approvals.ts";
 
@@ -46,12 +46,16 @@ export function callerOf(
   const elicitation = capabilities?.elicitation;
   const canAsk =
     elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+  let reported = 0;
   return {
     tool,
     client: info ? shorten(`${info.name} ${info.version}`, 100) : "unknown",
     principal,
     signal,
     progress(progress, total) {
+      // Parts of one call count separately, and the protocol wants progress only ever to rise.
+      if (progress <= reported) return;
+      reported = progress;
       const progressToken = _meta?.progressToken;
       if (progressToken === undefined) return;
       // A client that has gone away is no reason to fail the work.
@@ -61,4 +65,20 @@ export function callerOf(
     },
     approve: (summary) => approvals.require(context, { summary, binding: [principal, tool, given], canAsk }),
   };
+}
+
+/** For resources and completions, which only read. */
+export const readerOf = ({ principal }: Backend, context?: ServerContext): Caller => ({
+  tool: "none",
+  client: "unknown",
+  principal,
+  signal: context?.mcpReq.signal ?? new AbortController().signal,
+  progress() {},
+  approve: () => Promise.reject(new Error("A read needs no approval")),
+});
+
+export async function beginCall(backend: Backend, caller: Caller): Promise<Call> {
+  const call = new Call(await backend.workspace(), caller);
+  if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.schema());
+  return call;
 }

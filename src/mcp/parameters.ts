@@ -8,6 +8,8 @@ const notBlank = (schema: z.ZodString) => schema.refine((value) => value.trim() 
 
 export const name = () => notBlank(z.string().max(MAX.name));
 export const longText = () => notBlank(z.string().max(MAX.text));
+export const fileText = () => z.string().max(MAX.allFields);
+export const path = () => z.string().max(MAX.link);
 export const names = () => z.array(name()).max(MAX.fields);
 export const identifier = () => notBlank(z.string().max(MAX.link));
 
@@ -32,7 +34,7 @@ export const fieldValues = z
 export const moment = () => name().optional();
 
 export const filters = {
-  state: names().optional().describe("Labels or values, or `open` (active and not resolved)"),
+  state: names().optional().describe("Labels, values, hold reasons, or `open` (active and not resolved)"),
   priority: names().optional().describe("Labels or values, e.g. P1"),
   assigned_to: name().optional().describe("Name, user name, email, `me` or `nobody`"),
   caller: name().optional().describe("As assigned_to"),

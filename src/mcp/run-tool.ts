@@ -1,10 +1,10 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { Failure } from "../core/failure.ts";
-import { Call, type Caller } from "../incidents/call.ts";
+import type { Call, Caller } from "../incidents/call.ts";
 import { refusedByPolicy } from "../incidents/policy.ts";
 import { ApprovalNeeded } from "./approvals.ts";
 import { readArguments } from "./arguments.ts";
-import type { Backend } from "./caller.ts";
+import { type Backend, beginCall } from "./caller.ts";
 import { oneLine } from "./text/quoting.ts";
 import { isAllowedIn, type Tool } from "./tool.ts";
 
@@ -49,12 +49,11 @@ export async function runTool(
   let call: Call | undefined;
   let outcome = "ok";
   try {
-    const current = new Call(await backend.workspace(), caller);
+    const current = await beginCall(backend, caller);
     call = current;
     if (!isAllowedIn(MODE, tool))
       throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
     const given = readArguments(tool, rawArguments, (warning) => current.warn(warning));
-    if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.schema());
     const value = await tool.run(given, call);
     const text = tool.render(value, { zone: await call.zone(), schema: await call.schema() }, given);
     const content: CallToolResult["content"] = [{ type: "text", text }, ...(tool.media?.(value) ?? [])];

@@ -1,8 +1,15 @@
-import { McpServer, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import {
+  McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import type { Surface } from "../config/settings.ts";
 import { PRODUCT } from "../core/product.ts";
 import { inputSchemaOf } from "./arguments.ts";
-import { type Backend, callerOf } from "./caller.ts";
+import { type Backend, beginCall, callerOf, readerOf } from "./caller.ts";
+import { registerPrompts } from "./prompts.ts";
+import { registerResources } from "./resources.ts";
 import { runTool } from "./run-tool.ts";
 import { annotationsOf, isAllowedIn, type Tool } from "./tool.ts";
 import { TOOLS } from "./tools/index.ts";
@@ -25,7 +32,13 @@ const definitionOf = (tool: Tool, { RESULTS }: Surface) => ({
 /** Cheap, as HTTP makes one for each request: all that lasts is in the backend. */
 export function createServer(backend: Backend): McpServer {
   const { surface } = backend;
-  const mcp = new McpServer({ ...PRODUCT, title: "ServiceNow incidents" }, { instructions: INSTRUCTIONS });
+  const mcp = new McpServer(
+    { ...PRODUCT, title: "ServiceNow incidents" },
+    {
+      instructions: INSTRUCTIONS,
+      capabilities: { prompts: { listChanged: false }, resources: { listChanged: false } },
+    },
+  );
   // Handled here, not by registerTool, so that bad arguments and forbidden tools get our own error codes.
   mcp.server.registerCapabilities({ tools: { listChanged: false } });
   mcp.server.setRequestHandler("tools/list", () => ({
@@ -41,5 +54,8 @@ export function createServer(backend: Backend): McpServer {
       callerOf(mcp, backend, context, tool.name, params.arguments),
     );
   });
+  const newCall = (context?: ServerContext) => beginCall(backend, readerOf(backend, context));
+  registerPrompts(mcp, newCall);
+  registerResources(mcp, newCall);
   return mcp;
 }

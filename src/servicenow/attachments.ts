@@ -1,6 +1,7 @@
-import type { Api } from "./api.ts";
+import type { Api, Written } from "./api.ts";
+import { outcomeUnknown } from "./connection.ts";
 import { allOf, printQuery, sorted, where } from "./query/query.ts";
-import { type Row, toRow, unexpected } from "./row.ts";
+import { isObject, type Row, toRow, unexpected } from "./row.ts";
 
 const MAX_LISTED = 1000;
 
@@ -19,4 +20,45 @@ export async function listAttachments(api: Api, incidentId: string): Promise<Row
   if (rows.some(({ values }) => values.table_sys_id !== incidentId))
     throw unexpected("another record's attachments came back");
   return rows;
+}
+
+/** Bytes `start` to `end` of a file. The API has no ranges, so earlier bytes stream past and later ones are not fetched. */
+export async function downloadSlice(
+  api: Api,
+  file: { sys_id: string; size_bytes: number },
+  start: number,
+  end: number,
+): Promise<Buffer> {
+  const download = async (body: AsyncIterable<Uint8Array>) => {
+    const kept: Uint8Array[] = [];
+    let position = 0;
+    for await (const chunk of body) {
+      if (position + chunk.length > start)
+        kept.push(chunk.slice(Math.max(0, start - position), Math.max(0, end - position)));
+      position += chunk.length;
+      if (position > end) break;
+    }
+    const isAsListed = position > end ? position <= file.size_bytes : position === file.size_bytes;
+    if (!isAsListed) throw unexpected(`the download is not the ${file.size_bytes} bytes that the file has`);
+    return Buffer.concat(kept);
+  };
+  return (await api.request({ path: `/api/now/attachment/${file.sys_id}/file`, download })).result as Buffer;
+}
+
+/** One POST. Only the write gate calls this. */
+export async function uploadAttachment(
+  api: Api,
+  incidentId: string,
+  file: { name: string; contentType: string; content: Uint8Array },
+): Promise<Written> {
+  const { result, headers } = await api.request({
+    method: "POST",
+    path: "/api/now/attachment/file",
+    params: { table_name: "incident", table_sys_id: incidentId, file_name: file.name },
+    body: file,
+  });
+  const row = toRow(isObject(result) ? result : {});
+  if (!row.id || row.values.table_sys_id !== incidentId)
+    throw outcomeUnknown(unexpected("no attachment of this incident came back"));
+  return { row, transactionId: headers.get("x-transaction-id") ?? undefined };
 }

@@ -4,8 +4,8 @@ import { fold, listed, quoted, unique } from "../../core/words.ts";
 import { choiceLabel, isWholeNumber, matchChoices, validChoices } from "../../instance/choices.ts";
 import { describeMe } from "../../instance/identity.ts";
 import { DIRECTORIES, type Directory } from "../../instance/references.ts";
-import { fieldOf } from "../../instance/schema.ts";
-import { type DATE_FIELDS, MY_GROUPS_FILTER } from "../../instance/stock.ts";
+import { type Choice, fieldOf } from "../../instance/schema.ts";
+import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../../instance/stock.ts";
 import { anyOf, type Clause, type Condition, where } from "../../servicenow/query/query.ts";
 import { isSysId } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
@@ -56,18 +56,46 @@ async function choiceValues(call: Call, name: string, text: string): Promise<str
   return [text.trim()];
 }
 
+/** “Awaiting Vendor” is a state on one instance, and on another a reason for being on hold. */
+async function holdReasons(call: Call, text: string): Promise<Choice[]> {
+  const schema = await call.schema();
+  const isState = isWholeNumber(text.trim()) || matchChoices(fieldOf(schema, "state"), text).length > 0;
+  return isState ? [] : matchChoices(fieldOf(schema, "hold_reason"), text);
+}
+
 async function choiceFilter(call: Call, name: "state" | "priority", texts: string[]): Promise<Filter> {
   const wantsOpen = name === "state" && texts.some((text) => is(text, "open"));
-  const named = texts.filter((text) => !(wantsOpen && is(text, "open")));
-  const values = unique((await Promise.all(named.map((text) => choiceValues(call, name, text)))).flat());
-  const chosen = values.length > 0 ? anyOf(name, values) : [];
+  const values: string[] = [];
+  const reasons: Choice[] = [];
+  for (const text of texts.filter((candidate) => !(wantsOpen && is(candidate, "open")))) {
+    const asReasons = name === "state" ? await holdReasons(call, text) : [];
+    reasons.push(...asReasons);
+    if (asReasons.length === 0) values.push(...(await choiceValues(call, name, text)));
+  }
   const labels = await Promise.all(
     values.map(async (value) => choiceLabel(fieldOf(await call.schema(), name), value)),
   );
+  const alternatives: Clause[][] = [
+    ...(wantsOpen ? [openConditions(call).map((condition) => [condition])] : []),
+    ...(values.length > 0 ? [[anyOf(name, unique(values))]] : []),
+    ...(reasons.length > 0
+      ? [
+          [
+            [where("state", "=", STATE.onHold)],
+            anyOf(
+              "hold_reason",
+              reasons.map(({ value }) => value),
+            ),
+          ],
+        ]
+      : []),
+  ];
   return {
     // With no parentheses, (a AND b) OR c is written (a OR c) AND (b OR c).
-    clauses: wantsOpen ? openConditions(call).map((condition) => [condition, ...chosen]) : [chosen],
-    description: `${name}: ${[...(wantsOpen ? ["open"] : []), ...labels].join(" or ")}`,
+    clauses: alternatives.reduce((joined, next) =>
+      joined.flatMap((clause) => next.map((other) => [...clause, ...other])),
+    ),
+    description: `${name}: ${[...(wantsOpen ? ["open"] : []), ...labels, ...reasons.map(({ label }) => `on hold, ${label}`)].join(" or ")}`,
   };
 }
 

@@ -1,7 +1,7 @@
 import { early, Failure, orFailure } from "../../core/failure.ts";
 import { listed } from "../../core/words.ts";
 import { CUSTOMER_FIELDS, JOURNALS, type JournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
-import { where } from "../../servicenow/query/query.ts";
+import { allOf, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 import type { Incident, IncidentExtras } from "../results.ts";
@@ -78,7 +78,7 @@ async function journalOf(call: Call, whole: Row, journals: readonly JournalField
 }
 
 const slaRowsOf = (call: Call, { field, value }: Identifier) =>
-  findSlas(call, [where(field === "number" ? "task.number" : "task", "=", value)], MAX_SLAS);
+  findSlas(call, allOf(where(field === "number" ? "task.number" : "task", "=", value)), MAX_SLAS);
 
 export async function getIncident(call: Call, given: GetArguments): Promise<Incident> {
   const identifier = parseIdentifier(given.identifier, call.api.origin);
@@ -94,11 +94,15 @@ export async function getIncident(call: Call, given: GetArguments): Promise<Inci
 
   const readers: Record<Part, () => Promise<Partial<IncidentExtras>>> = {
     journal: () => journalOf(call, whole, journals, window),
-    slas: async () => ({
-      _slas: (await slaRows)?.rows
-        .filter(({ values }) => values.task === row.id)
-        .map((sla) => toSla(sla, call.api.now())),
-    }),
+    slas: async () => {
+      const page = await slaRows;
+      if (page?.hidden) call.warn("An access rule hides some of its SLAs.");
+      return {
+        _slas: page?.rows
+          .filter(({ values }) => values.task === row.id)
+          .map((sla) => toSla(sla, call.api.now())),
+      };
+    },
     related: async () => ({ _related: await readRelated(call, row) }),
     changes: async () => ({ _ci_changes: await readCiChanges(call, row, window) }),
     history: async () => ({ _history: await readHistory(call, row, window) }),

@@ -4,6 +4,7 @@ import { DATE_FIELDS, JOURNALS } from "../../instance/stock.ts";
 import { listUrl } from "../../servicenow/links.ts";
 import { parseQuery } from "../../servicenow/query/parse.ts";
 import {
+  allOf,
   anyOf,
   type Clause,
   type Condition,
@@ -26,6 +27,7 @@ import { describeWindow, parseWindow, type Window, windowConditions } from "./wi
 export const PROSE_FIELDS = ["short_description", "description", "close_notes"];
 const MAX_LITERAL_WORDS = 12;
 const ROWS_TO_JUDGE_SEARCH = 5;
+const ROWS_TO_JUDGE_ACCESS = 20;
 
 /** Which incidents a call is about: its query and filters, checked and joined. */
 export interface Selection {
@@ -112,7 +114,7 @@ async function matchingSlas(
     "task",
     rows.map(({ id }) => id),
   );
-  const page = await findSlas(call, [ofRows, ...conditions], 1000).catch(slasUnreadable);
+  const page = await findSlas(call, allOf(ofRows, ...conditions), 1000).catch(slasUnreadable);
   const slasOf = (row: Row) =>
     page.rows.filter(({ values }) => values.task === row.id).map((sla) => toSla(sla, call.api.now()));
   const without = rows.filter((row) => slasOf(row).length === 0).length;
@@ -142,8 +144,7 @@ async function warnIfSearchIgnored(call: Call, words: string[], rows: Row[]) {
   };
   const doubtful = rows.filter((row) => !mentions(row)).slice(0, ROWS_TO_JUDGE_SEARCH);
   if (doubtful.length === 0) return;
-  const query = narrowed(
-    { branches: [], sorts: [] },
+  const query = allOf(
     anyOf(
       "sys_id",
       doubtful.map(({ id }) => id),
@@ -168,7 +169,8 @@ export async function fetchSelection(
 ): Promise<Found & { usedIndex: boolean; slas?: Record<string, Sla[]> }> {
   const { slaConditions, unindexed, words } = selection;
   // With no rights to task_sla the filter would look as if nothing matched.
-  const slasReadable = slaConditions && early(findSlas(call, [], 1).catch(slasUnreadable));
+  const slasReadable =
+    slaConditions && early(findSlas(call, allOf(), ROWS_TO_JUDGE_ACCESS).catch(slasUnreadable));
   const fields = [...page.fields, "number", ...(words ? PROSE_FIELDS : [])];
   const fetch = (query: Query) => findIncidents(call, { ...page, query: page.order(query), fields });
   let found = await fetch(selection.query).finally(() => slasReadable);

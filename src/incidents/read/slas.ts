@@ -1,14 +1,17 @@
 import { SECOND } from "../../core/clock.ts";
-import { Failure } from "../../core/failure.ts";
+import { Failure, invalid } from "../../core/failure.ts";
 import { SLA_STAGE } from "../../instance/stock.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
 import { brokenClauses, testedFields } from "../../servicenow/query/match.ts";
 import {
-  allOf,
-  type Clause,
   type Condition,
+  FIELD_OPERATORS,
+  isOneOf,
+  narrowed,
+  type Query,
   type Related,
   sorted,
+  type Term,
   where,
 } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
@@ -51,17 +54,19 @@ export function toSla(row: Row, now: number): Sla {
 /** SLA rows, soonest breach first. Rows that are all withheld, or not the ones asked for, are a failure. */
 export async function findSlas(
   call: Call,
-  parts: (Condition | Clause)[],
+  selected: Query,
   limit: number,
+  offset = 0,
   moreFields: string[] = [],
 ) {
-  const query = sorted(allOf(...parts), "planned_end_time");
+  const query = sorted(selected, "planned_end_time");
   const page = await call.api.list("task_sla", {
     query,
     fields: [...FIELDS, ...moreFields, ...testedFields(query)],
     limit,
+    offset,
   });
-  const hidden = hiddenOn(page, limit);
+  const hidden = hiddenOn(page, limit, offset);
   if (hidden > 0 && page.rows.length === 0)
     throw new Failure("forbidden", "An access rule hides the rows of task_sla.");
   if (
@@ -72,6 +77,26 @@ export async function findSlas(
   ) {
     throw new Failure("forbidden", "The instance ignored the filter on task_sla.");
   }
-  if (hidden > 0) call.warn("An access rule hides some SLA records.");
-  return page;
+  return { ...page, hidden };
+}
+
+/** From an SLA record to a field of its incident. */
+export const viaTask = (field: string) => `task.ref_incident.${field}`;
+
+/** A selection of incidents, within the policy, as a query on their SLA records. */
+export async function slasOfIncidents(call: Call, incidents: Query): Promise<Query> {
+  call.policy.assertVisible(...testedFields(incidents));
+  const onTask = (term: Term): Condition => {
+    if (term.kind === "condition" && !isOneOf(term.operator, FIELD_OPERATORS))
+      return { ...term, field: viaTask(term.field) };
+    throw invalid(
+      "SLA figures cannot be combined with a text search, an SLA filter or a comparison of two fields.",
+    );
+  };
+  const { branches } = await call.policy.scoped(incidents);
+  const query = {
+    branches: branches.map((clauses) => clauses.map((clause) => clause.map(onTask))),
+    sorts: [],
+  };
+  return narrowed(query, where("task.sys_class_name", "=", "incident"));
 }

@@ -5,10 +5,10 @@ import type { Call } from "../call.ts";
 
 export const resolvedStates = (call: Call): string[] => call.settings.RESOLVED_STATES ?? [STATE.resolved];
 
-/** A resolved incident stays active until it closes. `prefix` is a dot-walk to the incident. */
-export const openConditions = (call: Call, prefix = ""): Condition[] => [
-  where(`${prefix}active`, "=", "true"),
-  where(`${prefix}state`, "NOT IN", resolvedStates(call).join(",")),
+/** A resolved incident stays active until it closes. */
+export const openConditions = (call: Call): Condition[] => [
+  where("active", "=", "true"),
+  where("state", "NOT IN", resolvedStates(call).join(",")),
 ];
 
 export const isOpen = (call: Call, { values }: Row) =>

@@ -10,6 +10,7 @@ import { audienceOf, explainRefusal, warnOfFormRules, warnOfStrandedAssignee } f
 import { compareWrite, holds, outcomeOf, plannedChanges, shortfalls } from "./compare.ts";
 import { findCreated, freshSysId, keyedSysId, noteStoredId } from "./create-identity.ts";
 import { assertPermitted, throughGate } from "./gate.ts";
+import { withLookAlikes } from "./look-alikes.ts";
 import { fingerprint } from "./memory.ts";
 import {
   assertWritable,
@@ -202,7 +203,6 @@ export async function createIncident(call: Call, given: CreateArguments): Promis
   }
   const keyedId = await keying;
   const memoryKey = keyedId ?? fingerprint(Object.entries(payloadOf(plan)).sort());
-  return call.workspace.writes.inTurn(memoryKey, () =>
-    create(call, plan, memoryKey, keyedId, given.dry_run ?? false),
-  );
+  const write = () => create(call, plan, memoryKey, keyedId, given.dry_run ?? false);
+  return withLookAlikes(call, plan, call.workspace.writes.inTurn(memoryKey, write));
 }

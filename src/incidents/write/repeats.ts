@@ -6,7 +6,7 @@ import { type Attempt, fingerprint } from "./memory.ts";
 import { findNote } from "./notes.ts";
 import { isNote, type Planned, payloadOf } from "./plan.ts";
 
-export const noteKey = (incident: string, { field, value }: Planned) =>
+const noteKey = (incident: string, { field, value }: Planned) =>
   fingerprint(incident, field.name, asText(value).trim());
 
 const fieldsKey = (incident: string, plan: Planned[]) =>

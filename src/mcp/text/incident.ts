@@ -43,7 +43,7 @@ function fieldLines(incident: Incident, view: View, wereNamed: boolean): string 
   );
 }
 
-export function entryText(view: View, { field, author, time, text }: JournalEntry): string {
+function entryText(view: View, { field, author, time, text }: JournalEntry): string {
   const kind = field === "work_notes" ? "work note" : "comment";
   const header =
     time === null ? `All ${kind}s, unsplit:` : `${localTime(view, time)} ${label(author ?? "")}, ${kind}:`;

@@ -58,7 +58,10 @@ export function windowText({ field, from, to }: TimeWindow): string {
 }
 
 /** The question as it was understood. */
-export function selectionText({ filters = [], window }: Selected, ownQuery: string | undefined): string {
+export function selectionText(
+  { filters = [], window }: Pick<Selected, "filters" | "window">,
+  ownQuery?: string,
+): string {
   const parts = [
     ...filters,
     ...(window ? [windowText(window)] : []),

@@ -1,10 +1,17 @@
+import { addAttachmentTool } from "./add-attachment.ts";
 import { addIncidentCommentTool } from "./add-incident-comment.ts";
+import { countIncidentsTool } from "./count-incidents.ts";
 import { createIncidentTool } from "./create-incident.ts";
 import { describeInstanceTool } from "./describe-instance.ts";
+import { findSimilarIncidentsTool } from "./find-similar-incidents.ts";
 import { getIncidentTool } from "./get-incident.ts";
+import { getQueueSummaryTool } from "./get-queue-summary.ts";
 import { linkIncidentsTool } from "./link-incidents.ts";
 import { listIncidentsTool } from "./list-incidents.ts";
+import { lookupReferencesTool } from "./lookup-references.ts";
+import { readAttachmentTool } from "./read-attachment.ts";
 import { resolveIncidentTool } from "./resolve-incident.ts";
+import { searchKnowledgeTool } from "./search-knowledge.ts";
 import { updateIncidentTool } from "./update-incident.ts";
 
 /** In the order in which clients list them. */
@@ -16,5 +23,12 @@ export const TOOLS = [
   addIncidentCommentTool,
   resolveIncidentTool,
   linkIncidentsTool,
+  findSimilarIncidentsTool,
+  countIncidentsTool,
+  getQueueSummaryTool,
+  lookupReferencesTool,
   describeInstanceTool,
+  searchKnowledgeTool,
+  readAttachmentTool,
+  addAttachmentTool,
 ];

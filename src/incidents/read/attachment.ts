@@ -1,0 +1,96 @@
+import { Failure, invalid } from "../../core/failure.ts";
+import { fold, listed, quoted } from "../../core/words.ts";
+import { downloadSlice } from "../../servicenow/attachments.ts";
+import type { Call } from "../call.ts";
+import type { Attachment } from "../results.ts";
+import { attachmentsOf } from "./attachment-list.ts";
+import { locate } from "./find.ts";
+import { parseIdentifier } from "./identifier.ts";
+
+const PAGE_BYTES = 16_000;
+/** Base64 makes this the 5 MB that hosts accept. */
+const MAX_IMAGE_BYTES = 3_750_000;
+const LONGEST_CHARACTER = 4;
+
+const VIEWABLE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+const NOT_TEXT =
+  /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|.*zip|x-tar|x-7z|msword|vnd\.(openxml|oasis|ms-(outlook|powerpoint))))/;
+
+export interface AttachmentPage {
+  attachment: Attachment;
+  text?: string;
+  /** In bytes. */
+  offset?: number;
+  next_offset?: number | null;
+  warnings: string[];
+}
+
+/** Images travel as content of their own, beside the result. */
+export const imageOf = new WeakMap<AttachmentPage, { data: string; mimeType: string }>();
+
+function choose(files: Attachment[], wanted: string): Attachment {
+  const matches = files.filter(
+    (file) => file.sys_id === wanted.trim().toLowerCase() || fold(file.file_name) === fold(wanted),
+  );
+  const [only, other] = matches;
+  if (only && !other) return only;
+  const describe = (file: Attachment) =>
+    `${quoted(file.file_name)} (${file.size_bytes} bytes, ${file.created_by}, ${file.created_on} UTC, sys_id ${file.sys_id})`;
+  if (other)
+    throw new Failure(
+      "ambiguous",
+      `${matches.length} attachments have that name, newest first: ${listed(matches.map(describe))}. Call again with the sys_id.`,
+    );
+  throw new Failure(
+    "not_found",
+    `The incident has no readable attachment ${quoted(wanted)}. It has: ${listed(files.map(describe)) || "none"}.`,
+  );
+}
+
+/** A page begins and ends between characters, so that following the offsets loses none. */
+function characterStart(bytes: Buffer, from: number): number {
+  let index = from;
+  while (index < from + LONGEST_CHARACTER - 1 && ((bytes[index] ?? 0) & 0xc0) === 0x80) index++;
+  return Math.min(index, bytes.length);
+}
+
+export async function readAttachment(
+  call: Call,
+  given: { identifier: string; attachment: string; offset?: number },
+): Promise<AttachmentPage> {
+  call.prefetch();
+  const incident = await locate(call, parseIdentifier(given.identifier, call.api.origin), []);
+  const attachment = choose(await attachmentsOf(call, incident), given.attachment);
+  const { file_name, size_bytes: size } = attachment;
+  const type = attachment.content_type.toLowerCase().replace(/;.*/, "").trim();
+  const cannotShow = (why: string) =>
+    invalid(
+      `${quoted(file_name)} (${type}, ${size} bytes) ${why}. A person can open it at ${call.api.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`,
+    );
+  const page: AttachmentPage = { attachment, warnings: call.warnings };
+
+  if (VIEWABLE_IMAGE.test(type)) {
+    if (size > MAX_IMAGE_BYTES) throw cannotShow(`is past the limit of ${MAX_IMAGE_BYTES} bytes for images`);
+    imageOf.set(page, {
+      data: (await downloadSlice(call.api, attachment, 0, size)).toString("base64"),
+      mimeType: type,
+    });
+    return page;
+  }
+  if (NOT_TEXT.test(type)) throw cannotShow("cannot be shown: only text, PNG, JPEG, GIF and WebP can");
+
+  const { offset = 0 } = given;
+  if (offset > 0 && offset >= size) throw invalid(`\`offset\` is past the end: the file has ${size} bytes.`);
+  const start = offset < 0 ? Math.max(0, size + offset) : offset;
+  const bytes = await downloadSlice(
+    call.api,
+    attachment,
+    start,
+    Math.min(size, start + PAGE_BYTES + LONGEST_CHARACTER),
+  );
+  const [first, end] = [start === 0 ? 0 : characterStart(bytes, 0), characterStart(bytes, PAGE_BYTES)];
+  const text = new TextDecoder().decode(bytes.subarray(first, end));
+  if (text.includes("\0")) throw cannotShow("is not UTF-8 text: it is binary, or UTF-16");
+  if (text.includes("\ufffd")) call.warn("Bytes that are not UTF-8 are shown as \ufffd.");
+  return { ...page, text, offset: start + first, next_offset: start + end < size ? start + end : null };
+}

@@ -1,0 +1,197 @@
+import { Failure, invalid, orFailure } from "../../core/failure.ts";
+import { counted, fold, unique } from "../../core/words.ts";
+import {
+  DIRECTORIES,
+  type Directory,
+  directoryFields,
+  findExact,
+  findPartial,
+  isInUse,
+  wordsOf,
+} from "../../instance/references.ts";
+import { recordUrl } from "../../servicenow/links.ts";
+import { allOf, anyOf, sorted, where } from "../../servicenow/query/query.ts";
+import { asText, isObject, isSysId, type Row, shown, unexpected } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+
+export type Kind = keyof typeof DIRECTORIES;
+export const EXTRAS = ["members", "support_group", "on_call"] as const;
+type Extra = (typeof EXTRAS)[number];
+
+const TASK_DETAILS = ["assignment_group", "assigned_to", "cmdb_ci"];
+const MORE_DETAILS: Record<Kind, string[]> = {
+  user: ["phone", "location", "manager"],
+  group: ["manager", "email"],
+  ci: ["ip_address", "operational_status"],
+  service: ["operational_status"],
+  problem: [...TASK_DETAILS, "workaround"],
+  change: [...TASK_DETAILS, "start_date", "end_date"],
+};
+const CONTACT = ["name", "user_name", "email", "phone", "mobile_phone"];
+const MAX_RECORDS = 10;
+const MAX_EXPANDED = 3;
+const MAX_MEMBERS = 100;
+
+export interface Reference {
+  sys_id: string;
+  name: string;
+  exact: boolean;
+  inactive?: true;
+  /** Labels, and times as stored. */
+  details: Record<string, string>;
+  url: string;
+  members?: string[];
+  groups?: string[];
+  on_call?: string[];
+}
+
+async function memberships(call: Call, by: "user" | "group", id: string): Promise<string[]> {
+  const other = by === "user" ? "group" : "user";
+  const query = sorted(allOf(where(by, "=", id)), other);
+  const page = await call.api.list("sys_user_grmember", {
+    query,
+    fields: ["user", "group", "user.user_name", `${other}.active`],
+    limit: MAX_MEMBERS,
+  });
+  if (page.rows.some(({ values }) => values[by] !== id))
+    throw unexpected("it ignored the filter on memberships");
+  const unseen = (page.total ?? 0) - page.rows.length;
+  if (unseen > 0 && page.rows.length === 0)
+    throw new Failure("forbidden", "An access rule hides memberships.");
+  if (unseen > 0)
+    call.warn(
+      `${counted(unseen, "more membership")}: past the first ${MAX_MEMBERS}, or hidden by access rules.`,
+    );
+  const userName = (row: Row) => (other === "user" && call.policy.redact(row).values["user.user_name"]) || "";
+  return page.rows
+    .filter(({ values }) => values[`${other}.active`] !== "false")
+    .map((row) => shown(row, other) + (userName(row) && ` (${userName(row)})`));
+}
+
+/** In the order of escalation, where the instance gives one. */
+async function onCall(call: Call, groupId: string): Promise<string[]> {
+  const { result } = await call.api.request({
+    path: "/api/now/on_call_rota/whoisoncall",
+    params: { group_ids: groupId },
+  });
+  if (!Array.isArray(result)) throw unexpected("something other than a list came back");
+  const shifts = result.filter(isObject).filter(({ group }) => !isSysId(asText(group)) || group === groupId);
+  const ids = unique(
+    shifts
+      .sort((a, b) => Number(a.order) - Number(b.order) || 0)
+      .map(({ userId }) => asText(userId))
+      .filter(isSysId),
+  );
+  if (ids.length === 0) return [];
+  const { rows } = await call.api.list("sys_user", {
+    query: allOf(anyOf("sys_id", ids)),
+    fields: CONTACT,
+    limit: ids.length,
+  });
+  return ids.map((id) => {
+    const user = rows.find((row) => row.id === id);
+    return user
+      ? CONTACT.map((field) => call.policy.redact(user).values[field])
+          .filter(Boolean)
+          .join(", ")
+      : `unreadable user ${id}`;
+  });
+}
+
+async function expand(call: Call, kind: Kind, row: Row, extras: Extra[]): Promise<Partial<Reference>> {
+  const attempt = async (what: string, read: Promise<string[]>) => {
+    const found = await orFailure(read);
+    if (!(found instanceof Failure)) return found;
+    const cause =
+      what === "who is on call" && found.facts.status === 400
+        ? "the On-Call Scheduling plugin seems absent"
+        : (found.facts.reason ?? found.message);
+    call.warn(`Cannot read ${what}, which does not mean nobody: ${cause}.`, "first");
+    return undefined;
+  };
+  if (kind === "user")
+    return extras.includes("members")
+      ? { groups: await attempt("memberships", memberships(call, "user", row.id)) }
+      : {};
+  const groupId = kind === "group" ? row.id : (row.values.support_group ?? row.values.assignment_group);
+  if (!groupId) {
+    if (extras.length > 0)
+      call.warn(
+        `${shown(row, DIRECTORIES[kind].keys[0])} has no support or assignment group that can be read.`,
+      );
+    return {};
+  }
+  const [members, on_call] = await Promise.all([
+    extras.includes("members") ? attempt("memberships", memberships(call, "group", groupId)) : undefined,
+    extras.includes("on_call") ? attempt("who is on call", onCall(call, groupId)) : undefined,
+  ]);
+  return { members, on_call };
+}
+
+async function search(call: Call, directory: Directory, text: string, fields: string[]) {
+  const id =
+    directory === DIRECTORIES.user && fold(text) === "me"
+      ? (await call.instance.me()).id
+      : text.toLowerCase();
+  if (isSysId(id)) return { exact: [await call.api.get(directory.table, id, fields)], partial: [], total: 1 };
+  if (wordsOf(text).length === 0) throw invalid("`text` holds no word to look for.");
+  const visible = (columns: string[]) => columns.filter((column) => !call.policy.hides(column));
+  const [name, ...otherKeys] = directory.keys;
+  const searched: Directory = { ...directory, keys: [name, ...visible(otherKeys)] };
+  const columns = [
+    ...searched.keys,
+    ...visible(directory.details.filter((column) => column === "short_description")),
+  ];
+  const [exact, partial] = await Promise.all([
+    findExact(call.api, searched, text, fields),
+    findPartial(call.api, searched, text, columns, fields),
+  ]);
+  if (partial.total === null)
+    call.warn("The instance did not apply or count this search, so there may be other matches.");
+  return {
+    exact: exact.rows,
+    partial: partial.rows.filter((row) => !exact.rows.some(({ id }) => id === row.id)),
+    total: partial.total ?? 0,
+  };
+}
+
+export async function lookUpReferences(call: Call, given: { kind: Kind; text: string; include?: Extra[] }) {
+  const { kind, include = [] } = given;
+  const directory: Directory = DIRECTORIES[kind];
+  const [nameField] = directory.keys;
+  call.prefetch();
+  const fields = unique([...directoryFields(directory), ...MORE_DETAILS[kind]]);
+  const { exact, partial, total } = await search(call, directory, given.text.trim(), fields);
+  const rows = [...exact, ...partial].slice(0, MAX_RECORDS);
+  const expanded = (exact.length > 0 ? exact : partial).slice(0, MAX_EXPANDED);
+  if (total > rows.length)
+    call.warn(
+      `${total} match, and ${rows.length} are shown; the rest are past the limit or hidden by access rules. Give more of the name.`,
+    );
+  if (include.length > 0 && expanded.length < rows.length)
+    call.warn("`include` was read only for the closest matches.");
+  const records = rows.map(async (whole): Promise<Reference> => {
+    const row = call.policy.redact(whole);
+    const details = fields.filter((field) => field !== nameField && field !== "active" && row.values[field]);
+    return {
+      sys_id: row.id,
+      name: shown(whole, nameField),
+      exact: exact.includes(whole),
+      inactive: !isInUse(directory, whole) || undefined,
+      details: Object.fromEntries(
+        details.map((field) => [
+          field,
+          field.endsWith("_date") ? (row.values[field] ?? "") : shown(row, field),
+        ]),
+      ),
+      url: recordUrl(call.api.origin, directory.table, row.id),
+      ...(expanded.includes(whole) && (await expand(call, kind, row, include))),
+    };
+  });
+  return {
+    kind,
+    records: await Promise.all(records),
+    time_zone: await call.timeZones(),
+    warnings: call.warnings,
+  };
+}

@@ -1,0 +1,133 @@
+import { invalid } from "../../core/failure.ts";
+import { shorten } from "../../core/words.ts";
+import { narrowed, type Query, search, sorted } from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+import { findIncidents, locate } from "../read/find.ts";
+import { parseIdentifier } from "../read/identifier.ts";
+import { labelMap, pick } from "../read/present.ts";
+import { describeSelection, literalSearch, PROSE_FIELDS, select } from "../read/selection.ts";
+import type { Term } from "./similar-rank.ts";
+
+const SHOWN_FIELDS = [
+  "number",
+  "short_description",
+  "state",
+  "priority",
+  "opened_at",
+  "cmdb_ci",
+  "parent_incident",
+  "close_code",
+  "close_notes",
+];
+const CANDIDATES = 100;
+const SEARCH_WORDS = 16;
+const LITERAL_WORDS = 8;
+const MAX_NOTES = 600;
+
+/** The search library loads on first use, to keep start-up short. */
+export const ranking = () => import("./similar-rank.ts");
+
+const usesIndex = (call: Call) => call.policy.hidden.size === 0;
+
+/** Incidents that hold any of the words. */
+export function withAnyOf(call: Call, query: Query, terms: Term[], isLiteral = !usesIndex(call)): Query {
+  const words = terms.map(({ word }) => word);
+  return narrowed(
+    query,
+    isLiteral
+      ? literalSearch(call, words.slice(0, LITERAL_WORDS)).flat()
+      : search("IR_OR_QUERY", words.slice(0, SEARCH_WORDS).join(" ")),
+  );
+}
+
+export const newestFirst = (call: Call, query: Query) =>
+  sorted(query, ...(call.policy.hides("opened_at") ? [] : ["-opened_at"]));
+
+export const fetchCandidates = (call: Call, query: Query) =>
+  findIncidents(call, { query, fields: [...SHOWN_FIELDS, ...PROSE_FIELDS], limit: CANDIDATES });
+
+async function subjectOf(
+  call: Call,
+  { identifier, text }: SimilarArguments,
+): Promise<{ headline: string; body?: string; row?: Row }> {
+  if (identifier && !text) {
+    const row = call.policy.redact(
+      await locate(call, parseIdentifier(identifier, call.api.origin), [...PROSE_FIELDS, "cmdb_ci"]),
+    );
+    return { headline: row.values.short_description ?? "", body: row.values.description, row };
+  }
+  if (text && !identifier) return { headline: text };
+  throw invalid("Give either `identifier` or `text`.");
+}
+
+export interface SimilarArguments {
+  identifier?: string;
+  text?: string;
+  state?: string[];
+  since?: string;
+  limit?: number;
+}
+
+export async function findSimilar(call: Call, given: SimilarArguments) {
+  call.prefetch();
+  const [subject, selection, { rank, termsOf }] = await Promise.all([
+    subjectOf(call, given),
+    select(call, { state: given.state, since: given.since }),
+    ranking(),
+  ]);
+  const terms = termsOf(subject.headline, subject.body);
+  if (terms.length === 0)
+    throw invalid("There is no word to compare by. Describe the symptom, or paste the error.");
+  const codes = terms.filter(({ isCode }) => isCode);
+
+  const gather = async (isLiteral: boolean) => {
+    const anyOf = (some: Term[]) => withAnyOf(call, selection.query, some, isLiteral);
+    // Unsorted, the index answers by relevance; the newest are where an outage would be.
+    const queries = [
+      ...(isLiteral ? [] : [anyOf(terms)]),
+      newestFirst(call, anyOf(terms)),
+      ...(codes.length > 0 ? [newestFirst(call, anyOf(codes))] : []),
+    ];
+    const pages = await Promise.all(queries.map((query) => fetchCandidates(call, query)));
+    const rows = new Map(
+      pages
+        .flatMap((page) => page.rows)
+        .filter(({ id }) => id !== subject.row?.id)
+        .map((row) => [row.id, row]),
+    );
+    const matches = rank(terms, [...rows.values()], { ci: subject.row?.values.cmdb_ci, now: call.api.now() });
+    return { matches, compared: rows.size, isCut: pages.some(({ nextOffset }) => nextOffset !== null) };
+  };
+  let found = await gather(!usesIndex(call));
+  if (found.matches.length === 0 && usesIndex(call)) found = await gather(true);
+
+  const { matches, compared, isCut } = found;
+  const best = matches.slice(0, given.limit ?? 5);
+  if (isCut)
+    call.warn(
+      `More incidents share a word than the ${compared} that were compared, so an older match could be missed. Add an error code or host name.`,
+    );
+  const { filters, window, time_zone, warnings } = await describeSelection(call, selection, selection.query);
+  return {
+    records: best.map(({ row, words, hasSameCi }) => ({
+      ...pick(row, ["sys_id", ...SHOWN_FIELDS]),
+      ...(row.values.close_notes && { close_notes: shorten(row.values.close_notes, MAX_NOTES) }),
+      _matched: words.slice(0, 8),
+      _same_ci: hasSameCi || undefined,
+    })),
+    alike: matches.length,
+    compared,
+    labels: labelMap(
+      await call.schema(),
+      best.map(({ row }) => row),
+      SHOWN_FIELDS,
+    ),
+    filters,
+    window,
+    time_zone,
+    warnings,
+  };
+}
+
+export type SimilarIncidents = Awaited<ReturnType<typeof findSimilar>>;
