@@ -20,6 +20,9 @@ const server = await build({
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
+  // Some bundled CommonJS libraries expect it.
+  define: { __filename: "import.meta.filename" },
+  external: ["@napi-rs/keyring"],
   splitting: true,
   minify: true,
   format: "esm",

@@ -36,7 +36,72 @@ const settingRow = ({ name, help, secret, default: fallback }) => [
   secret ? `${help} Secret.` : help,
 ];
 
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+const plain = (help) => help.replaceAll("`", "");
+const isRequired = (name) => name === `${PREFIX}INSTANCE_URL`;
+const personal = groups.filter(({ title }) => title !== "Team server").flatMap(({ settings }) => settings);
+const keyOf = (name) => name.slice(PREFIX.length).toLowerCase();
+
+const desktopManifest = {
+  manifest_version: "0.3",
+  name: manifest.name,
+  display_name: "ServiceNow incidents",
+  version: manifest.version,
+  description: manifest.description,
+  author: { name: `The ${manifest.name} authors` },
+  license: manifest.license,
+  server: {
+    type: "node",
+    entry_point: "dist/cli.js",
+    mcp_config: {
+      command: "node",
+      args: [`\${__dirname}/dist/cli.js`],
+      env: Object.fromEntries(personal.map(({ name }) => [name, `\${user_config.${keyOf(name)}}`])),
+    },
+  },
+  tools: tools.map(({ name, description }) => ({ name, description })),
+  prompts_generated: true,
+  compatibility: { runtimes: { node: manifest.engines.node } },
+  // No defaults: a blank option leaves the setting to the file that `setup` wrote.
+  user_config: Object.fromEntries(
+    personal.map(({ name, help, secret = false }) => [
+      keyOf(name),
+      {
+        type: "string",
+        title: keyOf(name).replaceAll("_", " "),
+        description: plain(help),
+        required: isRequired(name),
+        sensitive: secret,
+      },
+    ]),
+  ),
+};
+
+const registryEntry = {
+  $schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
+  name: manifest.mcpName,
+  description: manifest.description,
+  version: manifest.version,
+  packages: [
+    {
+      registryType: "npm",
+      identifier: manifest.name,
+      version: manifest.version,
+      transport: { type: "stdio" },
+      environmentVariables: personal.map(({ name, help, secret = false }) => ({
+        name,
+        description: plain(help),
+        isRequired: isRequired(name),
+        isSecret: secret,
+      })),
+    },
+  ],
+};
+
 const FILES = {
+  "manifest.json": json(desktopManifest),
+  "server.json": json(registryEntry),
   "docs/tools.md": page(
     "# Tools",
     GENERATED,
@@ -61,7 +126,7 @@ const FILES = {
         `# --- ${title}`,
         ...settings.map(
           ({ name, help, default: fallback = "" }) =>
-            `# ${help.replaceAll("`", "")}\n${/_(INSTANCE_URL|USERNAME|PASSWORD)$/.test(name) ? "" : "# "}${name}=${fallback}`,
+            `# ${plain(help)}\n${/_(INSTANCE_URL|USERNAME|PASSWORD)$/.test(name) ? "" : "# "}${name}=${fallback}`,
         ),
       ].join("\n"),
     ),

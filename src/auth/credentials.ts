@@ -73,6 +73,6 @@ export function fixedCredentials(settings: Settings, type: Exclude<AuthType, "oa
     headers: sending({ authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` }),
     canLockAccount: true,
     advice:
-      "Check SERVICENOW_USERNAME and SERVICENOW_PASSWORD. If they are right, the instance may restrict Basic sign-in: the account then needs the role snc_basic_auth_api_access, or use OAuth.",
+      "Check SERVICENOW_USERNAME and SERVICENOW_PASSWORD. If they are right, the account may be locked, or the instance may restrict Basic sign-in, which gives the same answer: the account then needs the role snc_basic_auth_api_access, or use OAuth.",
   };
 }

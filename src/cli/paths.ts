@@ -14,3 +14,9 @@ export function configFolder(): string {
   const base = process.env.XDG_CONFIG_HOME || process.env.APPDATA || join(homedir(), ".config");
   return join(base, "servicenow-mcp");
 }
+
+/** How to start this program from anywhere: hosts have neither our working directory nor our PATH. */
+export const ownLaunch = (words: string[]) => ({
+  command: process.execPath,
+  args: [join(packageRoot(), "dist", "cli.js"), ...words],
+});

@@ -3,7 +3,10 @@ import { Failure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
 import { serveOverStdio } from "../transports/stdio.ts";
 import type { GlobalOptions } from "./environment.ts";
+import { HOSTS } from "./hosts.ts";
 import { loadRuntime } from "./runtime.ts";
+import { WAYS } from "./sign-in-ways.ts";
+import { siteOf } from "./site.ts";
 import { createBackend } from "./wiring.ts";
 
 const DEFAULT_PROFILE = "itil";
@@ -60,6 +63,48 @@ program
     const { simulate } = await import("./demo.ts");
     await simulate(options().demo ?? DEFAULT_PROFILE, flags.port);
   });
+
+async function site() {
+  const { environment, around } = await loadRuntime(options());
+  if (options().demo) throw new Failure("config", "The demo is always signed in, and saves no tokens.");
+  if (environment.settings instanceof Failure) throw environment.settings;
+  return siteOf(environment.settings, around);
+}
+
+const NO_BROWSER = ["--no-browser", "print the sign-in address without opening it"] as const;
+
+program
+  .command("setup")
+  .description("ask for the instance and sign-in, test and save them, and print the entry for your assistant")
+  .option("--instance <name>", "such as acme, or a URL")
+  .option("--auth <way>", Object.keys(WAYS).join(", "))
+  .option("--username <name>", "the ServiceNow user")
+  .option("--client-id <id>", "the OAuth application")
+  .option("--proxy <url>", "one with a password is safer in SERVICENOW_PROXY")
+  .option("--ca-file <path>", "a private CA, as PEM")
+  .option("--client <host>", Object.keys(HOSTS).join(", "))
+  .option(...NO_BROWSER)
+  .addHelpText("after", "\nWithout a terminal, give secrets as variables, such as SERVICENOW_PASSWORD.")
+  .action(async (flags) => (await import("./setup.ts")).setUp(options(), flags));
+
+program
+  .command("doctor")
+  .description("check the settings, network, sign-in and rights; it only reads")
+  .option("--json", "print the findings as JSON")
+  .option("--write-test", "create one test incident, try what the product assumes, and cancel it")
+  .option("--yes", "do not ask before the write test")
+  .action(async (flags) => (await import("./doctor.ts")).doctor(await loadRuntime(options()), flags));
+
+program
+  .command("login")
+  .description("sign in as yourself, in the browser")
+  .option(...NO_BROWSER)
+  .action(async (flags) => (await import("./login.ts")).logIn(await site(), flags));
+
+program
+  .command("logout")
+  .description("revoke and delete the tokens from login")
+  .action(async () => (await import("./login.ts")).logOut(await site()));
 
 /** A bare `--demo` would take the command after it for a profile. */
 function withProfile(argument: string, index: number, all: string[]): string {

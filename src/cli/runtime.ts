@@ -1,8 +1,16 @@
 import { systemClock } from "../core/clock.ts";
-import { createLog } from "../core/log.ts";
+import { createLog, type LogLevel } from "../core/log.ts";
 import type { Fetch } from "../servicenow/network.ts";
-import { type Environment, type GlobalOptions, readEnvironment, unusedProxyNote } from "./environment.ts";
-import type { Surroundings } from "./wiring.ts";
+import {
+  type Environment,
+  type GlobalOptions,
+  readEnvironment,
+  realVariables,
+  unusedProxyNote,
+} from "./environment.ts";
+import { shellWord } from "./hosts.ts";
+import { configFolder, ownLaunch } from "./paths.ts";
+import type { Surroundings } from "./site.ts";
 
 export interface Runtime {
   environment: Environment;
@@ -21,15 +29,27 @@ export async function loadRuntime(options: GlobalOptions): Promise<Runtime> {
   } else {
     environment = readEnvironment(options);
   }
-  const log = createLog(environment.surface.LOG_LEVEL, (line) => process.stderr.write(line));
   return {
     environment,
     around: {
-      clock: systemClock,
-      log,
+      ...surroundings(environment.surface.LOG_LEVEL, environment.file?.path),
       fetch,
       doubts: environment.doubts,
-      unusedProxyNote: unusedProxyNote(),
     },
+  };
+}
+
+export function surroundings(level: LogLevel, settingsFile: string | undefined): Surroundings {
+  const { command, args } = ownLaunch([...(settingsFile ? ["--config", settingsFile] : []), "login"]);
+  // Settings that a host passes as variables are not in the person's terminal.
+  const needed = Object.keys(realVariables()).filter((name) =>
+    /_(INSTANCE_URL|CLIENT_|OAUTH_|REDIRECT_|TOKEN_STORE|PROXY|CA_)/.test(name),
+  );
+  return {
+    clock: systemClock,
+    log: createLog(level, (line) => process.stderr.write(line)),
+    unusedProxyNote: unusedProxyNote(),
+    configFolder: configFolder(),
+    loginCommand: `\`${[command, ...args].map(shellWord).join(" ")}\`${needed.length > 0 ? `, with ${needed.join(", ")} set as for this server` : ""}`,
   };
 }

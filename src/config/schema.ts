@@ -75,7 +75,10 @@ const connection = {
     schema: oneOf(["basic", "bearer", "oauth", "api_key"]).optional(),
     help: "`basic`, `bearer`, `oauth` or `api_key`. Needed only when the credentials fit more than one.",
   },
-  USERNAME: { schema: text, help: "User name, for Basic sign-in or the OAuth password grant." },
+  USERNAME: {
+    schema: text,
+    help: "User name, for Basic sign-in or the OAuth password grant; the subject of a JWT bearer grant.",
+  },
   PASSWORD: { schema: text, secret: true, help: "Its password. In a file, put it in single quotes." },
   ACCESS_TOKEN: { schema: text, secret: true, help: "A bearer token, used as given and never renewed." },
   API_KEY: { schema: text, secret: true, help: "A REST API key, sent as `x-sn-apikey`." },
@@ -84,6 +87,19 @@ const connection = {
   OAUTH_GRANT: {
     schema: oneOf(["client_credentials", "password", "authorization_code", "jwt_bearer"]).optional(),
     help: "`client_credentials`, `password`, `authorization_code` or `jwt_bearer`. Inferred where only one fits.",
+  },
+  REDIRECT_URI: {
+    schema: parsedBy((value) => {
+      if (!/^https?:/i.test(value) || !URL.canParse(value)) throw new Error("must be a URL");
+      return new URL(value).href;
+    }),
+    default: "http://127.0.0.1:8765/callback",
+    help: "Where the browser returns after `login`, exactly as registered on the instance.",
+  },
+  TOKEN_STORE: {
+    schema: oneOf(["auto", "file"]),
+    default: "auto",
+    help: "`auto` keeps the tokens from `login` in the OS keychain if there is one; `file`, always in an owner-only file.",
   },
   JWT_KEY_FILE: { schema: text, help: "PEM private key that signs JWT bearer assertions." },
   JWT_KEY_ID: { schema: text, help: "The `kid` under which the instance knows that key." },

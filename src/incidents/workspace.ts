@@ -4,7 +4,7 @@ import { Instance } from "../instance/instance.ts";
 import { Api } from "../servicenow/api.ts";
 import type { Connection } from "../servicenow/connection.ts";
 import { hiddenFields, Policy } from "./policy.ts";
-import { WriteMemory } from "./write/memory.ts";
+import type { WriteMemory } from "./write/memory.ts";
 
 /** All that outlives a call, for one identity on the instance. Nothing in it is shared with another. */
 export interface Workspace {
@@ -16,12 +16,16 @@ export interface Workspace {
   writes: WriteMemory;
 }
 
-export function createWorkspace(settings: Settings, connection: Connection, clock: Clock): Workspace {
+export function createWorkspace(
+  settings: Settings,
+  connection: Connection,
+  clock: Clock,
+  writes: WriteMemory,
+): Workspace {
   const api = new Api(connection);
   const instance = new Instance(api, clock, {
     timeZone: settings.TIME_ZONE,
     hiddenFields: hiddenFields(settings),
   });
-  const writes = new WriteMemory(clock, settings.MAX_WRITES_PER_HOUR);
   return { settings, clock, api, instance, policy: new Policy(settings, instance), writes };
 }

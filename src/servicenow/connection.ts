@@ -6,7 +6,7 @@ import type { Log } from "../core/log.ts";
 import { PRODUCT } from "../core/product.ts";
 import type { Fetch } from "./network.ts";
 import { networkFailure } from "./network-failure.ts";
-import { Inconclusive, readText, resultOf } from "./response.ts";
+import { Inconclusive, isOauthAnswer, readText, resultOf } from "./response.ts";
 import { retryDelay } from "./retry.ts";
 import { type CookieJar, Sessions } from "./sessions.ts";
 
@@ -32,6 +32,8 @@ export interface ApiRequest {
   body?: { contentType: string; content: string | Uint8Array };
   /** Takes the body of a file in place of the JSON reader. It starts afresh on a retry. */
   download?: (body: AsyncIterable<Uint8Array>) => Promise<unknown>;
+  /** For the OAuth endpoints, whose answers are no API results: the result is the status and text. */
+  isSignIn?: true;
   signal?: AbortSignal;
 }
 
@@ -107,7 +109,7 @@ export class Connection {
           auth = await credentials.headers();
           continue;
         }
-        if (isWrite) throw error instanceof Inconclusive ? outcomeUnknown(error) : error;
+        if (isWrite) throw error instanceof Inconclusive && !request.isSignIn ? outcomeUnknown(error) : error;
         const msLeft = deadline - clock.now();
         const wait = retryDelay(error, {
           retriesDone,
@@ -124,7 +126,7 @@ export class Connection {
 
   async #sendOnce(
     url: string,
-    { method = "GET", path, body, download, signal }: ApiRequest,
+    { method = "GET", path, body, download, isSignIn, signal }: ApiRequest,
     { auth, jar, msLeft }: { auth: AuthHeaders; jar: CookieJar; msLeft: number },
   ): Promise<Answer> {
     const { clock, credentials, fetch, log } = this.options;
@@ -154,6 +156,8 @@ export class Connection {
       if (download && response.status === 200 && response.body)
         return { result: await download(response.body), headers };
       const text = await readText(response);
+      if (isSignIn && isOauthAnswer(response.status, text))
+        return { result: { status: response.status, text }, headers };
       return {
         result: resultOf(response, text, { now: this.now(), signInAdvice: credentials.advice }),
         headers,

@@ -67,6 +67,13 @@ function forbiddenAdvice(reason = ""): [ErrorCode, string] {
       "The instance could not insert the record; a unique field may be taken. Check the values.",
     ];
   }
+  if (/API level ACL/i.test(reason)) {
+    return [
+      "forbidden",
+      "The API itself is closed. For OAuth, an admin must widen the application's scope restriction (“Securely scoped”); otherwise the account needs the role snc_platform_rest_api_access.",
+    ];
+  }
+  if (/access table: incident\b/i.test(reason)) return ["forbidden", "The account needs the role itil."];
   if (/rights to query/i.test(reason)) {
     return ["forbidden", "This account may not filter or sort on one of these fields. Leave it out."];
   }
@@ -167,4 +174,11 @@ export function resultOf(
   throw status >= 500
     ? new Inconclusive(code, message, { ...facts, reason: `the instance answered ${answered}` })
     : new Failure(code, message, facts);
+}
+
+/** Tokens, a revocation's empty answer or an OAuth error, as against a page or an outage. */
+export function isOauthAnswer(status: number, text: string): boolean {
+  const body = parseJson(text);
+  if (status === 200) return text.trim() === "" || (body !== undefined && typeof body.error !== "object");
+  return (status === 400 || status === 401) && typeof body?.error === "string";
 }

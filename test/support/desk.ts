@@ -82,7 +82,8 @@ export async function openDesk(options = {}) {
     clock,
     log: createLog("debug", (line) => logs.push(line)),
     fetch: options.network ? undefined : (options.fetch ?? sim.fetch),
-    ...options.around,
+    configFolder: options.configFolder,
+    loginCommand: "servicenow-mcp login",
   });
   const [near, far] = InMemoryTransport.createLinkedPair();
   serveStdio(() => createServer(backend), { transport: far });

@@ -1,12 +1,18 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { consent } from "./company.ts";
 import { prefixed } from "./desk.ts";
 import { CLI, tempFolder } from "./files.ts";
 
 /** An environment in which the developer's own settings file cannot be found first, or at all. */
 export function cleanEnv(settings = {}, more = {}) {
-  return { PATH: process.env.PATH, XDG_CONFIG_HOME: tempFolder(), ...prefixed(settings), ...more };
+  return {
+    PATH: process.env.PATH,
+    XDG_CONFIG_HOME: tempFolder(),
+    ...prefixed({ TOKEN_STORE: "file", ...settings }),
+    ...more,
+  };
 }
 
 export const reaching = (sim, url) => ({
@@ -46,4 +52,12 @@ export function run(words, options = {}) {
   const { child, ended } = start(words, options);
   child.stdin.end(options.input);
   return ended;
+}
+
+/** Runs `login`, and pastes the address that the consent page leads to. */
+export async function logIn(sim, env, account = undefined, words = ["login", "--no-browser"]) {
+  const login = start(words, { env });
+  const [address] = await login.printed(/http\S+oauth_auth\S+/);
+  login.child.stdin.write(`${await consent(sim, address, account)}\n`);
+  return login.ended;
 }

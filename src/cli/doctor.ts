@@ -1,0 +1,174 @@
+import { authType } from "../auth/credentials.ts";
+import { PREFIX } from "../config/schema.ts";
+import { isSet } from "../config/settings.ts";
+import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
+import { PRODUCT } from "../core/product.ts";
+import { Call } from "../incidents/call.ts";
+import { diagnose, type Finding } from "../incidents/diagnosis.ts";
+import { type Observation, runWriteTrial } from "../incidents/write/trial.ts";
+import { oneLine } from "../mcp/text/quoting.ts";
+import { allOf } from "../servicenow/query/query.ts";
+import { type Environment, realVariables } from "./environment.ts";
+import type { Runtime } from "./runtime.ts";
+import { ANONYMOUS, connectionTo, type Site, siteOf } from "./site.ts";
+import { configuredWorkspace } from "./wiring.ts";
+
+export interface DoctorFlags {
+  json?: true;
+  writeTest?: true;
+  yes?: true;
+}
+
+const MARKS = { ok: "ok  ", warn: "warn", fail: "FAIL", skipped: "skip" };
+
+const failed = (check: string, { code, message }: Failure): Finding => ({
+  check,
+  status: "fail",
+  detail: code,
+  fix: message,
+});
+
+/** Names only: even a value that is no secret may be one that should not be pasted into a bug report. */
+function sources({ file }: Environment): Record<string, string> {
+  const inFile = Object.entries(file?.variables ?? {}).filter(
+    ([name, value]) => name.startsWith(PREFIX) && isSet(value),
+  );
+  return Object.fromEntries([
+    ...inFile.map(([name]) => [name, file?.path]),
+    ...Object.keys(realVariables()).map((name) => [name, "the environment"]),
+  ]);
+}
+
+/** With no credentials, so that a network fault is never taken for a sign-in fault, or the reverse. */
+async function reach(site: Site): Promise<Finding[]> {
+  const { INSTANCE_URL, PROXY, CA_FILE } = site.settings;
+  const outcome = await orFailure(
+    connectionTo(site, ANONYMOUS).request({
+      path: "/api/now/table/incident",
+      params: { sysparm_limit: 1, sysparm_fields: "sys_id" },
+    }),
+  );
+  const failure =
+    outcome instanceof Failure && ![401, 403].includes(outcome.facts.status ?? 0) ? outcome : undefined;
+  const network: Finding = {
+    check: "network",
+    status: "ok",
+    detail: `${INSTANCE_URL}${PROXY ? ", through the proxy" : ""}`,
+  };
+  if (failedWith(failure, "connection", "config") && /TLS|certificate|_FILE/.test(failure.message))
+    return [...(failure.code === "config" ? [] : [network]), failed("tls", failure)];
+  if (failure) return [failed("network", failure)];
+  const isPlain = INSTANCE_URL.startsWith("http:");
+  return [
+    network,
+    {
+      check: "tls",
+      status: isPlain ? "skipped" : "ok",
+      detail: isPlain
+        ? "plain HTTP on loopback"
+        : `verified${CA_FILE ? ", with SERVICENOW_CA_FILE trusted" : ""}`,
+    },
+  ];
+}
+
+async function signIn(site: Site): Promise<Call> {
+  const workspace = await (await configuredWorkspace(site))();
+  // The person has agreed in the terminal before any write is tried.
+  const call = new Call(workspace, {
+    tool: "doctor",
+    client: "servicenow-mcp doctor",
+    signal: new AbortController().signal,
+    progress() {},
+    approve: () => Promise.resolve(),
+  });
+  const { rows, total } = await call.api.list("incident", { query: allOf(), fields: [], limit: 100 });
+  if (rows.length === 0 && total)
+    throw new Failure(
+      "forbidden",
+      "The instance has incidents, and this account may read none of the first 100. It needs the role itil.",
+    );
+  return call;
+}
+
+/** Each stage needs the one before it. */
+async function examine({ environment, around }: Runtime): Promise<{ findings: Finding[]; call?: Call }> {
+  const { settings, doubts } = environment;
+  if (settings instanceof Failure) return { findings: [failed("settings", settings)] };
+  const site = siteOf(settings, around);
+  const findings: Finding[] = [
+    doubts.length > 0
+      ? { check: "settings", status: "warn", detail: "A value may be misread.", fix: doubts.join(" ") }
+      : { check: "settings", status: "ok", detail: "valid" },
+  ];
+  findings.push(...(await reach(site)));
+  if (findings.some(({ status }) => status === "fail")) return { findings };
+  const call = await orFailure(signIn(site));
+  if (call instanceof Failure) return { findings: [...findings, failed("sign_in", call)] };
+  return {
+    findings: [
+      ...findings,
+      { check: "sign_in", status: "ok", detail: authType(settings) },
+      ...(await diagnose(call)),
+    ],
+    call,
+  };
+}
+
+function printChecklist(findings: Finding[], from: Record<string, string>) {
+  for (const [name, source] of Object.entries(from)) console.log(`${name} is from ${source}`);
+  for (const { check, status, detail, fix } of findings) {
+    console.log(
+      `${MARKS[status]}  ${check.padEnd(12)} ${oneLine(detail)}${fix ? `\n${" ".repeat(19)}${oneLine(fix)}` : ""}`,
+    );
+  }
+}
+
+async function confirmTrial(origin: string) {
+  const message = `Create one test incident on ${origin}, write to it and cancel it? Its rules and notifications will run.`;
+  if (!process.stdin.isTTY) throw invalid(`${message} There is no terminal to ask in; add --yes.`);
+  const { confirm } = await import("@clack/prompts");
+  if ((await confirm({ message, initialValue: false, output: process.stderr })) !== true)
+    throw invalid("Cancelled; nothing was written.");
+}
+
+/** Holds no address, name, secret or incident text. */
+async function writeTest(call: Call, findings: Finding[], flags: DoctorFlags) {
+  if (!flags.yes) await confirmTrial(call.api.origin);
+  const { number, isCancelled, observations } = await runWriteTrial(call).catch((error) => {
+    throw failedWith(error, "forbidden")
+      ? new Failure("forbidden", `${error.message} The role snc_read_only blocks every write.`)
+      : error;
+  });
+  console.error(
+    isCancelled
+      ? `The test incident ${number} is cancelled.`
+      : `The test incident ${number} could not be cancelled; please do that by hand.`,
+  );
+  if (!isCancelled) process.exitCode = 1;
+  const report = {
+    version: PRODUCT.version,
+    node: process.version,
+    checks: Object.fromEntries(findings.map(({ check, status }) => [check, status])),
+    observations,
+  };
+  const line = ({ behaviour, observed, assumed }: Observation) =>
+    `${observed === assumed ? "as assumed" : "DIFFERS   "}  ${behaviour}: ${observed}${observed === assumed ? "" : ` (assumed: ${assumed})`}`;
+  const checks = findings.map(({ check, status }) => `${check} ${status}`).join(", ");
+  console.log(
+    flags.json
+      ? JSON.stringify(report, null, 2)
+      : [`${PRODUCT.name} ${report.version} on Node ${report.node}`, checks, ...observations.map(line)].join(
+          "\n",
+        ),
+  );
+}
+
+export async function doctor(runtime: Runtime, flags: DoctorFlags) {
+  const { findings, call } = await examine(runtime);
+  const isHealthy = findings.every(({ status }) => status !== "fail");
+  if (!isHealthy) process.exitCode = 1;
+  if (flags.writeTest && call) return writeTest(call, findings, flags);
+  const settings = sources(runtime.environment);
+  if (flags.json) console.log(JSON.stringify({ ok: isHealthy, settings, checks: findings }, null, 2));
+  else printChecklist(findings, settings);
+}

@@ -1,0 +1,146 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import * as prompts from "@clack/prompts";
+import { readEnvFile } from "../config/env-file.ts";
+import { saveEnvFile } from "../config/save-env-file.ts";
+import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName } from "../config/schema.ts";
+import { isSet, readSettings } from "../config/settings.ts";
+import { Failure, invalid } from "../core/failure.ts";
+import { describeMe } from "../instance/identity.ts";
+import { allOf } from "../servicenow/query/query.ts";
+import { type GlobalOptions, realVariables } from "./environment.ts";
+import { HOSTS, type Host } from "./hosts.ts";
+import { logIn } from "./login.ts";
+import { configFolder, ownLaunch } from "./paths.ts";
+import { surroundings } from "./runtime.ts";
+import { WAYS } from "./sign-in-ways.ts";
+import { siteOf } from "./site.ts";
+import { configuredWorkspace } from "./wiring.ts";
+
+export interface SetupFlags {
+  instance?: string;
+  auth?: string;
+  username?: string;
+  clientId?: string;
+  proxy?: string;
+  caFile?: string;
+  client?: string;
+  browser: boolean;
+}
+
+const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+/** Questions go to stderr, so that stdout holds only the entry. */
+const SCREEN = { output: process.stderr };
+
+function answered(answer: string | symbol): string {
+  if (typeof answer === "symbol") throw invalid("Cancelled; nothing was saved.");
+  return answer;
+}
+
+async function choose(
+  flag: string,
+  given: string | undefined,
+  message: string,
+  options: Record<string, { title: string }>,
+): Promise<string> {
+  if (given && Object.hasOwn(options, given)) return given;
+  if (given || !hasTerminal()) throw invalid(`Give ${flag}, as one of ${Object.keys(options).join(", ")}.`);
+  return answered(
+    await prompts.select({
+      message,
+      options: Object.entries(options).map(([value, { title }]) => ({ value, label: title })),
+      ...SCREEN,
+    }),
+  );
+}
+
+async function ask(name: SettingName, isOptional = false): Promise<string | undefined> {
+  const { schema, help, secret }: Setting = SETTINGS[name];
+  if (!hasTerminal()) {
+    if (isOptional) return undefined;
+    throw invalid(
+      `There is no terminal to ask in. Set ${PREFIX}${name} in the environment${secret ? "" : ", or give its flag (setup --help)"}.`,
+    );
+  }
+  const validate = (value = "") =>
+    isSet(value)
+      ? schema.safeParse(value.trim()).error?.issues[0]?.message
+      : isOptional
+        ? undefined
+        : "This is needed.";
+  const question = {
+    message: `${name}${isOptional ? " (Enter for none)" : ""}: ${help.replace(/`| In a file.*/g, "")}`,
+    validate,
+    ...SCREEN,
+  };
+  return answered(await (secret ? prompts.password(question) : prompts.text(question))) || undefined;
+}
+
+/** Flags first, then the environment, then the person. */
+async function gather(flags: SetupFlags): Promise<Record<string, string>> {
+  const real = realVariables();
+  const flagged: Partial<Record<SettingName, string>> = {
+    INSTANCE_URL: flags.instance,
+    USERNAME: flags.username,
+    CLIENT_ID: flags.clientId,
+    PROXY: flags.proxy,
+    CA_FILE: flags.caFile,
+  };
+  const variables: Record<string, string> = {};
+  const take = async (name: SettingName, need: "needed" | "optional" | "unasked") => {
+    const key = !flagged[name] && real[`${PREFIX}${name}_FILE`] ? `${PREFIX}${name}_FILE` : PREFIX + name;
+    const value =
+      flagged[name] ?? real[key] ?? (need === "unasked" ? undefined : await ask(name, need === "optional"));
+    // A host starts the server in a folder of its own choosing.
+    if (value) variables[key] = key.endsWith("_FILE") ? resolve(value.trim()) : value;
+  };
+  await take("INSTANCE_URL", "needed");
+  const way = WAYS[await choose("--auth", flags.auth, "How do you sign in?", WAYS)];
+  for (const [name, value] of Object.entries(way?.fixed ?? {})) variables[PREFIX + name] = value;
+  for (const name of way?.asks ?? []) await take(name, "needed");
+  for (const name of way?.optional ?? []) await take(name, "optional");
+  for (const name of ["REDIRECT_URI", "TOKEN_STORE", ...Object.keys(SETTING_GROUPS.Network)])
+    await take(name as SettingName, "unasked");
+  return variables;
+}
+
+const CREDENTIALS = Object.keys(SETTING_GROUPS["Instance and sign-in"])
+  .filter((name) => name !== "REDIRECT_URI" && name !== "TOKEN_STORE")
+  .flatMap((name) => [PREFIX + name, `${PREFIX}${name}_FILE`]);
+
+async function prove(variables: Record<string, string>, path: string, browser: boolean) {
+  const { surface, settings } = readSettings(variables);
+  if (settings instanceof Failure) throw settings;
+  const site = siteOf(settings, surroundings(surface.LOG_LEVEL, path));
+  if (settings.OAUTH_GRANT === "authorization_code") await logIn(site, { browser });
+  const { api, instance } = await (await configuredWorkspace(site))();
+  await api.list("incident", { query: allOf(), fields: [], limit: 1 });
+  const me = await instance.identity();
+  console.error(`Connected to ${settings.INSTANCE_URL}${me ? ` as ${describeMe(me)}` : ""}.`);
+}
+
+function printEntry(host: string, words: string[]) {
+  const { where, entry } = HOSTS[host as Host];
+  console.error(`\n${where}\n`);
+  console.log(entry(ownLaunch(words)));
+}
+
+export async function setUp(options: GlobalOptions, flags: SetupFlags) {
+  const chooseHost = () => choose("--client", flags.client, "Which assistant do you use?", HOSTS);
+  if (options.demo) return printEntry(await chooseHost(), [`--demo=${options.demo}`]);
+  const path = resolve(options.config ?? join(configFolder(), ".env"));
+  const variables = await gather(flags);
+  const host = await chooseHost();
+  const kept = Object.entries(existsSync(path) ? readEnvFile(path).variables : {}).filter(
+    ([name]) => !CREDENTIALS.includes(name),
+  );
+  await prove({ ...Object.fromEntries(kept), ...variables }, path, flags.browser).catch((error) => {
+    if (!(error instanceof Failure)) throw error;
+    const flagsHint = error.code === "connection" ? " setup takes --proxy and --ca-file." : "";
+    throw new Failure(error.code, `${error.message}${flagsHint} No settings were saved.`);
+  });
+  await saveEnvFile(path, variables, CREDENTIALS);
+  console.error(`Saved in ${path}, which only you can read. \`doctor\` checks the rest.`);
+  printEntry(host, ["--config", path]);
+}
