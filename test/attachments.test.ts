@@ -72,7 +72,7 @@ test("an image comes as an image, and other files get a clear answer", async () 
     "unexpected_response",
     "read_attachment",
     { identifier, attachment: "screenshot.png" },
-    /not the \d+ bytes/,
+    /a web page came back/,
   );
 });
 

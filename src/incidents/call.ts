@@ -93,6 +93,12 @@ export class Call {
     return zone;
   }
 
+  /** What it takes to show a result. It adds no warning: a tool that shows times has asked for the zone itself. */
+  async view(): Promise<{ zone: Zone; schema: Schema }> {
+    this.#zone ??= this.instance.zone();
+    return { zone: (await this.#zone).zone, schema: await this.schema() };
+  }
+
   async timeZones(): Promise<TimeZones> {
     return { stored: "UTC", user: (await this.zone()).name };
   }

@@ -179,6 +179,7 @@ export interface IncidentCount extends Selected {
   group_by: string[];
   bucket?: string;
   metrics?: Record<string, Metric & { unit: "seconds" | "share"; definition: string }>;
+  note: string;
   /** Groups and metrics cover only this many incidents. */
   partial?: number;
 }
@@ -198,6 +199,8 @@ export interface QueueSection {
   total: number | null;
   /** More may exist than `total`. */
   at_least?: true;
+  /** At least this many of them are hidden by access rules. */
+  hidden?: number;
   top: string[];
 }
 

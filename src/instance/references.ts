@@ -1,5 +1,5 @@
 import { Failure, orFailure } from "../core/failure.ts";
-import { fold, quoted, shorten, unique } from "../core/words.ts";
+import { fold, nearMiss, quoted, shorten, unique } from "../core/words.ts";
 import type { Api, Page } from "../servicenow/api.ts";
 import { allOf, sorted, where } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
@@ -65,6 +65,16 @@ export const directoryFields = ({ keys, details, activeOnly }: Directory) =>
 export const isInUse = (directory: Directory, row: Row) =>
   !directory.activeOnly || row.values.active !== "false";
 
+/** Searching by a hidden column would give it away, a letter at a time. */
+export const withoutHidden = (
+  { keys: [name, ...others], details, ...rest }: Directory,
+  hidden: ReadonlySet<string>,
+): Directory => ({
+  ...rest,
+  keys: [name, ...others.filter((column) => !hidden.has(column))],
+  details: details.filter((column) => !hidden.has(column)),
+});
+
 const LIMIT = 50;
 const MAX_CANDIDATES = 8;
 
@@ -116,12 +126,9 @@ export async function findPartial(
   return { ...page, rows, total: rows.length < page.rows.length ? null : page.total };
 }
 
-function describeCandidates(directory: Directory, rows: Row[], hidden: ReadonlySet<string>): string {
+function describeCandidates(directory: Directory, rows: Row[]): string {
   const describe = (row: Row) => {
-    const details = directory.details
-      .filter((field) => !hidden.has(field))
-      .map((field) => shorten(shown(row, field), 60))
-      .filter(Boolean);
+    const details = directory.details.map((field) => shorten(shown(row, field), 60)).filter(Boolean);
     const name = shown(row, directory.keys[0]);
     const needsId =
       directory.keys.length === 1 &&
@@ -133,13 +140,34 @@ function describeCandidates(directory: Directory, rows: Row[], hidden: ReadonlyS
   return rows.slice(0, MAX_CANDIDATES).map(describe).join("; ") + more;
 }
 
-/** The one record that the text names exactly. Anything less certain is an error that lists the candidates. */
-export async function resolveName(
+/** Partial matches, else names that differ by accents or a slip, which the instance's own search may not forgive. */
+async function closeMatches(
   api: Api,
   directory: Directory,
   text: string,
+): Promise<{ rows: Row[]; isComplete?: boolean }> {
+  const words = wordsOf(text);
+  const holding = (part: string) => orFailure(findPartial(api, directory, part));
+  const partial = words.length > 0 ? await holding(text) : undefined;
+  if (!partial || partial instanceof Failure || partial.rows.length > 0)
+    return { rows: partial instanceof Failure ? [] : (partial?.rows ?? []) };
+  for (const start of unique(words.slice(0, 2).map((word) => word.slice(0, 3)))) {
+    const page = await holding(start);
+    if (page instanceof Failure) break;
+    const rows = page.rows.filter((row) => nearMiss(fold(text), [fold(shown(row, directory.keys[0]))]));
+    if (rows.length > 0) return { rows, isComplete: page.total === page.rows.length };
+  }
+  return { rows: [] };
+}
+
+/** The one record that the text names exactly. Anything less certain is an error that lists the candidates. */
+export async function resolveName(
+  api: Api,
+  whole: Directory,
+  text: string,
   hidden: ReadonlySet<string>,
 ): Promise<Named> {
+  const directory = withoutHidden(whole, hidden);
   const { noun, keys } = directory;
   const exact = await findExact(api, directory, text).catch((error) => {
     if (!(error instanceof Failure) || error.code !== "forbidden") throw error;
@@ -154,7 +182,7 @@ export async function resolveName(
   const [only] = inUse;
   if (only && inUse.length === 1 && unreadable <= 0) return { id: only.id, name: shown(only, keys[0]) };
 
-  const candidates = (rows: Row[]) => describeCandidates(directory, rows, hidden);
+  const candidates = (rows: Row[]) => describeCandidates(directory, rows);
   const choose = `Call again with ${keys.length > 1 ? "the user name or email" : "the exact name or sys_id"} of the right one; ask the user if unsure.`;
   if (only) {
     const unseen = unreadable > 0 ? `, and ${unreadable} that this account cannot read` : "";
@@ -169,16 +197,17 @@ export async function resolveName(
       `${quoted(text)} matches only an inactive ${noun}: ${candidates(exact.rows)}. Give the sys_id to use it all the same.`,
     );
   }
-  const partial = wordsOf(text).length > 0 ? await orFailure(findPartial(api, directory, text)) : undefined;
-  const near = !partial || partial instanceof Failure ? [] : partial.rows;
-  if (near.length === 0) {
+  const near = await closeMatches(api, directory, text);
+  const [same, other] = near.rows.filter((row) => fold(shown(row, keys[0])) === fold(text));
+  if (same && !other && near.isComplete) return { id: same.id, name: shown(same, keys[0]) };
+  if (near.rows.length === 0) {
     throw new Failure(
       "not_found",
       `No ${noun} that this account can read is called ${quoted(text)}. Check the spelling, or try part of it with lookup_references.`,
     );
   }
   throw new Failure(
-    near.length > 1 ? "ambiguous" : "not_found",
-    `No ${noun} is called exactly ${quoted(text)}. Close: ${candidates(near)}. ${choose}`,
+    near.rows.length > 1 ? "ambiguous" : "not_found",
+    `No ${noun} is called exactly ${quoted(text)}. Close: ${candidates(near.rows)}. ${choose}`,
   );
 }

@@ -8,6 +8,7 @@ import {
   NUMBER_FIELDS,
   REFERENCES,
   TIME_FIELDS,
+  USER_LISTS,
 } from "./stock.ts";
 
 export type FieldKind =
@@ -43,6 +44,7 @@ export interface Schema {
 
 function stockKind(name: string): FieldKind {
   if (Object.hasOwn(REFERENCES, name)) return "reference";
+  if (USER_LISTS.includes(name)) return "list";
   if (isJournalField(name) || name === MERGED_JOURNAL) return "journal";
   if (NUMBER_FIELDS.includes(name)) return "number";
   if (BOOLEAN_FIELDS.includes(name)) return "boolean";
@@ -53,7 +55,12 @@ function stockKind(name: string): FieldKind {
 /** What can be said of a field that no metadata describes. */
 export function assumedField(table: string, name: string): Field {
   const kind = table === "incident" ? stockKind(name) : "unknown";
-  return { name, label: name, kind, target: kind === "reference" ? REFERENCES[name] : undefined };
+  return {
+    name,
+    label: name,
+    kind,
+    target: { reference: REFERENCES[name], list: "sys_user" }[kind as string],
+  };
 }
 
 export const fieldOf = (schema: Schema, name: string): Field =>

@@ -36,6 +36,8 @@ export const REFERENCES: Record<string, string> = {
   caused_by: "change_request",
 };
 
+export const USER_LISTS = ["watch_list", "work_notes_list", "additional_assignee_list"];
+
 export const CHOICE_FIELDS = [
   "state",
   "priority",

@@ -10,7 +10,7 @@ import { LRUCache } from "lru-cache";
 import { Failure } from "../core/failure.ts";
 import { refusedByPolicy } from "../incidents/policy.ts";
 import { fingerprint } from "../incidents/write/memory.ts";
-import { visible } from "./text/quoting.ts";
+import { spelledOut } from "./text/quoting.ts";
 
 const VALID_SECONDS = 10 * 60;
 const QUESTION = "approval";
@@ -59,7 +59,7 @@ export class Approvals {
       );
     }
     const question = inputRequired.elicit({
-      message: visible(request.summary),
+      message: spelledOut(request.summary),
       requestedSchema: {
         type: "object",
         properties: { approve: { type: "boolean", title: "Approve" } },

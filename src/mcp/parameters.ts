@@ -39,7 +39,7 @@ export const filters = {
   assigned_to: name().optional().describe("Name, user name, email, `me` or `nobody`"),
   caller: name().optional().describe("As assigned_to"),
   group: name().optional().describe("Assignment group name, or `mine`"),
-  ci: name().optional().describe("Configuration item name"),
+  ci: name().optional().describe("Configuration item or service name"),
   parent: identifier().optional().describe("Parent incident number"),
   text: name().optional().describe("Words that must all occur, in text or notes"),
   sla: z.enum(["breached", "running"]).optional().describe("Has an SLA that is `breached` or `running`"),

@@ -27,7 +27,7 @@ export function registerResources(server: McpServer, newCall: (context?: ServerC
     try {
       const call = await newCall(context);
       const incident = await getIncident(call, { identifier: String(number) });
-      const text = incidentText(incident, { zone: await call.zone(), schema: await call.schema() });
+      const text = incidentText(incident, await call.view());
       return { contents: [{ uri: uri.href, mimeType: about.mimeType, text }] };
     } catch (error) {
       if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(uri.href);

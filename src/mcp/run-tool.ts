@@ -55,7 +55,7 @@ export async function runTool(
       throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
     const given = readArguments(tool, rawArguments, (warning) => current.warn(warning));
     const value = await tool.run(given, call);
-    const text = tool.render(value, { zone: await call.zone(), schema: await call.schema() }, given);
+    const text = tool.render(value, await call.view(), given);
     const content: CallToolResult["content"] = [{ type: "text", text }, ...(tool.media?.(value) ?? [])];
     return RESULTS === "text" ? { content } : { content, structuredContent: { ...value } };
   } catch (error) {

@@ -25,11 +25,15 @@ export async function listAttachments(api: Api, incidentId: string): Promise<Row
 /** Bytes `start` to `end` of a file. The API has no ranges, so earlier bytes stream past and later ones are not fetched. */
 export async function downloadSlice(
   api: Api,
-  file: { sys_id: string; size_bytes: number },
+  file: { sys_id: string; size_bytes: number; content_type: string },
   start: number,
   end: number,
 ): Promise<Buffer> {
-  const download = async (body: AsyncIterable<Uint8Array>) => {
+  const download = async (body: ReadableStream<Uint8Array>, headers: Headers) => {
+    if (/html/i.test(headers.get("content-type") ?? "") && !/html/i.test(file.content_type)) {
+      await body.cancel();
+      throw unexpected("a web page came back in place of the file");
+    }
     const kept: Uint8Array[] = [];
     let position = 0;
     for await (const chunk of body) {

@@ -31,7 +31,7 @@ export interface ApiRequest {
   params?: Record<string, string | number | boolean | undefined>;
   body?: { contentType: string; content: string | Uint8Array };
   /** Takes the body of a file in place of the JSON reader. It starts afresh on a retry. */
-  download?: (body: AsyncIterable<Uint8Array>) => Promise<unknown>;
+  download?: (body: ReadableStream<Uint8Array>, headers: Headers) => Promise<unknown>;
   /** For the OAuth endpoints, whose answers are no API results: the result is the status and text. */
   isSignIn?: true;
   signal?: AbortSignal;
@@ -154,7 +154,7 @@ export class Connection {
       jar.keep(headers);
       this.#noteInstanceTime(headers);
       if (download && response.status === 200 && response.body)
-        return { result: await download(response.body), headers };
+        return { result: await download(response.body, headers), headers };
       const text = await readText(response);
       if (isSignIn && isOauthAnswer(response.status, text))
         return { result: { status: response.status, text }, headers };

@@ -8,7 +8,7 @@ interface Cause {
 /** Each of these strikes before the request leaves, so a write cannot have been stored. */
 const BEFORE_SENDING: Cause[] = [
   {
-    pattern: /Proxy response \(407\)/,
+    pattern: /Proxy response \(40[17]\)/,
     explanation: "the proxy wants a user name and password. Put them in SERVICENOW_PROXY",
   },
   {

@@ -2,7 +2,7 @@ import { Failure, invalid } from "../../core/failure.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
 import { downloadSlice } from "../../servicenow/attachments.ts";
 import type { Call } from "../call.ts";
-import type { Attachment } from "../results.ts";
+import type { Attachment, TimeZones } from "../results.ts";
 import { attachmentsOf } from "./attachment-list.ts";
 import { locate } from "./find.ts";
 import { parseIdentifier } from "./identifier.ts";
@@ -22,6 +22,7 @@ export interface AttachmentPage {
   /** In bytes. */
   offset?: number;
   next_offset?: number | null;
+  time_zone: TimeZones;
   warnings: string[];
 }
 
@@ -67,7 +68,7 @@ export async function readAttachment(
     invalid(
       `${quoted(file_name)} (${type}, ${size} bytes) ${why}. A person can open it at ${call.api.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`,
     );
-  const page: AttachmentPage = { attachment, warnings: call.warnings };
+  const page: AttachmentPage = { attachment, time_zone: await call.timeZones(), warnings: call.warnings };
 
   if (VIEWABLE_IMAGE.test(type)) {
     if (size > MAX_IMAGE_BYTES) throw cannotShow(`is past the limit of ${MAX_IMAGE_BYTES} bytes for images`);

@@ -65,7 +65,7 @@ export function checkSyntax(term: Condition) {
   const refuse = (advice: string) => {
     throw invalid(`The instance would ignore ${quoted(printTerm(term))} or match nothing: ${advice}.`);
   };
-  const script = foreignScript(value);
+  const script = foreignScript(term);
   if (script)
     throw invalid(
       `${quoted(script)} is a script. Only the list view's date and user helpers, such as javascript:gs.daysAgoStart(7), may run.`,
@@ -89,7 +89,10 @@ function literalsOf({ operator, value }: Condition): string[] {
 function checkChoice(path: string, field: Field, literal: string, isExact: boolean, verdicts: Verdicts) {
   if (field.choices?.some(({ value }) => value.toLowerCase() === literal.toLowerCase())) return;
   const [meant] = matchChoices(field, literal);
-  if (meant) verdicts.doubt(`\`${path}\` takes ${meant.value} for ${meant.label}; a label matches nothing.`);
+  if (meant)
+    verdicts.doubt(
+      `\`${path}\` takes ${meant.value} for ${meant.label}; a label matches nothing. Write ${path}=${meant.value}.`,
+    );
   else if (field.kind === "number" && Number.isNaN(Number(literal)))
     verdicts.doubt(`\`${path}\` takes a stored number, not ${quoted(literal)}. ${validChoices(field)}`);
   else if (isExact)
@@ -132,7 +135,7 @@ function checkLiteral(term: Condition, field: Field, literal: string, verdicts: 
     );
   else if (field.kind === "reference" && isExact && !isSysId(literal) && !BUILT_IN_IDS.includes(literal)) {
     verdicts.doubt(
-      `\`${path}\` is a reference: it takes a sys_id, and ${quoted(literal)} matches nothing. Use a filter argument (\`group\`, \`assigned_to\`, \`caller\`, \`ci\`), or ${path}.${field.targetName ?? "name"}=…`,
+      `\`${path}\` is a reference: it takes a sys_id, and ${quoted(literal)} matches nothing. Use a filter argument (\`group\`, \`assigned_to\`, \`caller\`, \`ci\`), ${path}.${field.targetName ?? "name"}=…, or for me ${path}=javascript:gs.getUserID()`,
     );
   }
 }
@@ -173,6 +176,14 @@ export function checkAgainstField(term: Condition, field: Field, clause: Clause,
   } else if (isOneOf(operator, PATTERN_OPERATORS) && (field.kind === "number" || field.kind === "boolean")) {
     verdicts.doubt(
       `${operator} matches nothing on \`${path}\`, which is a ${field.kind}; use = or IN with stored values.`,
+    );
+  } else if (
+    field.kind === "list" &&
+    ["=", "LIKE", "NOT LIKE"].includes(operator) &&
+    !/^([\da-f,]{32,}|\S+@\S+|javascript:.*|NULL|)$/i.test(term.value.trim())
+  ) {
+    verdicts.doubt(
+      `\`${path}\` holds sys_ids, so a name matches nothing. Write ${path}LIKE<sys_id>, or for me ${path}LIKEjavascript:gs.getUserID()`,
     );
   } else if (DATE_OPERATOR.test(operator) && !["time", "date", "duration", "unknown"].includes(field.kind)) {
     verdicts.doubt(`${operator} needs a date, and \`${path}\` is not one.`);

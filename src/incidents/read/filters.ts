@@ -4,7 +4,7 @@ import { fold, listed, quoted, unique } from "../../core/words.ts";
 import { choiceLabel, isWholeNumber, matchChoices, validChoices } from "../../instance/choices.ts";
 import { describeMe } from "../../instance/identity.ts";
 import { DIRECTORIES, type Directory } from "../../instance/references.ts";
-import { type Choice, fieldOf } from "../../instance/schema.ts";
+import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
 import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../../instance/stock.ts";
 import { anyOf, type Clause, type Condition, where } from "../../servicenow/query/query.ts";
 import { isSysId } from "../../servicenow/row.ts";
@@ -119,6 +119,22 @@ async function referenceFilter(
   };
 }
 
+/** A service is a CI too, but incidents name it in a field of its own. */
+async function ciFilter(call: Call, text: string): Promise<Filter> {
+  const own = await referenceFilter(call, "cmdb_ci", DIRECTORIES.ci, text);
+  if (
+    is(text, "nobody") ||
+    call.policy.hides("business_service") ||
+    lacksField(await call.schema(), "business_service")
+  )
+    return own;
+  const { id, name } = await call.instance.resolve(DIRECTORIES.ci, text);
+  return {
+    clauses: [["cmdb_ci", "business_service"].map((field) => where(field, "=", id))],
+    description: `cmdb_ci or business_service: ${name}`,
+  };
+}
+
 async function myGroupsFilter(call: Call): Promise<Filter> {
   const [groups, me] = await Promise.all([call.instance.myGroups(), call.instance.me()]);
   const whose = `assignment_group: the groups of ${describeMe(me)}`;
@@ -164,7 +180,7 @@ export function fieldFilters(
       (is(group, "mine")
         ? myGroupsFilter(call)
         : referenceFilter(call, "assignment_group", DIRECTORIES.group, group)),
-    ci && referenceFilter(call, "cmdb_ci", DIRECTORIES.ci, ci),
+    ci && ciFilter(call, ci),
     parent && parentFilter(call, parent),
   ];
   return Promise.all(filters.filter((filter) => filter instanceof Promise));

@@ -80,6 +80,14 @@ async function fetchOne(call: Call, { field, value }: Identifier, fields?: reado
     throw unexpected(`a record other than ${value} came back`);
   const [row] = rows;
   if (!row) {
+    const meant = /^\d{3,}$/.test(value)
+      ? await findIncidents(call, { query: allOf(where("number", "ENDSWITH", value)), fields: [], limit: 3 })
+      : undefined;
+    if (meant?.rows.length)
+      throw new Failure(
+        "not_found",
+        `${missing} Did you mean ${meant.rows.map(({ values }) => values.number).join(" or ")}?`,
+      );
     const advice = total
       ? "It exists, but an access rule hides it."
       : "Check the number, with its prefix and leading zeros.";

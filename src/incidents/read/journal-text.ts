@@ -1,21 +1,24 @@
 import { HOUR } from "../../core/clock.ts";
 
-/** One entry as the instance displays it. `at` is UTC, in milliseconds. */
-export interface DisplayedEntry {
-  author: string;
-  at: number;
-  /** Where its text begins and ends in the display value. */
-  start: number;
-  end: number;
-}
-
-interface Header {
+export interface Header {
   author: string;
   label: string;
+  /** UTC, in milliseconds. */
   at: number;
+  /** Where the line begins, and where the text under it does. */
   index: number;
   start: number;
 }
+
+/** One entry as the instance displays it. */
+export interface DisplayedEntry {
+  author: string;
+  at: number;
+  text: string;
+}
+
+/** Reads a displayed time; NaN if it is none. */
+export type ToUtc = (time: string) => number;
 
 const HEADER_LINE = /(?<=^|\n\r?\n)[^\r\n]{14,300}(?=\r?\n|$)/g;
 const TIME_THEN_REST = /^(.{4,40}?\d[:.]\d\d(?:[:.]\d\d)?(?:\s?[\p{L}. ]{1,6})?) - (.*\))$/u;
@@ -30,7 +33,8 @@ function splitAuthorAndLabel(rest: string): [author: string, label: string] | un
   return undefined;
 }
 
-function headersIn(displayed: string, toUtc: (time: string) => number): Header[] {
+/** Every line that looks like an entry's header, real or not. */
+export function headersIn(displayed: string, toUtc: ToUtc): Header[] {
   const headers: Header[] = [];
   for (const { 0: line, index } of displayed.matchAll(HEADER_LINE)) {
     const [, time = "", rest = ""] = TIME_THEN_REST.exec(line) ?? [];
@@ -42,6 +46,28 @@ function headersIn(displayed: string, toUtc: (time: string) => number): Header[]
   return headers;
 }
 
+/** When clocks go back, an older entry can read as up to an hour newer. */
+const mayFollow = (upper: Header, lower: Header) => lower.at <= upper.at + HOUR;
+
+/** The longest run of headers that go back in time, by patience sorting. */
+function longestRun(headers: Header[]): Header[] {
+  const ends: Header[] = [];
+  const above = new Map<Header, Header | undefined>();
+  for (const header of headers) {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (mayFollow(ends[middle] ?? header, header)) low = middle + 1;
+      else high = middle;
+    }
+    above.set(header, ends[low - 1]);
+    ends[low] = header;
+  }
+  const run: Header[] = [];
+  for (let header = ends.at(-1); header; header = above.get(header)) run.push(header);
+  return run.reverse();
+}
+
 /**
  * Splits one journal field's display value; undefined if it does not begin with a header. Entries have no
  * delimiter, so a line in one can imitate a header. Imitations with another label, or out of order, stay
@@ -49,29 +75,23 @@ function headersIn(displayed: string, toUtc: (time: string) => number): Header[]
  */
 export function splitJournal(
   displayed: string,
-  toUtc: (time: string) => number,
-): DisplayedEntry[] | undefined {
-  const candidates = headersIn(displayed, toUtc);
-  const [first] = candidates;
+  headers: Header[],
+  createdAt: number,
+): { entries: DisplayedEntry[]; hasStrays: boolean } | undefined {
+  const [first, ...rest] = headers;
   if (first?.index !== 0) return undefined;
-  const alike = candidates.filter(({ label }) => label === first.label);
-  // When clocks go back, an older entry can read as up to an hour newer.
-  const mayFollow = (upper: Header, lower: Header) => lower.at <= upper.at + HOUR;
-  const accepted = [first];
-  for (const [index, header] of alike.entries()) {
-    const previous = accepted.at(-1) ?? first;
-    const next = alike[index + 1];
-    const isStray = next && !mayFollow(header, next) && mayFollow(previous, next);
-    if (index > 0 && mayFollow(previous, header) && !isStray) accepted.push(header);
-  }
-  return accepted.map(({ author, at, start }, index) => ({
+  const alike = rest.filter(({ label }) => label === first.label);
+  const isInOrder = alike.every((header, index) => mayFollow(alike[index - 1] ?? first, header));
+  // Imported entries may predate their record, so that counts against a header only in a disorderly journal.
+  const plausible = alike.filter((header) => mayFollow(first, header) && !(header.at < createdAt - HOUR));
+  const accepted = [first, ...(isInOrder ? alike : longestRun(plausible))];
+  const entries = accepted.map(({ author, at, start }, index) => ({
     author,
     at,
-    start,
-    end: accepted[index + 1]?.index ?? displayed.length,
+    text: displayed
+      .slice(start, accepted[index + 1]?.index)
+      .replace(/^\n/, "")
+      .trimEnd(),
   }));
+  return { entries, hasStrays: !isInOrder };
 }
-
-/** Some instances escape markup in the display value; which `&lt;` was typed as such cannot be known. */
-export const entryText = (displayed: string, { start, end }: Pick<DisplayedEntry, "start" | "end">) =>
-  displayed.slice(start, end).replace(/^\n/, "").trimEnd();

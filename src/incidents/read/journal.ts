@@ -3,10 +3,10 @@ import { Failure, orFailure } from "../../core/failure.ts";
 import { readDisplayFormat, wallClock } from "../../instance/display-time.ts";
 import type { JournalField } from "../../instance/stock.ts";
 import { offsetZone, zoneFitting } from "../../instance/zone.ts";
-import { type Row, toStoredTime } from "../../servicenow/row.ts";
+import { fromStoredTime, type Row, toStoredTime } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 import type { JournalEntry, JournalInfo } from "../results.ts";
-import { type DisplayedEntry, entryText, splitJournal } from "./journal-text.ts";
+import { type Header, headersIn, splitJournal, type ToUtc } from "./journal-text.ts";
 import { describeWindow, isWithin, type Window } from "./window.ts";
 
 /** The times from which a record's date format and offset are learned, the most recent first. */
@@ -16,13 +16,13 @@ export const CLOCK_FIELDS = ["sys_updated_on", "sys_created_on", "opened_at"];
 const BUDGET_CHARACTERS = 10_000;
 const ENTRY_OVERHEAD = 80;
 
-export type JournalSplitter = (displayed: string) => DisplayedEntry[] | undefined;
+type JournalReader = (displayed: string) => { headers: Header[]; toUtc: ToUtc };
 
 /** Journals show times in the reader's format and zone, which the record's other times give away. */
-export async function journalSplitter(call: Call, row: Row): Promise<JournalSplitter> {
+export async function journalReader(call: Call, row: Row): Promise<JournalReader> {
   const me = await orFailure(call.instance.identity());
   const profileZone = me instanceof Failure ? undefined : me?.timeZone;
-  const splitters = readDisplayFormat(row, CLOCK_FIELDS).flatMap(({ order, samples }) => {
+  const clocks = readDisplayFormat(row, CLOCK_FIELDS).flatMap(({ order, samples }) => {
     const [latest] = samples;
     if (!latest) return [];
     const named = zoneFitting(profileZone, samples) ?? zoneFitting(call.settings.TIME_ZONE, samples);
@@ -38,11 +38,18 @@ export async function journalSplitter(call: Call, row: Row): Promise<JournalSpli
         .setZone(named ?? offsetZone(nearest), { keepLocalTime: true })
         .toMillis();
     };
-    return [(displayed: string) => splitJournal(displayed, toUtc)];
+    return [toUtc];
   });
   // On a date such as 03/03 two orders fit the record; the one that makes sense of more headers wins.
-  return (displayed) =>
-    splitters.map((split) => split(displayed)).sort((a, b) => (b?.length ?? 0) - (a?.length ?? 0))[0];
+  return (displayed) => {
+    const readings = clocks.map((toUtc) => ({ toUtc, headers: headersIn(displayed, toUtc) }));
+    return (
+      readings.sort((a, b) => b.headers.length - a.headers.length)[0] ?? {
+        headers: [],
+        toUtc: () => Number.NaN,
+      }
+    );
+  };
 }
 
 /** Newest first; text that cannot be split comes whole, ahead of the rest. */
@@ -51,18 +58,17 @@ export async function readJournal(
   row: Row,
   fields: readonly JournalField[],
 ): Promise<JournalEntry[]> {
-  const split = await journalSplitter(call, row);
+  const read = await journalReader(call, row);
   const entries = fields.flatMap((field): JournalEntry[] => {
     const displayed = row.labels[field] || row.values[field] || "";
     if (displayed.trim() === "") return [];
-    const parts = split(displayed);
-    if (!parts) return [{ field, author: null, time: null, text: displayed.trimEnd() }];
-    return parts.map((part) => ({
-      field,
-      author: part.author,
-      time: toStoredTime(part.at),
-      text: entryText(displayed, part),
-    }));
+    const split = splitJournal(displayed, read(displayed).headers, fromStoredTime(row.values.sys_created_on));
+    if (!split) return [{ field, author: null, time: null, text: displayed.trimEnd() }];
+    if (split.hasStrays)
+      call.warn(
+        `A note in ${row.values.number ?? "the incident"} imitates or quotes an entry's header, so entries may be joined or misdated, and \`since\` may skip one.`,
+      );
+    return split.entries.map(({ author, at, text }) => ({ field, author, time: toStoredTime(at), text }));
   });
   const key = ({ time }: JournalEntry) => time ?? "~";
   return entries.sort((a, b) => Number(key(a) < key(b)) - Number(key(a) > key(b)));

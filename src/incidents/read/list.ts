@@ -1,4 +1,4 @@
-import { counted } from "../../core/words.ts";
+import { counted, unique } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
 import { type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
@@ -55,7 +55,7 @@ function warnIfUnsorted(call: Call, rows: Row[], { field, descending }: Sort) {
 export async function listIncidents(call: Call, given: ListArguments): Promise<IncidentList> {
   const { limit = DEFAULT_LIMIT, offset = 0 } = given;
   call.prefetch();
-  const fields = given.fields
+  const named = given.fields
     ? await requestedFields(call, given.fields)
     : DEFAULT_FIELDS.filter((field) => !call.policy.hides(field));
   const selection = await select(call, given, await parseSort(call, given.sort));
@@ -65,6 +65,14 @@ export async function listIncidents(call: Call, given: ListArguments): Promise<I
     isFiltered && !call.policy.hides(dateField) ? [{ field: dateField, descending: true }] : [];
   const sorts = selection.query.sorts.length > 0 ? selection.query.sorts : newestFirst;
   const [firstSort] = sorts;
+  // An order or period is hard to follow without the field that it rests on.
+  const telling = given.fields
+    ? []
+    : [
+        ...(given.sort ? sorts.map(({ field }) => field) : []),
+        ...(window.from || window.to ? [dateField] : []),
+      ];
+  const fields = unique([...named, ...telling]);
   const order = (query: Query) => sorted({ ...query, sorts });
   const found = await fetchSelection(call, selection, {
     order,

@@ -1,5 +1,5 @@
 import { early, Failure, invalid, isRefusal } from "../../core/failure.ts";
-import { counted, fold, quoted } from "../../core/words.ts";
+import { counted, fold, listed, quoted } from "../../core/words.ts";
 import { DATE_FIELDS, JOURNALS } from "../../instance/stock.ts";
 import { listUrl } from "../../servicenow/links.ts";
 import { parseQuery } from "../../servicenow/query/parse.ts";
@@ -10,8 +10,10 @@ import {
   type Condition,
   narrowed,
   printQuery,
+  printTerm,
   type Query,
   search,
+  termsOf,
   where,
 } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
@@ -77,6 +79,10 @@ export async function select(
     checkQuery(call, own, given.state !== undefined),
   ]);
   const dateField = DATE_FIELDS[given.date_field ?? "opened"];
+  if (given.date_field === "resolved" && given.state?.length === 1)
+    call.warn(
+      "`state` is the state now: incidents resolved then may since have closed. Leave it out to count them all.",
+    );
   const query = narrowed(
     own,
     ...filters.flatMap(({ clauses }) => clauses),
@@ -182,11 +188,17 @@ export async function fetchSelection(
   );
   if (unindexed && !usedIndex) {
     found = await fetch(unindexed);
-    if (found.rows.length > 0)
-      call.warn(
-        "The text index found nothing, so descriptions and resolution notes were searched for the letters instead; notes were not.",
-      );
+    call.warn(
+      found.rows.length > 0
+        ? "The text index found nothing, so descriptions and resolution notes were searched for the letters instead; notes were not."
+        : "Nothing holds all these words. Word forms can matter, so try fewer words or a stem; notes are searched only if the instance's text index has them.",
+    );
   } else if (words) await warnIfSearchIgnored(call, words, found.rows);
+  const byName = termsOf(selection.query).find(
+    (term) => term.kind === "condition" && term.operator === "=" && term.field.includes("."),
+  );
+  if (byName && found.total === 0)
+    call.warn(`${quoted(printTerm(byName))} needs the exact text; lookup_references checks a name.`);
   return {
     ...found,
     usedIndex,
@@ -200,10 +212,14 @@ export async function describeSelection(
   sent: Query,
 ): Promise<Selected> {
   const query = printQuery(sent);
+  const scope = await call.policy.scope();
+  const filters = scope
+    ? [...descriptions, `by the server's policy, only the groups ${listed(scope.map(({ name }) => name))}`]
+    : descriptions;
   return {
     query,
     url: listUrl(call.api.origin, query),
-    filters: descriptions.length > 0 ? descriptions : undefined,
+    filters: filters.length > 0 ? filters : undefined,
     window: describeWindow(window, dateField),
     time_zone: await call.timeZones(),
     warnings: call.warnings,

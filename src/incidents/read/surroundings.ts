@@ -1,3 +1,4 @@
+import { DateTime } from "luxon";
 import { DAY } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { counted } from "../../core/words.ts";
@@ -92,7 +93,12 @@ export async function readCiChanges(call: Call, row: Row, window: Window): Promi
     call.warn(
       `${counted(unseen, "more change")} on this CI: past the first ${MAX_CHANGES}, or hidden by access rules. Narrow \`since\`.`,
     );
-  call.warn(`Changes cover ${from} to ${to} UTC, and only those whose main CI this is.`);
+  const zone = await call.zone();
+  const local = (time: string) =>
+    DateTime.fromMillis(fromStoredTime(time), { zone }).toFormat("yyyy-MM-dd HH:mm");
+  call.warn(
+    `Changes cover ${local(from)} to ${local(to)} (${zone.name}), and only those whose main CI this is.`,
+  );
   return page.rows.map((whole) => {
     const change = call.policy.redact(whole);
     const { work_start, start_date, work_end, end_date } = change.values;

@@ -67,11 +67,19 @@ function parseMoment(name: "since" | "until", typed: string, now: DateTime): Dat
     if (moment.isValid)
       return text.length === 10 && name === "until" ? moment.plus({ days: 1 }).startOf("day") : moment;
   }
-  const cause = /^\d\d?[/.-]\d\d?[/.-]\d{2,4}/.test(text)
-    ? "is ambiguous: day and month could be either way round"
-    : "is not a time";
+  const [, first = "", second = "", year] = /^(\d\d?)[/.-](\d\d?)[/.-](\d{2,4})/.exec(text) ?? [];
+  const reading = (month: string, day: string) =>
+    Number(month) <= 12
+      ? [`${year?.padStart(4, "20")}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`]
+      : [];
+  if (year) {
+    const readings = [...reading(second, first), ...reading(first, second)];
+    throw invalid(
+      `\`${name}\` ${quoted(text)} is in a form that is ambiguous about day and month. Write ${readings.join(" or ") || "YYYY-MM-DD"}.`,
+    );
+  }
   throw invalid(
-    `\`${name}\` ${quoted(text)} ${cause}. Write 2026-04-03, 2026-04-03T14:00, 14:00, or a span back such as 7d.`,
+    `\`${name}\` ${quoted(text)} is not a time. Write 2026-04-03, 2026-04-03T14:00, 14:00, or a span back such as 7d.`,
   );
 }
 

@@ -3,6 +3,7 @@ import { early, Failure, invalid, orFailure } from "../../core/failure.ts";
 import { unique } from "../../core/words.ts";
 import { DEAD_FIELDS } from "../../instance/stock.ts";
 import type { Cell } from "../../servicenow/aggregate.ts";
+import { hiddenOn } from "../../servicenow/api.ts";
 import { testedFields } from "../../servicenow/query/match.ts";
 import { type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
@@ -170,7 +171,8 @@ export async function countIncidents(call: Call, given: CountArguments): Promise
       "first",
     );
   }
-  if (!scanned) call.warn("Totals can include incidents that this account cannot open.");
+  if (!scanned && hiddenOn(sample, ROWS_TO_VERIFY) > 0)
+    call.warn("Access rules hide some of the incidents that are counted.");
   const overall = metrics.map((name) => {
     const { source, unit, definition } = METRICS[name];
     return [name, { ...measure(name, tallies[source].flat()), unit, definition }];
@@ -181,6 +183,7 @@ export async function countIncidents(call: Call, given: CountArguments): Promise
     group_by: groupBy,
     bucket,
     metrics: overall.length > 0 ? Object.fromEntries(overall) : undefined,
+    note: "Totals can include incidents that this account cannot open.",
     partial: scanned?.isPartial ? scanned.rows : undefined,
     ...(await describeSelection(call, selection, { ...sample.sent, sorts: [] })),
   };

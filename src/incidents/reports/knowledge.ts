@@ -1,6 +1,7 @@
 import { Failure, invalid, isRefusal } from "../../core/failure.ts";
 import { fold, quoted, shorten } from "../../core/words.ts";
-import { allOf, search, sorted, where } from "../../servicenow/query/query.ts";
+import { wordsOf } from "../../instance/references.ts";
+import { allOf, type Clause, search, sorted, type Term, where } from "../../servicenow/query/query.ts";
 import { asText, isObject, type Row, shown, toStoredTime, unexpected } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 
@@ -52,8 +53,15 @@ async function searchApi(call: Call, words: string, limit: number): Promise<Arti
 }
 
 async function searchTable(call: Call, words: string, limit: number): Promise<Article[]> {
-  const query = allOf(where("workflow_state", "=", PUBLISHED), search("IR_AND_OR_QUERY", words));
-  const { rows, total } = await call.api.list("kb_knowledge", { query, fields: FIELDS, limit: 3 * limit });
+  const find = (term: Term | Clause) =>
+    call.api.list("kb_knowledge", {
+      query: allOf(where("workflow_state", "=", PUBLISHED), term),
+      fields: FIELDS,
+      limit: 3 * limit,
+    });
+  const indexed = await find(search("IR_AND_OR_QUERY", words));
+  const inTitle = wordsOf(words).map((word) => where("short_description", "LIKE", word));
+  const { rows, total } = indexed.rows.length > 0 || indexed.total ? indexed : await find(inTitle);
   if (rows.length === 0 && total) call.warn("Articles match, but this account may not read them.");
   // The instance drops a search that it cannot run, and then any article comes back.
   const stems =
@@ -116,10 +124,11 @@ export async function searchKnowledge(
   if (number || !text) throw invalid("Give either `text` or `number`.");
   const { words } = search("IR_AND_OR_QUERY", text);
   if (!/[\p{L}\p{N}]/u.test(words)) throw invalid("`text` holds no word to search for.");
-  const articles = await searchApi(call, words, limit + 1).catch((error) => {
+  const fromApi = await searchApi(call, words, limit + 1).catch((error) => {
     if (!isRefusal(error)) throw error;
-    return searchTable(call, words, limit + 1);
+    return [];
   });
+  const articles = fromApi.length > 0 ? fromApi : await searchTable(call, words, limit + 1);
   if (articles.length > limit) call.warn("More articles match; raise `limit` or add words.");
   return { articles: articles.slice(0, limit), warnings: call.warnings };
 }

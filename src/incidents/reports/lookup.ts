@@ -7,6 +7,7 @@ import {
   findExact,
   findPartial,
   isInUse,
+  withoutHidden,
   wordsOf,
 } from "../../instance/references.ts";
 import { recordUrl } from "../../servicenow/links.ts";
@@ -135,13 +136,8 @@ async function search(call: Call, directory: Directory, text: string, fields: st
       : text.toLowerCase();
   if (isSysId(id)) return { exact: [await call.api.get(directory.table, id, fields)], partial: [], total: 1 };
   if (wordsOf(text).length === 0) throw invalid("`text` holds no word to look for.");
-  const visible = (columns: string[]) => columns.filter((column) => !call.policy.hides(column));
-  const [name, ...otherKeys] = directory.keys;
-  const searched: Directory = { ...directory, keys: [name, ...visible(otherKeys)] };
-  const columns = [
-    ...searched.keys,
-    ...visible(directory.details.filter((column) => column === "short_description")),
-  ];
+  const searched = withoutHidden(directory, call.policy.hidden);
+  const columns = [...searched.keys, ...searched.details.filter((column) => column === "short_description")];
   const [exact, partial] = await Promise.all([
     findExact(call.api, searched, text, fields),
     findPartial(call.api, searched, text, columns, fields),
@@ -191,7 +187,7 @@ export async function lookUpReferences(call: Call, given: { kind: Kind; text: st
   return {
     kind,
     records: await Promise.all(records),
-    time_zone: await call.timeZones(),
+    time_zone: kind === "change" ? await call.timeZones() : undefined,
     warnings: call.warnings,
   };
 }

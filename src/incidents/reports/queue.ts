@@ -2,6 +2,7 @@ import { DAY, HOUR } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { fold, shorten, unique } from "../../core/words.ts";
 import { CRITICAL_PRIORITIES, JOURNALS } from "../../instance/stock.ts";
+import { hiddenOn } from "../../servicenow/api.ts";
 import {
   allOf,
   anyOf,
@@ -55,6 +56,7 @@ const TITLES: Record<string, string> = {
 interface Part {
   total: number;
   isLowerBound?: boolean;
+  hidden?: number;
   rows: Row[];
 }
 
@@ -65,12 +67,15 @@ async function listPart(
   limit = FETCHED,
 ): Promise<Part & { sent: Query }> {
   const order = sorts.filter((field) => !call.policy.hides(field.replace("-", "")));
-  const { rows, total, sent } = await findIncidents(call, {
-    query: sorted(query, ...order),
-    fields: FIELDS,
-    limit,
-  });
-  return { rows, sent, total: total ?? rows.length, isLowerBound: total === null };
+  const page = await findIncidents(call, { query: sorted(query, ...order), fields: FIELDS, limit });
+  const { rows, total, sent } = page;
+  return {
+    rows,
+    sent,
+    total: total ?? rows.length,
+    isLowerBound: total === null,
+    hidden: hiddenOn(page, limit),
+  };
 }
 
 async function callerRepliedPart(call: Call, open: Part): Promise<Part> {
@@ -121,8 +126,13 @@ async function slaParts(call: Call, open: Query, known: Promise<Part>) {
   return { breached: part(breached), breaching: part(breaching), dueTimes };
 }
 
-async function describe(call: Call, row: Row, due: string | undefined): Promise<QueueIncident> {
-  const [note] = await readJournal(call, row, JOURNALS);
+async function describe(
+  call: Call,
+  row: Row,
+  due: string | undefined,
+  awaitsReply: boolean,
+): Promise<QueueIncident> {
+  const [note] = await readJournal(call, row, awaitsReply ? ["comments"] : JOURNALS);
   return {
     short_description: row.values.short_description && shorten(row.values.short_description, 70),
     priority: shown(row, "priority") || undefined,
@@ -167,7 +177,7 @@ export async function summariseQueue(
   const pending = Object.entries(readers).flatMap(([name, reader]) =>
     reader ? [orFailure(reader).then((part) => ({ name, part }))] : [],
   );
-  const [parts, { total, sent }, slaOutcome] = await Promise.all([
+  const [parts, { total, sent, isLowerBound }, slaOutcome] = await Promise.all([
     Promise.all(pending),
     allOpen,
     orFailure(slas),
@@ -178,6 +188,8 @@ export async function summariseQueue(
       `Could not read ${names.join(" and ")}: ${shorten(failure.facts.reason ?? failure.message, 120)}`,
     );
   }
+  if (isLowerBound)
+    call.warn("The instance gives no totals, so every number here is a lower bound.", "first");
   const withheld = JOURNALS.filter((field) => call.policy.hides(field));
   if (withheld.length > 0) call.warn(`Last notes leave out ${withheld.join(" and ")}, hidden by policy.`);
   const { query: _, ...selected } = await describeSelection(
@@ -192,11 +204,17 @@ export async function summariseQueue(
       title: TITLES[name] ?? name,
       total: part instanceof Failure ? null : part.total,
       at_least: (!(part instanceof Failure) && part.isLowerBound) || undefined,
+      hidden: (!(part instanceof Failure) && part.hidden) || undefined,
       top: [],
     }),
   );
   const summary: QueueSummary = { open: total, sections, incidents: {}, ...selected };
   const dueTimes = slaOutcome instanceof Failure ? undefined : slaOutcome.dueTimes;
+  const awaitingReply = new Set(
+    parts.flatMap(({ name, part }) =>
+      name === "caller_replied" && !(part instanceof Failure) ? part.rows.map(({ id }) => id) : [],
+    ),
+  );
   // Every part gets its first incident, then every part its second, for as long as there is room.
   for (let place = 0; place < TOP; place++) {
     for (const [index, { part }] of parts.entries()) {
@@ -204,7 +222,10 @@ export async function summariseQueue(
       const top = sections[index]?.top;
       if (!row || top?.length !== place) continue;
       const number = row.values.number ?? "";
-      const incidents = { ...summary.incidents, [number]: await describe(call, row, dueTimes?.get(row.id)) };
+      const incidents = {
+        ...summary.incidents,
+        [number]: await describe(call, row, dueTimes?.get(row.id), awaitingReply.has(row.id)),
+      };
       if (place > 0 && Buffer.byteLength(JSON.stringify({ ...summary, incidents })) > MAX_JSON_LENGTH)
         continue;
       summary.incidents = incidents;

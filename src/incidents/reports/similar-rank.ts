@@ -17,7 +17,8 @@ const GRAMMAR_WORDS = new Set(
   [...eng, ...porBr, "not", "no", "will", "when", "cannot", "won", "doesn", "isn", "don", "its"].map(fold),
 );
 const OTHER_LANGUAGES = new Set([...spa, ...fra, ...deu].map(fold).filter((word) => word.length < 3));
-const STACK_FRAME = /^\s*(at [\w$.<>/ ]+ ?\(.*|at \S+:\d+.*|File ".*", line \d+.*|\.\.\. \d+ more\s*)$/gm;
+const STACK_FRAME =
+  /^[ \t]*(at [\w$.<>/ ]{1,300}\(|at \S{1,300}:\d|File ".{1,300}", line \d|\.\.\. \d+ more).*$/gm;
 const COMMON_NUMBER = /^(\d{3}|20\d\d)$/;
 const TOKEN = /[\p{L}\p{N}\p{M}]+(?:[-_.][\p{L}\p{N}\p{M}]+)*/gu;
 

@@ -1,5 +1,6 @@
 import { invalid } from "../../core/failure.ts";
 import { shorten } from "../../core/words.ts";
+import { hiddenOn } from "../../servicenow/api.ts";
 import { narrowed, type Query, search, sorted } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
@@ -17,6 +18,7 @@ const SHOWN_FIELDS = [
   "opened_at",
   "cmdb_ci",
   "parent_incident",
+  "child_incidents",
   "close_code",
   "close_notes",
 ];
@@ -97,12 +99,18 @@ export async function findSimilar(call: Call, given: SimilarArguments) {
         .map((row) => [row.id, row]),
     );
     const matches = rank(terms, [...rows.values()], { ci: subject.row?.values.cmdb_ci, now: call.api.now() });
-    return { matches, compared: rows.size, isCut: pages.some(({ nextOffset }) => nextOffset !== null) };
+    return {
+      matches,
+      compared: rows.size,
+      hidden: pages.some((page) => hiddenOn(page, CANDIDATES) > 0),
+      isCut: pages.some(({ nextOffset }) => nextOffset !== null),
+    };
   };
   let found = await gather(!usesIndex(call));
   if (found.matches.length === 0 && usesIndex(call)) found = await gather(true);
 
-  const { matches, compared, isCut } = found;
+  const { matches, compared, isCut, hidden } = found;
+  if (hidden) call.warn("Access rules hide some incidents that share a word; they were not compared.");
   const best = matches.slice(0, given.limit ?? 5);
   if (isCut)
     call.warn(

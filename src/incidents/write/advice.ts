@@ -44,7 +44,9 @@ export async function warnOfFormRules(call: Call, plan: Planned[], before?: Row)
       call.warn(`The form demands these too: ${mandatory.map(({ name }) => name).join(", ")}.`);
   }
   if (before?.values.active === "false")
-    call.warn("This incident is closed or cancelled, and the form would not allow editing it.");
+    call.warn(
+      "This edits an incident that was closed or cancelled, which the API allows and the form does not.",
+    );
   if (state === STATE.onHold && !resulting("hold_reason"))
     call.warn("On hold with no reason: the form demands `hold_reason`.");
   if (state === STATE.onHold && resulting("hold_reason") === AWAITING_CALLER && !given("comments")) {
@@ -52,16 +54,18 @@ export async function warnOfFormRules(call: Call, plan: Planned[], before?: Row)
   }
   const isFinished = [...resolvedStates(call), STATE.closed, STATE.canceled].includes(state ?? "");
   if (before && state && !isFinished && !isOpen(call, before) && !given("comments"))
-    call.warn("The form demands a comment when an incident is reopened.");
+    call.warn(
+      "The form demands a comment to the caller when an incident is reopened. Add one in `comments`.",
+    );
   if (state === STATE.closed)
     call.warn("The form leaves closing to the caller or an admin; resolved incidents close by themselves.");
 }
 
-export function audienceOf(plan: Planned[]): string {
-  if (plan.some(({ field }) => field.name === "comments")) return "the caller and the watch list";
-  return plan.every(({ field }) => INTERNAL_FIELDS.has(field.name))
-    ? "staff only"
-    : "staff, and possibly the caller";
+export function audienceOf(plan: Planned[], implied: string[] = []): string {
+  const names = [...plan.map(({ field }) => field.name), ...implied];
+  if (names.includes("comments")) return "the caller and the watch list";
+  if (names.every((name) => INTERNAL_FIELDS.has(name))) return "staff only";
+  return `staff; the caller may see the fields${names.includes("work_notes") ? ", but not the work note" : ""}`;
 }
 
 function strandedAssignee(plan: Planned[], before: Row | undefined) {

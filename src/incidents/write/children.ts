@@ -6,6 +6,7 @@ import { BRIEF_FIELDS } from "../read/find.ts";
 import type { Identifier } from "../read/identifier.ts";
 
 const LIMIT = 500;
+const MAX_ANCESTORS = 50;
 const IDS_PER_REQUEST = 100;
 
 export interface Children {
@@ -56,4 +57,21 @@ export async function assertCascadeInScope(call: Call, parent: Row, children: Ch
     if (waiting.length === 0) return;
     level = await activeChildren(call, anyOf("parent_incident", waiting.splice(0, IDS_PER_REQUEST)));
   }
+}
+
+/** An incident and its ancestors: none of them can become its child. */
+export async function lineageOf(call: Call, sysId: string): Promise<Set<string>> {
+  const lineage = new Set<string>();
+  for (
+    let id: string | undefined = sysId.toLowerCase();
+    id && !lineage.has(id) && lineage.size < MAX_ANCESTORS;
+  ) {
+    lineage.add(id);
+    const ancestor: Row | Failure = await orFailure(call.api.get("incident", id, ["parent_incident"]));
+    if (ancestor instanceof Failure && ancestor.code !== "not_found") throw ancestor;
+    if (ancestor instanceof Failure)
+      call.warn("The parent or one of its ancestors cannot be read, so cycles were checked only up to it.");
+    id = ancestor instanceof Failure ? undefined : ancestor.values.parent_incident;
+  }
+  return lineage;
 }

@@ -10,8 +10,10 @@ import { audienceOf, explainRefusal, warnOfFormRules, warnOfStrandedAssignee } f
 import { compareWrite, holds, outcomeOf, plannedChanges, shortfalls } from "./compare.ts";
 import { findCreated, freshSysId, keyedSysId, noteStoredId } from "./create-identity.ts";
 import { assertPermitted, throughGate } from "./gate.ts";
+import { withListsEdited } from "./lists.ts";
 import { withLookAlikes } from "./look-alikes.ts";
 import { fingerprint } from "./memory.ts";
+import { findNote } from "./notes.ts";
 import {
   assertWritable,
   type Fields,
@@ -105,12 +107,13 @@ async function replay(call: Call, row: Row, plan: Planned[]): Promise<Incident> 
   if (!(await call.policy.covers(row.values.assignment_group))) {
     throw await call.policy.outOfScope(`This was already created as ${row.values.number}, which is now`);
   }
-  const differing = plan
-    .filter((planned) => !isNote(planned) && !holds(row, planned))
-    .map(({ field }) => field.name);
+  const isThere = async (planned: Planned) =>
+    isNote(planned) ? (await findNote(call, row, planned, true))?.copies !== 0 : holds(row, planned);
+  const present = await Promise.all(plan.map(isThere));
+  const differing = plan.filter((_, index) => !present[index]).map(({ field }) => field.name);
   if (differing.length > 0) {
     call.warn(
-      `The existing incident differs from this call in ${listed(differing)}, and was not changed. For a different incident, use a new idempotency_key.`,
+      `The existing incident differs from this call in ${listed(differing)}, and was not changed. update_incident changes it; only a different incident needs a new idempotency_key.`,
       "first",
     );
   }
@@ -154,7 +157,7 @@ async function create(
   isDryRun: boolean,
 ): Promise<Incident> {
   const { writes } = call.workspace;
-  const earlier = writes.attempts.get(memoryKey);
+  const earlier = writes.recall(memoryKey);
   const sysId = keyedId ?? earlier?.sysId ?? freshSysId();
   const since = earlier?.sentAt ?? call.api.now() - (keyedId ? KEY_LOOKBACK : CLOCK_SLACK);
   // What a colliding POST does to the first record is unverified, so a create that may be a repeat looks first.
@@ -195,7 +198,7 @@ export async function createIncident(call: Call, given: CreateArguments): Promis
   );
   call.prefetch();
   const keying = given.idempotency_key ? early(keyedSysId(call, given.idempotency_key)) : undefined;
-  const plan = await planFields(call, fields);
+  const plan = withListsEdited(call, await planFields(call, fields));
   if (!(await call.policy.covers(plannedValue(plan, "assignment_group")?.toLowerCase()))) {
     throw await call.policy.outOfScope(
       "Set `assignment_group` in `fields`: as it stands, the new incident would be",

@@ -4,6 +4,8 @@ import { type AuditedOutcome, type AuditedWrite, beginAudit } from "./audit.ts";
 
 export interface GatedWrite<T> extends AuditedWrite {
   isNewIncident?: boolean;
+  /** Fields that the instance will change as a result, and that a person would want to approve. */
+  implied?: string[];
   /** What a person is asked to approve. */
   summary: string;
   /** Sends once, and finds out what was stored. */
@@ -22,7 +24,8 @@ export async function throughGate<T>(call: Call, write: GatedWrite<T>): Promise<
   const { writes } = call.workspace;
   assertPermitted(call, fields, write.isNewIncident);
   writes.assertRoomFor(1);
-  if (call.policy.needsApproval(fields)) await call.caller.approve(write.summary);
+  if (call.policy.needsApproval([...fields, ...(write.implied ?? [])]))
+    await call.caller.approve(write.summary);
   call.caller.signal.throwIfAborted();
   writes.countWrite();
   const endAudit = await beginAudit(call, { record, fields });

@@ -9,36 +9,23 @@ import { locate } from "../read/find.ts";
 import { parseIdentifier } from "../read/identifier.ts";
 import { isOpen } from "../read/states.ts";
 import type { LinkResult, LinkRun } from "../results.ts";
-import { assertCascadeInScope, childrenOf, fetchChildren } from "./children.ts";
+import { assertCascadeInScope, childrenOf, fetchChildren, lineageOf } from "./children.ts";
 import { assertPermitted } from "./gate.ts";
 import { updateIncident } from "./update.ts";
 
 const LINK_FIELDS = { parent: "parent_incident", problem: "problem_id", change: "rfc" } as const;
 type LinkKind = keyof typeof LINK_FIELDS;
 
-const MAX_ANCESTORS = 50;
 const AT_ONCE = 4;
 
 export type LinkArguments = { identifiers: string[]; dry_run?: boolean } & { [Kind in LinkKind]?: string };
 
 /** The parent, and the ids that may not be put under it: its own and its ancestors'. */
 async function parentTarget(call: Call, text: string): Promise<Named & { lineage: Set<string> }> {
-  const parent = await locate(call, parseIdentifier(text, call.api.origin), [
-    "parent_incident",
-    "state",
-    "active",
-  ]);
+  const parent = await locate(call, parseIdentifier(text, call.api.origin), ["state", "active"]);
   if (!isOpen(call, parent))
     call.warn("The parent is not open, and a stock instance gives a new child its parent's state.");
-  const lineage = new Set([parent.id]);
-  for (let id = parent.values.parent_incident; id && !lineage.has(id) && lineage.size < MAX_ANCESTORS; ) {
-    lineage.add(id);
-    const ancestor = await orFailure(call.api.get("incident", id, ["parent_incident"]));
-    if (ancestor instanceof Failure && ancestor.code !== "not_found") throw ancestor;
-    if (ancestor instanceof Failure)
-      call.warn("One of the parent's own ancestors cannot be read, so cycles were checked only up to it.");
-    id = ancestor instanceof Failure ? undefined : ancestor.values.parent_incident;
-  }
+  const lineage = await lineageOf(call, parent.id);
   return { id: parent.id, name: parent.values.number ?? parent.id, lineage };
 }
 

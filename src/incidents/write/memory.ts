@@ -7,6 +7,8 @@ import { refusedByPolicy } from "../policy.ts";
 /** Twice the instance's 60-second transaction limit: by then a lost write has landed or never will. */
 export const SETTLING_TIME = 2 * MINUTE;
 
+/** After this, the same words are a new request, not a repeat. */
+const REPEAT_TIME = 4 * HOUR;
 const MAX_REMEMBERED = 10_000;
 
 /** A write that has left. It holds no incident content. */
@@ -20,6 +22,8 @@ export interface Attempt {
   /** For an update: the record's version, and how often the journal held the note, beforehand. */
   version?: string;
   copies?: number;
+  /** For a note: the fingerprint of the whole write that carried it. */
+  plan?: string;
 }
 
 export const fingerprint = (...parts: unknown[]) =>
@@ -53,6 +57,11 @@ export class WriteMemory {
     } finally {
       if (this.#turns.get(key) === turn) this.#turns.delete(key);
     }
+  }
+
+  recall(key: string): Attempt | undefined {
+    const attempt = this.attempts.get(key);
+    return attempt && this.clock.now() - attempt.at < REPEAT_TIME ? attempt : undefined;
   }
 
   isSettling({ at }: Attempt): boolean {

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
-import { Failure, invalid } from "../../core/failure.ts";
+
+import { Failure, failedWith, invalid } from "../../core/failure.ts";
 import { didYouMean, fold, quoted } from "../../core/words.ts";
 import {
   choiceLabel,
@@ -24,9 +25,19 @@ export interface Planned {
   field: Field;
   value: Scalar;
   label?: string;
+  /** For a list that is to be added to or taken from, not replaced. */
+  edit?: { add: string[]; remove: string[] };
 }
 
+const MAX_LIST_ITEMS = 50;
+
 type Resolved = Omit<Planned, "field">;
+
+export const itemsOf = (list: string) =>
+  list
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 export const isNote = ({ field }: Planned) => field.kind === "journal";
 
@@ -48,6 +59,10 @@ export function assertWritable(fields: Fields) {
       throw invalid(`\`${name}\` is only a view; write to \`comments\` or \`work_notes\`.`);
     if (name.includes("."))
       throw invalid(`${quoted(typed)} is a field of another record, which cannot be written from here.`);
+    if (value === "NULL")
+      throw invalid(
+        `The instance takes "NULL" in ${quoted(typed)} as an order to clear it. Send null for that, or other words.`,
+      );
     if (/^[\s\p{C}]*javascript\s*:/iu.test(asText(value))) {
       throw invalid(
         `${quoted(typed)} begins with "javascript:", which the instance may run as a script. Put a word before it.`,
@@ -70,7 +85,9 @@ async function resolveChoice(call: Call, name: string, value: Scalar): Promise<R
       `${quoted(text)} names several choices of \`${name}\`: ${matches.map(describeChoice).join(", ")}. Give the stored value.`,
     );
   if (match) return match;
-  const problem = `\`${name}\` has no choice ${quoted(text)}. ${validChoices(field)}`;
+  const sibling = { state: "hold_reason", hold_reason: "state" }[name as string];
+  const isElsewhere = sibling && matchChoices(fieldOf(await call.schema(), sibling), text).length > 0;
+  const problem = `\`${name}\` has no choice ${quoted(text)}${isElsewhere ? `; here that is a \`${sibling}\`` : ""}. ${validChoices(field)}`;
   if (field.choices && (!field.choicesPartial || field.kind === "number")) call.doubt(problem);
   else if (field.choices)
     call.warn(
@@ -90,27 +107,37 @@ async function resolveRecord(call: Call, { target = "", targetName }: Field, tex
     : call.instance.resolve(directoryOf(target, targetName), text);
 }
 
+async function resolveList(call: Call, field: Field, text: string): Promise<Resolved> {
+  const items = itemsOf(text);
+  const signs = items.map((item) => /^[+-]/.exec(item)?.[0]);
+  if (items.length > MAX_LIST_ITEMS)
+    throw invalid(`\`${field.name}\` takes at most ${MAX_LIST_ITEMS} entries in one call.`);
+  if (signs.some(Boolean) && !signs.every(Boolean))
+    throw invalid(`In \`${field.name}\`, give every entry a + or -, or none.`);
+  const records: Named[] = [];
+  // One by one, so that the first wrong name ends the lookups.
+  for (const item of items.map((signed) => signed.replace(/^[+-]\s*/, ""))) {
+    const outsider = (error: unknown) => {
+      if (!item.includes("@") || !failedWith(error, "not_found")) throw error;
+      return { id: item, name: item };
+    };
+    records.push(await resolveRecord(call, field, item).catch(outsider));
+  }
+  const ids = (sign?: string) => records.filter((_, index) => signs[index] === sign).map(({ id }) => id);
+  if (signs.some(Boolean)) return { value: text, edit: { add: ids("+"), remove: ids("-") } };
+  return { value: ids().join(","), label: records.map(({ name }) => name).join(", ") };
+}
+
 async function resolveReference(call: Call, field: Field, text: string): Promise<Resolved> {
   if (fold(text) === "nobody" || text.trim() === "") return { value: "" };
-  const items =
-    field.kind === "list"
-      ? text
-          .split(",")
-          .map((item) => item.trim())
-          .filter(Boolean)
-      : [text.trim()];
-  const isOutsideAddress = (item: string) => field.kind === "list" && item.includes("@");
-  const records = await Promise.all(
-    items.map((item) =>
-      isOutsideAddress(item) ? { id: item, name: item } : resolveRecord(call, field, item),
-    ),
-  );
-  return { value: records.map(({ id }) => id).join(","), label: records.map(({ name }) => name).join(", ") };
+  if (field.kind === "list") return resolveList(call, field, text);
+  const { id, name } = await resolveRecord(call, field, text.trim());
+  return { value: id, label: name };
 }
 
 function resolveTime(call: Call, name: string, text: string): Resolved {
   if (STORED_TIME.test(text) && DateTime.fromSQL(text, { zone: "utc" }).isValid) return { value: text };
-  const moment = /T.*(Z|[+-]\d\d:?\d\d)$/.test(text) ? DateTime.fromISO(text) : undefined;
+  const moment = /^[\d-]{10}T[\d:.]{2,18}(Z|[+-]\d\d:?\d\d)$/.test(text) ? DateTime.fromISO(text) : undefined;
   if (moment?.isValid) return { value: toStoredTime(moment.toMillis()) };
   call.doubt(
     `\`${name}\` takes YYYY-MM-DD HH:MM:SS in UTC, or an ISO time with its offset, not ${quoted(text)}.`,
@@ -161,8 +188,8 @@ export function planFields(call: Call, fields: Fields): Promise<Planned[]> {
       if (schema.source === "none")
         call.warn("The instance's metadata cannot be read, so fields and choices were sent unchecked.");
       const field = fieldOf(schema, name);
-      const { value: resolved, label } = await resolveValue(call, field, value);
-      return { field, value: resolved, label };
+      const { value: resolved, label, edit } = await resolveValue(call, field, value);
+      return { field, value: resolved, label, edit };
     }),
   );
 }

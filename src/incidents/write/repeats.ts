@@ -9,24 +9,24 @@ import { isNote, type Planned, payloadOf } from "./plan.ts";
 const noteKey = (incident: string, { field, value }: Planned) =>
   fingerprint(incident, field.name, asText(value).trim());
 
-const fieldsKey = (incident: string, plan: Planned[]) =>
+const planKey = (incident: string, plan: Planned[]) =>
   fingerprint(incident, Object.entries(payloadOf(plan)).sort());
 
-async function isRepeatedNote(
+/** The earlier try that stored this note, if one did. */
+async function earlierCopy(
   call: Call,
   before: Row,
   note: Planned,
   allowDuplicate: boolean,
-): Promise<boolean> {
-  const { writes } = call.workspace;
+): Promise<Pick<Attempt, "plan"> | undefined> {
+  const { writes, clock } = call.workspace;
   const key = noteKey(before.id, note);
-  const attempt = writes.attempts.get(key);
+  const attempt = writes.recall(key);
   const found = await findNote(call, before, note);
   if (attempt && !attempt.isConfirmed) {
-    const copies = (await findNote(call, before, note, true))?.copies;
-    if (copies !== undefined && copies > (attempt.copies ?? 0)) {
-      writes.attempts.set(key, { at: call.workspace.clock.now(), isConfirmed: true });
-      return true;
+    if (found && found.copies > (attempt.copies ?? 0)) {
+      writes.attempts.set(key, { at: clock.now(), isConfirmed: true, plan: attempt.plan });
+      return attempt;
     }
     if (writes.isSettling(attempt)) throw writes.stillUnknown(attempt);
     if (!found && before.values.sys_mod_count !== attempt.version && !allowDuplicate) {
@@ -36,10 +36,9 @@ async function isRepeatedNote(
       );
     }
   }
-  return (
-    !allowDuplicate &&
-    (found?.isRecent === true || (attempt?.isConfirmed === true && writes.isSettling(attempt)))
-  );
+  if (allowDuplicate) return undefined;
+  if (attempt?.isConfirmed && writes.isSettling(attempt)) return attempt;
+  return found?.isRecent ? {} : undefined;
 }
 
 /** The part of a plan that is not already stored by an earlier try. Empty for a plain repeat. */
@@ -50,9 +49,9 @@ export async function withoutRepeats(
   allowDuplicate: boolean,
 ): Promise<Planned[]> {
   const { writes } = call.workspace;
+  const key = planKey(before.id, plan);
   if (!plan.some(isNote)) {
-    const key = fieldsKey(before.id, plan);
-    const attempt = writes.attempts.get(key);
+    const attempt = writes.recall(key);
     if (!attempt) return plan;
     const hasLanded = plan.every((planned) => holds(before, planned));
     if (!hasLanded && writes.isSettling(attempt)) throw writes.stillUnknown(attempt);
@@ -60,28 +59,32 @@ export async function withoutRepeats(
     return hasLanded ? [] : plan;
   }
   const rest: Planned[] = [];
+  let wasSentWhole = false;
   for (const planned of plan) {
-    if (!isNote(planned) || !(await isRepeatedNote(call, before, planned, allowDuplicate)))
-      rest.push(planned);
-    else
+    const earlier = isNote(planned) ? await earlierCopy(call, before, planned, allowDuplicate) : undefined;
+    if (earlier)
       call.warn(
-        `This account has just added the same text to \`${planned.field.name}\`, so it was not added again. add_incident_comment with \`allow_duplicate\` adds it regardless.`,
+        `This account has already added this text to \`${planned.field.name}\`, so it was not added again. add_incident_comment with \`allow_duplicate\` adds it regardless.`,
       );
+    else rest.push(planned);
+    wasSentWhole ||= earlier?.plan === key;
   }
-  const isWholeRepeat =
-    rest.length < plan.length && rest.every((planned) => !isNote(planned) && holds(before, planned));
-  return isWholeRepeat ? [] : rest;
+  // The note came in one PATCH with the fields, so sending those again could only undo a colleague's change.
+  const isRepeat =
+    wasSentWhole ||
+    (rest.length < plan.length && rest.every((planned) => !isNote(planned) && holds(before, planned)));
+  return isRepeat ? [] : rest;
 }
 
 /** Keeps a write whose answer was lost, so that its repeat checks before it sends. */
 export async function rememberUnknown(call: Call, before: Row, plan: Planned[]): Promise<Attempt> {
   const { writes, clock } = call.workspace;
-  const attempt = { at: clock.now(), version: before.values.sys_mod_count };
-  if (!plan.some(isNote)) writes.attempts.set(fieldsKey(before.id, plan), attempt);
+  const attempt = { at: clock.now(), version: before.values.sys_mod_count, plan: planKey(before.id, plan) };
+  if (!plan.some(isNote)) writes.attempts.set(attempt.plan, attempt);
   for (const note of plan.filter(isNote)) {
     writes.attempts.set(noteKey(before.id, note), {
       ...attempt,
-      copies: (await findNote(call, before, note, true))?.copies,
+      copies: (await findNote(call, before, note))?.copies,
     });
   }
   return attempt;
@@ -89,11 +92,11 @@ export async function rememberUnknown(call: Call, before: Row, plan: Planned[]):
 
 export function rememberAnswered(call: Call, before: Row, plan: Planned[], storedNotes: string[]) {
   const { writes, clock } = call.workspace;
-  if (!plan.some(isNote)) writes.attempts.delete(fieldsKey(before.id, plan));
+  if (!plan.some(isNote)) writes.attempts.delete(planKey(before.id, plan));
   for (const note of plan.filter(isNote)) {
     const key = noteKey(before.id, note);
     if (storedNotes.includes(note.field.name))
-      writes.attempts.set(key, { at: clock.now(), isConfirmed: true });
+      writes.attempts.set(key, { at: clock.now(), isConfirmed: true, plan: planKey(before.id, plan) });
     else writes.attempts.delete(key);
   }
 }
@@ -108,4 +111,26 @@ export async function hasLanded(call: Call, plan: Planned[], before: Row, now: R
   if (plan.every((planned) => holds(now, planned))) return true;
   const isMine = now.values.sys_updated_by === (await call.instance.identity())?.userName;
   return isMine && plan.some((planned) => holds(now, planned) && !holds(before, planned));
+}
+
+/** A repeat that fails before it could check the earlier try must not say that nothing was changed. */
+export async function mindingEarlierTry<T>(
+  call: Call,
+  key: string,
+  work: (onChecked: () => void) => Promise<T>,
+): Promise<T> {
+  const { writes, clock } = call.workspace;
+  try {
+    return await work(() => writes.attempts.delete(key));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    if (error.code === "outcome_unknown") writes.attempts.set(key, { at: clock.now() });
+    if (error.code === "outcome_unknown" || !writes.recall(key)) throw error;
+    call.mayHaveChanged = true;
+    throw new Failure(
+      error.code,
+      `${error.message} This call sent nothing, but its earlier try got no clear answer and may have been stored.`,
+      error.facts,
+    );
+  }
 }

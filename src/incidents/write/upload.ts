@@ -48,7 +48,9 @@ async function fileOf(call: Call, { file_name, text, path }: UploadArguments): P
   const contentType = mime.getType(name) ?? (path === undefined ? "text/plain" : "application/octet-stream");
   const hash = createHash("sha256").update(content).digest("hex");
   const source =
-    path === undefined ? JSON.stringify(shorten(text ?? "", PREVIEW)) : `From ${JSON.stringify(path)}`;
+    path === undefined
+      ? `${JSON.stringify(shorten(text ?? "", PREVIEW))}${(text ?? "").length > PREVIEW ? ` and ${(text ?? "").length - PREVIEW} more characters, NOT SHOWN` : ""}`
+      : `From ${JSON.stringify(path)}`;
   return { name, contentType, content, description: `${source}\n${content.length} bytes, SHA-256 ${hash}` };
 }
 
@@ -65,7 +67,7 @@ async function upload(
       ({ file_name, size_bytes }) => file_name === file.name && size_bytes === file.content.length,
     );
   const before = await twins();
-  const earlier = writes.attempts.get(key);
+  const earlier = writes.recall(key);
   if (
     earlier &&
     before.length > (earlier.copies ?? 0) &&

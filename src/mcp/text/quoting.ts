@@ -11,6 +11,12 @@ export const visible = (text: string) =>
     return SHAPING.test(previous + mark) && previous !== mark ? mark : "";
   });
 
+/** For approvals, where nothing that will be written may be out of sight. */
+export const spelledOut = (text: string) => {
+  const spell = (mark: string) => `\\u{${mark.codePointAt(0)?.toString(16)}}`;
+  return text.replace(INVISIBLE, spell).replace(/[\u2028\u2029]/g, spell);
+};
+
 export const oneLine = (text: string) => visible(text).replace(/\s+/g, " ").trim();
 
 export const inQuotes = (text: string) => `"${oneLine(text).replace(/["\\]/g, "\\$&")}"`;

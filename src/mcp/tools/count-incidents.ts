@@ -5,7 +5,7 @@ import { METRICS, type MetricName } from "../../incidents/reports/metrics.ts";
 import type { CountGroup, IncidentCount, Metric } from "../../incidents/results.ts";
 import { COUNT, OBJECT, OBJECTS, output, TEXT, TEXTS } from "../outputs.ts";
 import { filters, names } from "../parameters.ts";
-import { lines, paragraphs, table, warningLines } from "../text/quoting.ts";
+import { label, lines, paragraphs, table, warningLines } from "../text/quoting.ts";
 import { selectionText, spanText, type View, valueText, zoneLine } from "../text/view.ts";
 import { defineTool } from "../tool.ts";
 
@@ -16,11 +16,18 @@ function metricText({ value, denominator }: Metric, unit: string | undefined): s
 
 function render(count: IncidentCount, view: View, given: { query?: string }): string {
   const { bucket, group_by, groups, metrics = {} } = count;
+  const cell = ({ values, labels }: CountGroup, field: string) => {
+    const value = values[field];
+    const hasNamesake =
+      labels[field] &&
+      groups.some((other) => other.labels[field] === labels[field] && other.values[field] !== value);
+    return value
+      ? valueText(view, field, value, labels[field]) + (hasNamesake ? ` (${label(value)})` : "")
+      : "(none)";
+  };
   const row = (group: CountGroup) => [
     ...(group.bucket ? [group.bucket] : []),
-    ...group_by.map((field) =>
-      group.values[field] ? valueText(view, field, group.values[field], group.labels[field]) : "(none)",
-    ),
+    ...group_by.map((field) => cell(group, field)),
     String(group.count),
     ...Object.entries(group.metrics ?? {}).map(([name, metric]) => metricText(metric, metrics[name]?.unit)),
   ];
@@ -38,7 +45,7 @@ function render(count: IncidentCount, view: View, given: { query?: string }): st
         [...(bucket ? [`${bucket} from`] : []), ...group_by, "count", ...Object.keys(metrics)],
         groups.map(row),
       ),
-    `${zoneLine(view)} ${count.url}`,
+    `${count.note} ${zoneLine(view)} ${count.url}`,
   );
 }
 

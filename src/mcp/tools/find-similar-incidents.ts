@@ -20,6 +20,7 @@ function render(found: SimilarIncidents, view: View): string {
       shown("opened_at", "opened "),
       shown("cmdb_ci", "CI "),
       shown("parent_incident", "child of "),
+      values.child_incidents !== "0" && shown("child_incidents", "children: "),
       shown("close_code"),
     ];
     return lines(
@@ -32,7 +33,7 @@ function render(found: SimilarIncidents, view: View): string {
   const headline =
     alike === 0
       ? `Nothing similar, among ${counted(compared, "incident")} that share a word. Matching is by words: other wording may find more.`
-      : `${alike > records.length ? `${records.length} of ` : ""}${counted(alike, "similar incident")}, best first; resolution notes are quoted.`;
+      : `${alike > records.length ? `${records.length} of ` : ""}${counted(alike, "similar incident")}, best first; weak matches are left out, and resolution notes are quoted.`;
   return paragraphs(
     lines(headline, selectionText(found), warningLines(found.warnings)),
     ...records.map(matchText),

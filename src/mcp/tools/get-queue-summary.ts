@@ -24,9 +24,9 @@ function incidentText(
 
 function render(summary: QueueSummary, view: View): string {
   const described = new Set<string>();
-  const sectionText = ({ title, total, at_least, top }: QueueSection) =>
+  const sectionText = ({ title, total, at_least, hidden, top }: QueueSection) =>
     lines(
-      `${title}: ${total === null ? "unreadable" : `${at_least ? "at least " : ""}${total}`}`,
+      `${title}: ${total === null ? "unreadable" : `${at_least ? "at least " : ""}${total}`}${hidden ? ` (access rules hide at least ${hidden})` : ""}`,
       ...top.map((number) => {
         const isNew = !described.has(number) && described.add(number);
         return `- ${label(number)} ${isNew ? incidentText(view, summary.incidents[number] ?? {}) : "(above)"}`;

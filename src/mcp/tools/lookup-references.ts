@@ -4,7 +4,7 @@ import { EXTRAS, type Kind, lookUpReferences, type Reference } from "../../incid
 import { DIRECTORIES } from "../../instance/references.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "../outputs.ts";
 import { name } from "../parameters.ts";
-import { label, lines, warningLines } from "../text/quoting.ts";
+import { inQuotes, label, lines, warningLines } from "../text/quoting.ts";
 import { localTime, type View, zoneLine } from "../text/view.ts";
 import { defineTool } from "../tool.ts";
 
@@ -21,10 +21,10 @@ function referenceText(view: View, reference: Reference, isNamesake: boolean): s
     isNamesake && `sys_id ${reference.sys_id}`,
   ];
   const people = (title: string, names?: string[]) =>
-    names && `  ${title}: ${names.map(label).join("; ") || "none"}`;
+    names && `  ${title}: ${names.map(title.startsWith("on call") ? inQuotes : label).join("; ") || "none"}`;
   return lines(
     `- ${[label(reference.name), ...marks, ...details].filter(Boolean).join("; ")}`,
-    people("on call", reference.on_call),
+    people("on call now, first to call first", reference.on_call),
     people("members", reference.members),
     people("groups", reference.groups),
   );

@@ -9,11 +9,11 @@ export const updateIncidentTool = defineTool({
   title: "Update an incident",
   effect: "change",
   description:
-    "Change fields: assign, reroute, hold, reopen. Priority follows from impact and urgency. For a note alone use add_incident_comment; to resolve, resolve_incident.",
+    "Change fields: assign, reroute, hold, reopen. Priority follows from impact and urgency. A new group needs an assignee who is in it, or none. For a note alone use add_incident_comment; to resolve, resolve_incident.",
   input: {
     identifier: incident,
     fields: fieldValues.describe(
-      'Column to value, e.g. assigned_to, assignment_group, state, hold_reason, comments, work_notes. Names, emails, `me` and labels work; "" clears',
+      'Column to value, e.g. assigned_to, assignment_group, state, hold_reason, comments, work_notes. Names, emails, `me` and labels work; "" clears; in watch_list, "+name" adds and "-name" removes',
     ),
     expected_version: name()
       .optional()

@@ -19,9 +19,11 @@ const HELPER = new RegExp(
 
 export const isHelper = (text: string) => HELPER.test(text.trim());
 
-/** The first script in a value that is not a known helper. */
-export const foreignScript = (value: string) =>
-  value.split("@").find((part) => SCRIPT.test(part) && !isHelper(part));
+/** The first script in a value that is not a known helper. Only these operators cut their value at `@`. */
+export function foreignScript({ operator, value }: Condition): string | undefined {
+  const parts = ["ON", "NOTON", "BETWEEN", "DATEPART"].includes(operator) ? value.split("@") : [value];
+  return parts.find((part) => SCRIPT.test(part) && !isHelper(part));
+}
 
 export const IS_ME: Condition = {
   kind: "condition",

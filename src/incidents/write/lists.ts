@@ -1,0 +1,30 @@
+import { invalid } from "../../core/failure.ts";
+import { counted, quoted, unique } from "../../core/words.ts";
+import { asText, type Row, shown } from "../../servicenow/row.ts";
+import type { Call } from "../call.ts";
+import { itemsOf, type Planned } from "./plan.ts";
+
+/** The instance replaces a list whole, so `+name` and `-name` are worked out against what it holds. */
+export function withListsEdited(call: Call, plan: Planned[], before?: Row): Planned[] {
+  return plan.map((planned) => {
+    const { field, edit } = planned;
+    if (field.kind !== "list") return planned;
+    if (edit && before && !(field.name in before.values))
+      throw invalid(`\`${field.name}\` cannot be read, so it can only be replaced whole.`);
+    const held = itemsOf(before?.values[field.name] ?? "");
+    if (edit)
+      return {
+        field,
+        value: unique([...held, ...edit.add])
+          .filter((item) => !edit.remove.includes(item))
+          .join(","),
+      };
+    const dropped = held.filter((item) => !itemsOf(asText(planned.value)).includes(item));
+    if (before && dropped.length > 0 && planned.value) {
+      call.warn(
+        `This replaces \`${field.name}\`, dropping ${counted(dropped.length, "entry", "entries")} of ${quoted(shown(before, field.name))}. "+name" adds without dropping.`,
+      );
+    }
+    return planned;
+  });
+}
