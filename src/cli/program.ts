@@ -64,6 +64,13 @@ program
     await simulate(options().demo ?? DEFAULT_PROFILE, flags.port);
   });
 
+program
+  .command("serve")
+  .description("serve a team over Streamable HTTP, at /mcp")
+  .option("--port <number>", "0 picks a free one", port, 8080)
+  .option("--host <address>", "any but loopback needs authentication", "127.0.0.1")
+  .action(async (flags) => (await import("./serve.ts")).serve(await loadRuntime(options()), flags));
+
 async function site() {
   const { environment, around } = await loadRuntime(options());
   if (options().demo) throw new Failure("config", "The demo is always signed in, and saves no tokens.");

@@ -4,7 +4,7 @@ import { type Clock, SECOND } from "../core/clock.ts";
 import type { Log } from "../core/log.ts";
 import { createWorkspace } from "../incidents/workspace.ts";
 import { WriteMemory } from "../incidents/write/memory.ts";
-import { Connection } from "../servicenow/connection.ts";
+import { Connection, type ConnectionOptions } from "../servicenow/connection.ts";
 import { type Fetch, networkFetch } from "../servicenow/network.ts";
 
 /** The world outside the program. */
@@ -24,6 +24,7 @@ export interface Surroundings {
 export interface Site extends Surroundings {
   settings: Settings;
   fetch: Fetch;
+  sharedLimit?: ConnectionOptions["sharedLimit"];
 }
 
 export const siteOf = (settings: Settings, around: Surroundings): Site => ({
@@ -47,6 +48,7 @@ export function connectionTo(site: Site, credentials: Credentials): Connection {
     credentials: { ...credentials, advice: likelyCauses(site) + credentials.advice },
     timeoutMs: settings.TIMEOUT * SECOND,
     retries: settings.RETRIES,
+    sharedLimit: site.sharedLimit,
     networkNote: settings.PROXY ? "The request went through SERVICENOW_PROXY." : site.unusedProxyNote,
     fetch,
     clock,

@@ -1,62 +1,20 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { LOG_LEVELS } from "../core/log.ts";
 import { instanceOrigin } from "./instance-url.ts";
+import {
+  flag,
+  list,
+  namedTokens,
+  number,
+  oneOf,
+  parsedBy,
+  positiveWhole,
+  secureUrl,
+  text,
+  timeZone,
+} from "./parsers.ts";
 
 export const PREFIX = "SERVICENOW_";
-
-const text = z.string().optional();
-
-function parsedBy<T>(parse: (value: string) => T) {
-  return z.string("is not set").transform((value, context) => {
-    try {
-      return parse(value);
-    } catch (error) {
-      context.addIssue((error as Error).message);
-      return z.NEVER;
-    }
-  });
-}
-
-function oneOf<const T extends readonly string[]>(values: T) {
-  const spelling = (value: string) => value.toLowerCase().replace(/[-_ ]/g, "");
-  return parsedBy((value): T[number] => {
-    const match = values.find((candidate) => spelling(candidate) === spelling(value));
-    if (!match) throw new Error(`must be one of ${values.join(", ")}`);
-    return match;
-  });
-}
-
-function number(rule: string, holds: (value: number) => boolean) {
-  return parsedBy((value) => {
-    if (!/^\d*\.?\d+$/.test(value) || !holds(Number(value))) throw new Error(`must be ${rule}`);
-    return Number(value);
-  });
-}
-
-function list(rule: string, item: RegExp, normalise = (value: string) => value) {
-  return parsedBy((value) => {
-    const items = value
-      .split(",")
-      .map((part) => normalise(part.trim()))
-      .filter(Boolean);
-    if (items.length === 0 || !items.every((part) => item.test(part))) {
-      throw new Error(`must be ${rule}, separated by commas`);
-    }
-    return items;
-  });
-}
-
-const flag = oneOf(["true", "false", "1", "0", "yes", "no", "on", "off"]).transform((value) =>
-  ["true", "1", "yes", "on"].includes(value),
-);
-
-const timeZone = parsedBy((value) => {
-  try {
-    return new Intl.DateTimeFormat("en", { timeZone: value }).resolvedOptions().timeZone;
-  } catch {
-    throw new Error("must be an IANA name such as Europe/London");
-  }
-});
 
 export interface Setting {
   schema: z.ZodType;
@@ -188,14 +146,64 @@ const policy = {
   UPLOAD_DIR: { schema: text, help: "The one folder from which `add_attachment` may take a file." },
 } satisfies Record<string, Setting>;
 
+const team = {
+  HTTP_TOKENS: {
+    schema: namedTokens.optional(),
+    secret: true,
+    help: "Bearer tokens in front of the one configured account, as `name:token,name:token`.",
+  },
+  PUBLIC_URL: {
+    schema: secureUrl.transform((value) => new URL(value).origin).optional(),
+    help: "The origin at which clients reach the server. Other hosts, loopback aside, are refused.",
+  },
+  OIDC_ISSUER: {
+    schema: secureUrl.optional(),
+    help: "The identity provider whose tokens are accepted. With it, each person acts as themselves.",
+  },
+  OIDC_AUDIENCE: {
+    schema: text,
+    help: "The `aud` that tokens must have. By default the public URL with `/mcp`.",
+  },
+  OIDC_USER_CLAIM: {
+    schema: text,
+    help: "The claim that names the ServiceNow user. It must be one that users cannot edit.",
+  },
+  OIDC_SCOPE_PREFIX: {
+    schema: parsedBy((value) => {
+      if (!/^[\w:/.-]+$/.test(value)) throw new Error("must be a URI, such as api://mcp/");
+      return value;
+    }).optional(),
+    help: "Put before the scope names that clients are told to ask for, as Entra ID needs.",
+  },
+  APPROVAL_KEY: {
+    schema: parsedBy((value) => {
+      if (value.length < 32) throw new Error("must have 32 characters or more");
+      return value;
+    }).optional(),
+    secret: true,
+    help: "Signs approvals. Give every replica the same one.",
+  },
+  MAX_REQUESTS_PER_MINUTE: {
+    schema: positiveWhole,
+    default: "300",
+    help: "For each person, on each replica.",
+  },
+  MAX_INSTANCE_REQUESTS: {
+    schema: positiveWhole,
+    default: "16",
+    help: "Requests to ServiceNow in flight from one replica.",
+  },
+} satisfies Record<string, Setting>;
+
 export const SETTING_GROUPS = {
   "Instance and sign-in": connection,
   Network: network,
   Behaviour: behaviour,
   Policy: policy,
+  "Team server": team,
 };
 
-export const SETTINGS = { ...connection, ...network, ...behaviour, ...policy };
+export const SETTINGS = { ...connection, ...network, ...behaviour, ...policy, ...team };
 
 export type SettingName = keyof typeof SETTINGS;
 export type Settings = { [Name in SettingName]: z.output<(typeof SETTINGS)[Name]["schema"]> };

@@ -21,6 +21,8 @@ export interface Backend {
   approvals: Approvals;
   log: Log;
   principal?: string;
+  /** Names an older client over HTTP, which says who it is only once. */
+  userAgent?: string;
 }
 
 /** New clients describe themselves in every request, old ones once, when they connect. */
@@ -36,7 +38,7 @@ function clientOf({ server }: McpServer, context: ServerContext) {
 
 export function callerOf(
   server: McpServer,
-  { approvals, principal }: Backend,
+  { approvals, principal, userAgent = "unknown" }: Backend,
   context: ServerContext,
   tool: string,
   given: unknown,
@@ -49,7 +51,7 @@ export function callerOf(
   let reported = 0;
   return {
     tool,
-    client: info ? shorten(`${info.name} ${info.version}`, 100) : "unknown",
+    client: shorten(info ? `${info.name} ${info.version}` : userAgent, 100),
     principal,
     signal,
     progress(progress, total) {

@@ -23,6 +23,8 @@ export interface ConnectionOptions {
   retries: number;
   /** Added to connection errors. */
   networkNote?: string;
+  /** Bounds the requests of all identities together. */
+  sharedLimit?: <T>(send: () => Promise<T>) => Promise<T>;
 }
 
 export interface ApiRequest {
@@ -71,7 +73,9 @@ export class Connection {
 
   async request(request: ApiRequest): Promise<Answer> {
     const url = this.#url(request);
-    const send = () => this.#sessions.use((jar) => this.#sendWithinDeadline(url, request, jar));
+    const { sharedLimit = (send) => send() } = this.options;
+    const send = () =>
+      this.#sessions.use((jar) => sharedLimit(() => this.#sendWithinDeadline(url, request, jar)));
     return this.#guard ? this.#guard.attempt(request.path.startsWith("/api/now/table/"), send) : send();
   }
 

@@ -16,7 +16,7 @@ function isInside(folder: string, path: string): boolean {
 export async function readUpload(uploadDir: string | undefined, path: string): Promise<Buffer> {
   if (!uploadDir)
     throw refusedByPolicy(
-      "No file may be uploaded from disk, as SERVICENOW_UPLOAD_DIR is not set; `text` still works.",
+      "No file may be uploaded from disk, as SERVICENOW_UPLOAD_DIR is not set or this is a team server; `text` still works.",
     );
   const folder = await realpath(uploadDir).catch((error) => {
     throw new Failure("config", `SERVICENOW_UPLOAD_DIR cannot be opened: ${error.code}.`);

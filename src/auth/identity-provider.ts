@@ -1,0 +1,96 @@
+import {
+  createRemoteJWKSet,
+  customFetch,
+  errors,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+  jwtVerify,
+} from "jose";
+import { isLoopback } from "../config/instance-url.ts";
+import { SECOND } from "../core/clock.ts";
+import { Failure } from "../core/failure.ts";
+import { TokenRefused, type VerifyToken } from "./visitor.ts";
+
+export const SCOPES = { read: "incidents.read", write: "incidents.write" };
+
+const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
+const TIMEOUT = 5 * SECOND;
+
+interface Provider {
+  issuer: string;
+  audience: string;
+  userClaim: string;
+  fetch(url: string, init: RequestInit): Promise<Response>;
+}
+
+const unreachable = () =>
+  new Failure(
+    "unavailable",
+    "The identity provider's keys cannot be fetched. Check SERVICENOW_OIDC_ISSUER and the network.",
+  );
+
+async function discoverKeys({ issuer, fetch }: Provider): Promise<JWTVerifyGetKey> {
+  const response = await fetch(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`, {
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT),
+  });
+  const metadata = (await response.json()) as { issuer?: string; jwks_uri?: string };
+  if (metadata.issuer !== issuer)
+    throw new Failure(
+      "config",
+      "SERVICENOW_OIDC_ISSUER is not exactly the issuer that the provider's metadata names.",
+    );
+  const address = new URL(metadata.jwks_uri ?? "");
+  if (address.protocol !== "https:" && !isLoopback(address.hostname)) throw unreachable();
+  const keys = createRemoteJWKSet(address, { timeoutDuration: TIMEOUT, [customFetch]: fetch });
+  await keys.reload();
+  return keys;
+}
+
+function refusal(error: unknown): Error {
+  if (error instanceof errors.JWTExpired) return new TokenRefused("The token has expired");
+  if (error instanceof errors.JWTClaimValidationFailed)
+    return new TokenRefused(`The token's ${error.claim} claim is not what this server accepts`);
+  if (error instanceof errors.JWSSignatureVerificationFailed || error instanceof errors.JWKSNoMatchingKey)
+    return new TokenRefused("The token's signature is not the provider's");
+  const isMalformed = [
+    errors.JWSInvalid,
+    errors.JWTInvalid,
+    errors.JOSEAlgNotAllowed,
+    errors.JOSENotSupported,
+    errors.JWKSMultipleMatchingKeys,
+  ].some((kind) => error instanceof kind);
+  return isMalformed ? new TokenRefused("The token is not a JWT signed in an accepted way") : unreachable();
+}
+
+/** Entra ID and Okta put scopes in `scp`, the one as text and the other as a list. */
+const scopesOf = ({ scope, scp }: JWTPayload) =>
+  [scope, scp].flat().flatMap((value) => (typeof value === "string" ? value.split(" ") : []));
+
+/** Checks tokens that the company's identity provider issued for this server. */
+export function identityProvider(provider: Provider): { verify: VerifyToken; ready(): Promise<unknown> } {
+  const { issuer, audience, userClaim } = provider;
+  let keys: Promise<JWTVerifyGetKey> | undefined;
+  const ready = () => {
+    keys ??= discoverKeys(provider).catch((error) => {
+      keys = undefined;
+      throw error instanceof Failure ? error : unreachable();
+    });
+    return keys;
+  };
+  const verify: VerifyToken = async (token) => {
+    const options = { issuer, audience, algorithms: ALGORITHMS, requiredClaims: ["exp"], clockTolerance: 5 };
+    const { payload } = await jwtVerify(token, await ready(), options).catch((error) => {
+      throw refusal(error);
+    });
+    const name = payload[userClaim];
+    if (typeof name !== "string" || name.trim() === "")
+      throw new TokenRefused("The token lacks the claim that names the user");
+    if (userClaim === "email" && payload.email_verified === false)
+      throw new TokenRefused("The token's email is not verified");
+    const scopes = scopesOf(payload);
+    const mayWrite = scopes.includes(SCOPES.write);
+    return { name, mayWrite, mayRead: mayWrite || scopes.includes(SCOPES.read) };
+  };
+  return { verify, ready };
+}

@@ -1,0 +1,27 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+
+/** Who is calling the team server. */
+export interface Visitor {
+  /** A static token's name, or a person's value of the user claim. Unset where there is no authentication. */
+  name?: string;
+  mayRead: boolean;
+  mayWrite: boolean;
+}
+
+/** The message says why, and holds nothing from the token. */
+export class TokenRefused extends Error {}
+
+export type VerifyToken = (token: string) => Promise<Visitor>;
+
+/** Hashing gives equal lengths, so that a comparison takes the same time whatever is presented. */
+const digest = (token: string) => createHash("sha256").update(token).digest();
+
+export function staticTokens(tokens: { name: string; token: string }[]): VerifyToken {
+  const known = tokens.map(({ name, token }) => ({ name, hash: digest(token) }));
+  return async (token) => {
+    const presented = digest(token);
+    const [match] = known.filter(({ hash }) => timingSafeEqual(hash, presented));
+    if (!match) throw new TokenRefused("The token is not known");
+    return { name: match.name, mayRead: true, mayWrite: true };
+  };
+}

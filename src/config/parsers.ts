@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { isLoopback } from "./instance-url.ts";
+
+export const text = z.string().optional();
+
+export function parsedBy<T>(parse: (value: string) => T) {
+  return z.string("is not set").transform((value, context) => {
+    try {
+      return parse(value);
+    } catch (error) {
+      context.addIssue((error as Error).message);
+      return z.NEVER;
+    }
+  });
+}
+
+export function oneOf<const T extends readonly string[]>(values: T) {
+  const spelling = (value: string) => value.toLowerCase().replace(/[-_ ]/g, "");
+  return parsedBy((value): T[number] => {
+    const match = values.find((candidate) => spelling(candidate) === spelling(value));
+    if (!match) throw new Error(`must be one of ${values.join(", ")}`);
+    return match;
+  });
+}
+
+export function number(rule: string, holds: (value: number) => boolean) {
+  return parsedBy((value) => {
+    if (!/^\d*\.?\d+$/.test(value) || !holds(Number(value))) throw new Error(`must be ${rule}`);
+    return Number(value);
+  });
+}
+
+export function list(rule: string, item: RegExp, normalise = (value: string) => value) {
+  return parsedBy((value) => {
+    const items = value
+      .split(",")
+      .map((part) => normalise(part.trim()))
+      .filter(Boolean);
+    if (items.length === 0 || !items.every((part) => item.test(part))) {
+      throw new Error(`must be ${rule}, separated by commas`);
+    }
+    return items;
+  });
+}
+
+export const flag = oneOf(["true", "false", "1", "0", "yes", "no", "on", "off"]).transform((value) =>
+  ["true", "1", "yes", "on"].includes(value),
+);
+
+export const timeZone = parsedBy((value) => {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: value }).resolvedOptions().timeZone;
+  } catch {
+    throw new Error("must be an IANA name such as Europe/London");
+  }
+});
+
+export const positiveWhole = number(
+  "a whole number above 0",
+  (value) => Number.isInteger(value) && value > 0,
+);
+
+export const secureUrl = parsedBy((value) => {
+  const url = URL.canParse(value) ? new URL(value) : undefined;
+  if (url?.protocol !== "https:" && !(url?.protocol === "http:" && isLoopback(url.hostname)))
+    throw new Error("must be an https URL");
+  return value;
+});
+
+const MIN_TOKEN_LENGTH = 16;
+
+export const namedTokens = parsedBy((value) => {
+  const tokens = value
+    .split(/[,\n]/)
+    .filter((entry) => entry.trim())
+    .map((entry) => {
+      const [, name, token = ""] = /^\s*([^:\s][^:]*?)\s*:\s*([\x21-\x7e]+)\s*$/.exec(entry) ?? [];
+      if (!name || token.length < MIN_TOKEN_LENGTH)
+        throw new Error(
+          `must be name:token pairs with commas between, each token of ${MIN_TOKEN_LENGTH} characters or more`,
+        );
+      return { name, token };
+    });
+  if (tokens.length === 0 || new Set(tokens.map(({ token }) => token)).size < tokens.length)
+    throw new Error("must give each name a token of its own");
+  return tokens;
+});

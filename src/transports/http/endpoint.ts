@@ -1,0 +1,98 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { type AuthInfo, createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
+import type { Visitor } from "../../auth/visitor.ts";
+import type { Log } from "../../core/log.ts";
+import type { Backend } from "../../mcp/caller.ts";
+import { createServer } from "../../mcp/server.ts";
+import { TOOLS } from "../../mcp/tools/index.ts";
+import { isObject } from "../../servicenow/row.ts";
+import { type Access, identify, lacksWriteScope } from "./access.ts";
+import type { Admission } from "./admission.ts";
+import { LegacySessions } from "./legacy-sessions.ts";
+import { HttpRefusal } from "./refusal.ts";
+
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+
+/** The requests that reach the instance. An answer to a question must never wait behind the call that asked it. */
+const WORK = ["tools/call", "resources/read", "completion/complete"];
+const READ_TOOLS = TOOLS.filter(({ effect }) => effect === "read").map(({ name }) => name);
+
+export interface EndpointParts {
+  access: Access;
+  admission: Admission;
+  backendFor(visitor: Visitor): Backend;
+  /** Whether older clients get sessions, which only approvals need. */
+  keepsSessions: boolean;
+  log: Log;
+}
+
+async function readBody(request: IncomingMessage): Promise<unknown> {
+  const tooLarge = () =>
+    new HttpRefusal(413, "too_large", "The body is larger than 4 MB", { connection: "close" });
+  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch {
+    throw new HttpRefusal(400, "invalid_request", "The body is not JSON");
+  }
+}
+
+const isWrite = ({ method, params }: Record<string, unknown>) =>
+  method === "tools/call" && !(isObject(params) && READ_TOOLS.includes(String(params.name)));
+
+/** `/mcp`, for clients of every revision. */
+export function createEndpoint({ access, admission, backendFor, keepsSessions, log }: EndpointParts) {
+  const onerror = ({ name }: Error) => log("debug", "protocol_error", { name });
+  const backendIn = (authInfo?: AuthInfo) => authInfo?.extra?.backend as Backend;
+  const stateless = createMcpHandler(({ authInfo }) => createServer(backendIn(authInfo)), { onerror });
+  const sessions = new LegacySessions();
+  const toMcp = toNodeHandler(
+    {
+      async fetch(request, options = {}) {
+        if (!keepsSessions || !(await isLegacyRequest(request, options.parsedBody)))
+          return stateless.fetch(request, options);
+        const backend = backendIn(options.authInfo);
+        return sessions.fetch(request, options.parsedBody, backend.principal ?? "", () =>
+          createServer(backend),
+        );
+      },
+    },
+    { onerror },
+  );
+
+  async function handle(request: IncomingMessage, response: ServerResponse) {
+    const visitor = await identify(access, request.headers.authorization);
+    const person = visitor.name ?? "";
+    admission.spend(person, 1);
+    const body = request.method === "POST" ? await readBody(request) : undefined;
+    const messages = [body].flat().filter(isObject);
+    if (messages.length > 1) admission.spend(person, messages.length - 1);
+    if (!visitor.mayWrite && messages.some(isWrite)) throw lacksWriteScope(access);
+    const work = messages.filter(({ method }) => WORK.includes(String(method))).length;
+    const end = work > 0 ? admission.begin(person, work) : undefined;
+    // The caller's token goes no further than here.
+    const auth: AuthInfo = {
+      token: "",
+      clientId: "",
+      scopes: [],
+      extra: { backend: { ...backendFor(visitor), userAgent: request.headers["user-agent"] } },
+    };
+    await toMcp(Object.assign(request, { auth }), response, body).finally(end);
+  }
+
+  return {
+    handle,
+    close() {
+      sessions.close();
+      return stateless.close();
+    },
+  };
+}
