@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -34,4 +34,31 @@ const server = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
 });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(server.metafile.inputs)).join("\n---\n\n"));
+
+/** A view is one page that loads nothing, and its policy holds it to that. */
+const pageOf = (
+  script,
+  style,
+) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>ServiceNow incidents</title>
+<meta name="viewport" content="width=device-width,initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none';style-src 'unsafe-inline';script-src 'unsafe-inline'">
+<style>${style}</style><main><p class="muted" role="status">Loading…</p></main><script type="module">${script}</script></html>`;
+
+const views = await build({
+  entryPoints: ["ui/style.css", "ui/incidents.ts", "ui/charts.ts"],
+  outdir: "dist/ui",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  legalComments: "none",
+  metafile: true,
+  write: false,
+});
+const [style, ...scripts] = views.outputFiles.toSorted(
+  (a, b) => b.path.endsWith(".css") - a.path.endsWith(".css"),
+);
+mkdirSync("dist/ui");
+for (const { path, text } of scripts) writeFileSync(path.replace(/js$/, "html"), pageOf(text, style.text));
+
+const inputs = Object.keys({ ...server.metafile.inputs, ...views.metafile.inputs });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(inputs).join("\n---\n\n"));

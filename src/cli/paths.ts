@@ -20,3 +20,5 @@ export const ownLaunch = (words: string[]) => ({
   command: process.execPath,
   args: [join(packageRoot(), "dist", "cli.js"), ...words],
 });
+
+export const viewsFolder = () => join(packageRoot(), "dist", "ui");

@@ -14,6 +14,7 @@ import { Admission } from "../transports/http/admission.ts";
 import { createMetrics } from "../transports/http/metrics.ts";
 import { serveOverHttp } from "../transports/http/server.ts";
 import { oauthClientFor } from "./oauth-wiring.ts";
+import { viewsFolder } from "./paths.ts";
 import type { Runtime } from "./runtime.ts";
 import { type Site, siteOf, workspaceFor } from "./site.ts";
 import { configuredWorkspace } from "./wiring.ts";
@@ -87,6 +88,7 @@ export async function startTeamServer(
   const asksPeople = settings.CONFIRM !== "none";
   if (asksPeople && !settings.APPROVAL_KEY)
     log("warn", "approvals_hold_on_this_replica_only", { setting: "SERVICENOW_APPROVAL_KEY" });
+  const common = { surface, log, approvals, viewsFolder: viewsFolder() };
   const server = await serveOverHttp({
     host,
     port,
@@ -94,9 +96,8 @@ export async function startTeamServer(
     access,
     admission: new Admission(around.clock, settings.MAX_REQUESTS_PER_MINUTE),
     backendFor: (visitor) => ({
-      surface,
-      log,
-      approvals,
+      ...common,
+      mayWrite: visitor.mayWrite,
       principal: visitor.name,
       workspace: () => workspaceOf(visitor),
     }),

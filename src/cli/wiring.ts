@@ -4,6 +4,7 @@ import { Failure } from "../core/failure.ts";
 import type { Workspace } from "../incidents/workspace.ts";
 import { Approvals } from "../mcp/approvals.ts";
 import type { Backend } from "../mcp/caller.ts";
+import { viewsFolder } from "./paths.ts";
 
 import { type Site, type Surroundings, siteOf, workspaceFor } from "./site.ts";
 
@@ -22,6 +23,7 @@ export function createBackend({ surface, settings }: Configuration, around: Surr
     surface,
     log: around.log,
     approvals: new Approvals(),
+    viewsFolder: viewsFolder(),
     async workspace() {
       if (settings instanceof Failure) throw settings;
       source ??= configuredWorkspace(siteOf(settings, around));

@@ -178,6 +178,8 @@ export interface IncidentCount extends Selected {
   groups: CountGroup[];
   group_by: string[];
   bucket?: string;
+  /** Every bucket, including those with no group in them. */
+  buckets?: string[];
   metrics?: Record<string, Metric & { unit: "seconds" | "share"; definition: string }>;
   note: string;
   /** Groups and metrics cover only this many incidents. */
@@ -209,4 +211,17 @@ export interface QueueSummary extends Omit<Selected, "query"> {
   sections: QueueSection[];
   /** By number. */
   incidents: Record<string, QueueIncident>;
+}
+
+/** What a view needs beside the value. It travels in `_meta`, which the model does not read. */
+export interface ViewFacts {
+  /** The fields that the value names, in the instance's words. */
+  fields: Record<string, { label: string; isTime: boolean }>;
+  /** Those of an incident that are on its form, in order. */
+  form?: string[];
+  mayAssign: boolean;
+  mayAddNote: boolean;
+  me?: string;
+  /** The value itself, where there is no structured result. */
+  value?: unknown;
 }

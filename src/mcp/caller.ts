@@ -20,13 +20,16 @@ export interface Backend {
   workspace(): Promise<Workspace>;
   approvals: Approvals;
   log: Log;
+  viewsFolder: string;
+  /** False for a token that may only read. */
+  mayWrite?: boolean;
   principal?: string;
   /** Names an older client over HTTP, which says who it is only once. */
   userAgent?: string;
 }
 
 /** New clients describe themselves in every request, old ones once, when they connect. */
-function clientOf({ server }: McpServer, context: ServerContext) {
+export function clientOf({ server }: McpServer, context: ServerContext) {
   const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
   return {
     info: (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.getClientVersion(),

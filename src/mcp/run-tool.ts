@@ -7,6 +7,7 @@ import { readArguments } from "./arguments.ts";
 import { type Backend, beginCall } from "./caller.ts";
 import { oneLine } from "./text/quoting.ts";
 import { isAllowedIn, type Tool } from "./tool.ts";
+import { viewMeta } from "./views.ts";
 
 function asFailure(error: unknown, backend: Backend, call: Call | undefined): Failure {
   if (error instanceof Failure) return error;
@@ -43,6 +44,7 @@ export async function runTool(
   tool: Tool,
   rawArguments: unknown,
   caller: Caller,
+  showsViews: boolean,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { MODE, RESULTS } = backend.surface;
   const started = performance.now();
@@ -57,7 +59,11 @@ export async function runTool(
     const value = await tool.run(given, call);
     const text = tool.render(value, await call.view(), given);
     const content: CallToolResult["content"] = [{ type: "text", text }, ...(tool.media?.(value) ?? [])];
-    return RESULTS === "text" ? { content } : { content, structuredContent: { ...value } };
+    return {
+      content,
+      ...(RESULTS === "both" && { structuredContent: { ...value } }),
+      ...(showsViews && tool.page && { _meta: await viewMeta(backend, call, value) }),
+    };
   } catch (error) {
     outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";
     if (error instanceof ApprovalNeeded) return error.question;

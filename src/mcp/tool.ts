@@ -4,6 +4,7 @@ import type { Mode } from "../config/schema.ts";
 import type { Call } from "../incidents/call.ts";
 import type { OutputSchema } from "./outputs.ts";
 import type { View } from "./text/view.ts";
+import type { Page } from "./views.ts";
 
 /** Decides a tool's hints, and the modes in which it exists. */
 export type Effect = "read" | "note" | "add" | "change";
@@ -15,6 +16,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
   effect: Effect;
   input: Shape;
   output: OutputSchema;
+  /** What shows the result in a host that has views. */
+  page?: Page;
   run(given: z.output<z.ZodObject<Shape>>, call: Call): Promise<Value>;
   render(value: Value, view: View, given: z.output<z.ZodObject<Shape>>): string;
   /** Content that is neither text nor part of the structured result. */

@@ -182,6 +182,7 @@ export async function countIncidents(call: Call, given: CountArguments): Promise
     groups: bucket || groupBy.length > 0 ? largest(call, groupsOf(tallies, question, metrics)) : [],
     group_by: groupBy,
     bucket,
+    buckets: bucket && buckets.flatMap(({ from }: Window) => from?.toISODate() ?? []),
     metrics: overall.length > 0 ? Object.fromEntries(overall) : undefined,
     note: "Totals can include incidents that this account cannot open.",
     partial: scanned?.isPartial ? scanned.rows : undefined,

@@ -15,13 +15,14 @@ export const storedText = (incident: Incident, field: string) => {
 export const versionText = (incident: Incident) =>
   storedText(incident, "sys_mod_count") && `Version ${label(storedText(incident, "sys_mod_count"))}.`;
 
-function fieldLines(incident: Incident, view: View, wereNamed: boolean): string {
+/** The fields to show, in the form's order. Those that were asked for by name all show. */
+export function formFields(incident: Incident, view: View, wereNamed = false): string[] {
   const rank = (field: string) => FORM_ORDER.indexOf(field) + 1 || FORM_ORDER.length + 1;
   const isOnForm = (field: string) => {
     const value = storedText(incident, field);
     return value !== "" && !PLUMBING.has(field) && !(COUNTERS.includes(field) && value === "0");
   };
-  const fields = Object.keys(incident)
+  return Object.keys(incident)
     .filter(
       (field) =>
         !field.startsWith("_") &&
@@ -30,6 +31,10 @@ function fieldLines(incident: Incident, view: View, wereNamed: boolean): string 
     )
     .filter((field) => wereNamed || isOnForm(field))
     .sort((a, b) => rank(a) - rank(b));
+}
+
+function fieldLines(incident: Incident, view: View, wereNamed: boolean): string {
+  const fields = formFields(incident, view, wereNamed);
   const isLong = (field: string) =>
     storedText(incident, field) !== "" &&
     (LONG_TEXT_FIELDS.includes(field) || storedText(incident, field).includes("\n"));

@@ -53,6 +53,7 @@ export const countIncidentsTool = defineTool({
   name: "count_incidents",
   title: "Count incidents",
   effect: "read",
+  page: "charts",
   description:
     "Exact totals, breakdowns, trends and rates, with list_incidents' filters. Use it instead of tallying lists.",
   input: {

@@ -9,6 +9,7 @@ export const getIncidentTool = defineTool({
   name: "get_incident",
   title: "Read an incident",
   effect: "read",
+  page: "incidents",
   description:
     "Read one incident with its comments, work notes and SLAs: to catch up, or for a timeline. To find one, use list_incidents.",
   input: {

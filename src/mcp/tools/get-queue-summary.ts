@@ -46,6 +46,7 @@ export const getQueueSummaryTool = defineTool({
   name: "get_queue_summary",
   title: "Summarise a queue",
   effect: "read",
+  page: "incidents",
   description:
     "What needs attention, or a shift handover: critical, SLA risk, unassigned, caller waiting, stale, opened and resolved, with last notes. Mine by default. For a full list use list_incidents.",
   input: {

@@ -9,6 +9,7 @@ export const listIncidentsTool = defineTool({
   name: "list_incidents",
   title: "List incidents",
   effect: "read",
+  page: "incidents",
   description:
     "Find incidents, one page a call. Filters combine by AND and take names and labels. For one incident's notes use get_incident; for totals, count_incidents.",
   input: {
