@@ -195,6 +195,21 @@ describe("find_similar_incidents", () => {
     );
   });
 
+  test("finds an outage's children, which share its CI and few words", async () => {
+    const desk = await openDesk();
+    const { data } = await desk.ok("find_similar_incidents", {
+      identifier: desk.marks.outage,
+      state: ["open"],
+      limit: 20,
+    });
+    assert.deepEqual(
+      desk.marks.outageChildren
+        .map(desk.number)
+        .filter((number) => !numbersOf(data.records).includes(number)),
+      [],
+    );
+  });
+
   test("falls back to LIKE when the index is empty or the search is dropped", async () => {
     for (const textSearch of ["unindexed", "dropped"]) {
       const desk = await openDesk({ behaviours: { textSearch }, incidentCount: 3000 });

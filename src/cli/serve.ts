@@ -69,7 +69,7 @@ async function teamOf(site: Site, host: string): Promise<Team> {
   };
 }
 
-export async function startTeamServer(
+async function startTeamServer(
   { environment, around }: Runtime,
   { host, port }: { host: string; port: number },
 ) {

@@ -21,7 +21,7 @@ export const ASSISTANT = {
 const BOTH_SCOPES = "incidents.read incidents.write";
 
 /** A real identity provider with one pre-registered client. `mint` signs with its key, for tokens that it would not issue. */
-export async function startProvider(t, resource) {
+async function startProvider(t, resource) {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

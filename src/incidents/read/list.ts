@@ -10,7 +10,7 @@ import type { Filters } from "./filters.ts";
 import { labelMap, pick, requestedFields, warnOfMissingFields } from "./present.ts";
 import { describeSelection, fetchSelection, select } from "./selection.ts";
 
-const DEFAULT_FIELDS = [
+export const DEFAULT_FIELDS = [
   "sys_id",
   "number",
   "short_description",

@@ -118,10 +118,13 @@ export function rank(terms: Term[], candidates: Row[], context: { ci?: string; n
   const matches = results.flatMap(({ id, score, queryTerms }): Match[] => {
     const row = rows.get(id);
     const shared = unique(queryTerms).flatMap((key) => termOf(key) ?? []);
+    if (!row) return [];
+    const hasSameCi = Boolean(context.ci) && row.values.cmdb_ci === context.ci;
     const isEnough =
       shared.length >= Math.min(2, terms.length) || shared.some(({ weight }) => weight === CODE_WEIGHT);
-    if (!row || !isEnough || weigh(queryTerms) < needed) return [];
-    const hasSameCi = Boolean(context.ci) && row.values.cmdb_ci === context.ci;
+    // On the same CI, one word of the headline is evidence enough.
+    const isNeighbour = hasSameCi && shared.some(({ weight }) => weight > BODY_WEIGHT);
+    if (!isNeighbour && !(isEnough && weigh(queryTerms) >= needed)) return [];
     const ageInMonths = (context.now - fromStoredTime(row.values.opened_at)) / (30 * DAY);
     const recency = 1 + 0.2 / (1 + (Math.max(0, ageInMonths) || 0));
     return [

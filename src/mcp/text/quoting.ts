@@ -5,7 +5,7 @@ const INVISIBLE = /[^\P{Cc}\n\t]|\p{Default_Ignorable_Code_Point}|[\ufff9-\ufffb
 /** Joiners and the emoji selector change how Persian, Indic scripts and emoji look. */
 const SHAPING = /^[^\p{ASCII}\p{Script=Latin}\p{Cf}](?:\u200c|\u200d|\ufe0f)$/u;
 
-export const visible = (text: string) =>
+const visible = (text: string) =>
   text.replace(LINE_BREAK, "\n").replace(INVISIBLE, (mark, index: number, whole: string) => {
     const previous = [...whole.slice(Math.max(0, index - 2), index)].at(-1) ?? "";
     return SHAPING.test(previous + mark) && previous !== mark ? mark : "";

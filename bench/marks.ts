@@ -1,0 +1,18 @@
+// With names as arguments, runs only those parts.
+import { cpus } from "node:os";
+import { growth, soak } from "./growth.ts";
+import { againstBaseline, roundTrips, tokens } from "./speed.ts";
+
+const PARTS = { baseline: againstBaseline, trips: roundTrips, tokens, growth, soak };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown)
+  throw new Error(`There is no part "${unknown}"; the parts are ${Object.keys(PARTS).join(", ")}.`);
+
+console.log(
+  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n\n| Measure | Figure | Mark | |\n| --- | --- | --- | --- |`,
+);
+for (const name of chosen) {
+  for (const { measure, figure, mark, met } of await PARTS[name]())
+    console.log(`| ${measure} | ${figure} | ${mark} | ${met ? "" : "MISSED"} |`);
+}
