@@ -106,7 +106,7 @@ test("size, rate and load are refused at once, and one busy person leaves room f
     ).flushHeaders(),
   );
   assert.equal(declared.destroy().statusCode, 413);
-  assert.equal((await post(url, bo, undefined, { body: "{" })).status, 400);
+  assert.equal((await (await post(url, bo, undefined, { body: "{" })).json()).error.code, -32700);
 
   sim.addFault({ kind: "delay", ms: 400, times: 8, match: incidentList });
   const answers = await Promise.all(Array.from({ length: 10 }, () => post(url, ana)));

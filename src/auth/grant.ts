@@ -20,7 +20,7 @@ export const GRANT_ADVICE: Record<Grant, string> = {
   client_credentials:
     "Check SERVICENOW_CLIENT_ID and SERVICENOW_CLIENT_SECRET, that the application has an OAuth Application User, and that glide.oauth.inbound.client.credential.grant_type.enabled is true. For a browser sign-in, set SERVICENOW_OAUTH_GRANT=authorization_code.",
   password:
-    "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET, SERVICENOW_USERNAME and SERVICENOW_PASSWORD, and that the account is not locked.",
+    "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET, SERVICENOW_USERNAME and SERVICENOW_PASSWORD, that the account is not locked, and that glide.oauth.inbound.ropc.grant_type.disabled is not true.",
   authorization_code:
     "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET and SERVICENOW_REDIRECT_URI against the application on the instance.",
   jwt_bearer:

@@ -100,17 +100,20 @@ export class OauthClient {
       state,
       url: openid.buildAuthorizationUrl(this.#configuration, {
         redirect_uri: REDIRECT_URI,
-        scope: "useraccount",
+        scope: this.settings.OAUTH_SCOPE,
         state,
         code_challenge: challenge,
         code_challenge_method: "S256",
       }),
       finish: (returned: URL) =>
         this.#tokens(() =>
-          openid.authorizationCodeGrant(this.#configuration, new URL(returned.search, REDIRECT_URI), {
-            expectedState: state,
-            pkceCodeVerifier: verifier,
-          }),
+          openid.authorizationCodeGrant(
+            this.#configuration,
+            new URL(returned.search, REDIRECT_URI),
+            { expectedState: state, pkceCodeVerifier: verifier },
+            // ServiceNow documents `state` as required here too.
+            { state },
+          ),
         ),
     };
   }

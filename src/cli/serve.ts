@@ -47,7 +47,16 @@ function asThemselves(site: Site, issuer: string): Team {
     memoMethod: (person) => workspaceFor(site, credentialsOf(person)),
   });
   return {
-    access: { verify, oauth: { publicUrl, issuer, scopePrefix: settings.OIDC_SCOPE_PREFIX ?? "", ready } },
+    access: {
+      verify,
+      oauth: {
+        publicUrl,
+        issuer,
+        scopePrefix: settings.OIDC_SCOPE_PREFIX ?? "",
+        isReadOnly: settings.MODE === "read-only",
+        ready,
+      },
+    },
     workspaceOf: async ({ name = "" }) => workspaces.memo(name),
   };
 }

@@ -28,6 +28,8 @@ export interface SetupFlags {
   browser: boolean;
 }
 
+const LOGIN_OPTIONS = ["REDIRECT_URI", "OAUTH_SCOPE", "TOKEN_STORE"];
+
 const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** Questions go to stderr, so that stdout holds only the entry. */
@@ -100,13 +102,13 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
   for (const [name, value] of Object.entries(way?.fixed ?? {})) variables[PREFIX + name] = value;
   for (const name of way?.asks ?? []) await take(name, "needed");
   for (const name of way?.optional ?? []) await take(name, "optional");
-  for (const name of ["REDIRECT_URI", "TOKEN_STORE", ...Object.keys(SETTING_GROUPS.Network)])
+  for (const name of [...LOGIN_OPTIONS, ...Object.keys(SETTING_GROUPS.Network)])
     await take(name as SettingName, "unasked");
   return variables;
 }
 
 const CREDENTIALS = Object.keys(SETTING_GROUPS["Instance and sign-in"])
-  .filter((name) => name !== "REDIRECT_URI" && name !== "TOKEN_STORE")
+  .filter((name) => !LOGIN_OPTIONS.includes(name))
   .flatMap((name) => [PREFIX + name, `${PREFIX}${name}_FILE`]);
 
 async function prove(variables: Record<string, string>, path: string, browser: boolean) {

@@ -54,6 +54,11 @@ const connection = {
     default: "http://127.0.0.1:8765/callback",
     help: "Where the browser returns after `login`, exactly as registered on the instance.",
   },
+  OAUTH_SCOPE: {
+    schema: parsedBy((value) => value),
+    default: "useraccount",
+    help: "The scope that `login` asks for.",
+  },
   TOKEN_STORE: {
     schema: oneOf(["auto", "file"]),
     default: "auto",

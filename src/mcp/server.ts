@@ -13,7 +13,7 @@ import { registerResources } from "./resources.ts";
 import { runTool } from "./run-tool.ts";
 import { annotationsOf, isAllowedIn, type Tool } from "./tool.ts";
 import { TOOLS } from "./tools/index.ts";
-import { mayShowViews, PAGE_RESOURCES, pageUri, registerPages } from "./views.ts";
+import { mayShowViews, pageUri, registerPages, VIEW_EXTENSIONS } from "./views.ts";
 
 const INSTRUCTIONS =
   "Works ServiceNow incidents. Give names and labels as the user says them; the tools resolve them or list the candidates. " +
@@ -38,7 +38,11 @@ export function createServer(backend: Backend): McpServer {
     { ...PRODUCT, title: "ServiceNow incidents" },
     {
       instructions: INSTRUCTIONS,
-      capabilities: { prompts: { listChanged: false }, resources: { listChanged: false } },
+      capabilities: {
+        prompts: { listChanged: false },
+        resources: { listChanged: false },
+        extensions: VIEW_EXTENSIONS,
+      },
     },
   );
   const showsViews = (context: ServerContext) => mayShowViews(clientOf(mcp, context).capabilities);
@@ -64,8 +68,5 @@ export function createServer(backend: Backend): McpServer {
   registerPrompts(mcp, newCall);
   registerResources(mcp, newCall);
   registerPages(mcp, backend.viewsFolder);
-  mcp.server.setRequestHandler("resources/list", (_, context) => ({
-    resources: showsViews(context) ? PAGE_RESOURCES : [],
-  }));
   return mcp;
 }

@@ -18,20 +18,17 @@ export type Page = keyof typeof PAGES;
 export const pageUri = (page: Page) => `ui://servicenow/${page}.html`;
 
 /** An older client over HTTP states its capabilities once, to a server that is gone by its next request. */
-export const mayShowViews = (capabilities: ClientCapabilities | undefined) =>
-  capabilities === undefined || capabilities.extensions?.[EXTENSION] !== undefined;
+export function mayShowViews(capabilities: ClientCapabilities | undefined): boolean {
+  const mimeTypes = capabilities?.extensions?.[EXTENSION]?.mimeTypes;
+  return capabilities === undefined || (Array.isArray(mimeTypes) && mimeTypes.includes(MIME_TYPE));
+}
 
-export const PAGE_RESOURCES = Object.entries(PAGES).map(([page, title]) => ({
-  name: page,
-  title,
-  uri: pageUri(page as Page),
-  mimeType: MIME_TYPE,
-  _meta: PAGE_META,
-}));
+export const VIEW_EXTENSIONS = { [EXTENSION]: {} };
 
 export function registerPages(server: McpServer, folder: string) {
-  for (const { name, uri, ...about } of PAGE_RESOURCES) {
-    server.registerResource(name, uri, about, async () => ({
+  for (const [name, title] of Object.entries(PAGES)) {
+    const uri = pageUri(name as Page);
+    server.registerResource(name, uri, { title, mimeType: MIME_TYPE }, async () => ({
       contents: [
         {
           uri,
@@ -42,6 +39,8 @@ export function registerPages(server: McpServer, folder: string) {
       ],
     }));
   }
+  // A host finds a page through its tool. In a list it would be offered to people as something to attach.
+  server.server.setRequestHandler("resources/list", () => ({ resources: [] }));
 }
 
 export async function viewMeta(

@@ -109,7 +109,7 @@ test("a code works once, with its redirect URI and verifier", async () => {
   };
   assert.deepEqual(await decide("deny"), { error: "access_denied", state: '"a' });
   const redeem = (code = "", changes: Fields = {}) =>
-    token({ ...client, grant_type: "authorization_code", code, code_verifier, ...changes });
+    token({ ...client, grant_type: "authorization_code", code, code_verifier, state: '"a', ...changes });
   assert.deepEqual(await redeem((await decide("allow")).code, { code_verifier: "w".repeat(43) }), DENIED);
   assert.deepEqual(await redeem((await decide("allow")).code, { redirect_uri: `${CALLBACK}/` }), DENIED);
   const { code } = await decide("allow");

@@ -43,7 +43,7 @@ async function scanIncidents(call: Call, counting: Counting, metrics: MetricName
   ];
   const query = sorted({ ...counting.query, sorts: [] });
   const { rows, total, isPartial } = await scan(call, (limit, offset) =>
-    findIncidents(call, { query, fields, limit, offset }),
+    findIncidents(call, { query, fields: [...fields, RESOLVE_SECONDS], limit, offset }),
   );
   const unreadable = fields.find((field) => rows.some((row) => !(field in row.values)));
   if (unreadable)

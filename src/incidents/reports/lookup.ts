@@ -83,6 +83,7 @@ async function onCall(call: Call, groupId: string): Promise<string[]> {
       .map(({ userId }) => asText(userId))
       .filter(isSysId),
   );
+  if (ids.length === 0 && result.length > 0) throw unexpected("its answer names nobody of this group");
   if (ids.length === 0) return [];
   const { rows } = await call.api.list("sys_user", {
     query: allOf(anyOf("sys_id", ids)),

@@ -20,7 +20,7 @@ export const METRICS = {
     source: "resolved",
     fields: ["opened_at", "resolved_at"],
     unit: "seconds",
-    definition: "mean clock time from opened to resolved, over the incidents that have a resolve time",
+    definition: "mean resolve time (clock time from opened to resolved), over the incidents that have one",
     numerator: ({ sum }) => sum,
   },
   sla_met: {
@@ -29,7 +29,7 @@ export const METRICS = {
     unit: "share",
     definition:
       "SLAs completed in time, of those completed or already breached; an incident can have several",
-    numerator: ({ values, count }) => (values.has_breached === "false" ? count : 0),
+    numerator: ({ values, count }) => (/^(false|0)$/.test(values.has_breached ?? "") ? count : 0),
   },
   reopen_rate: {
     source: "incidents",

@@ -137,5 +137,7 @@ export function rank(terms: Term[], candidates: Row[], context: { ci?: string; n
     ];
   });
   matches.sort((a, b) => b.score - a.score);
-  return matches.filter(({ score }) => score >= (matches[0]?.score ?? 0) * MIN_SHARE_OF_BEST);
+  return matches.filter(
+    ({ score, hasSameCi }) => hasSameCi || score >= (matches[0]?.score ?? 0) * MIN_SHARE_OF_BEST,
+  );
 }

@@ -60,8 +60,12 @@ export const RESOLVE_SECONDS = "calendar_stc";
 export const withResolveTime = (query: Query) =>
   narrowed(query, where("resolved_at", "ISNOTEMPTY"), where(RESOLVE_SECONDS, "ISNOTEMPTY"));
 
-export const secondsToResolve = ({ values }: Row) =>
-  (fromStoredTime(values.resolved_at) - fromStoredTime(values.opened_at)) / SECOND;
+/** The stored resolve time, as the Aggregate API would sum it; only without that field is it worked out. */
+export function secondsToResolve({ values }: Row): number {
+  const elapsed = (fromStoredTime(values.resolved_at) - fromStoredTime(values.opened_at)) / SECOND;
+  const stored = values[RESOLVE_SECONDS];
+  return stored === undefined || Number.isNaN(elapsed) ? elapsed : Number.parseFloat(stored);
+}
 
 export interface Scan {
   rows: Row[];

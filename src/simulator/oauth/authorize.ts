@@ -67,6 +67,6 @@ export function authorize({ instance, method, query, form }: OauthRequest): Answ
   return redirect(
     fields,
     "code",
-    instance.oauth.issueCode({ client, userName, challenge: fields.code_challenge }),
+    instance.oauth.issueCode({ client, userName, challenge: fields.code_challenge, state: fields.state }),
   );
 }

@@ -25,6 +25,7 @@ interface Consent {
   client: OauthClient;
   userName: string;
   challenge?: string;
+  state?: string;
 }
 
 /** The registered clients and all that has been issued to them. */

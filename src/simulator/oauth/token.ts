@@ -23,6 +23,7 @@ function provesChallenge(verifier = "", challenge: string): boolean {
 const consentingUser: Identify = ({ oauth, accounts }, client, form) => {
   const consent = oauth.takeCode(form.code ?? "");
   if (consent?.client.id !== client.id || form.redirect_uri !== consent.client.redirectUri) return undefined;
+  if (form.state !== consent.state) return undefined;
   if (consent.challenge && !provesChallenge(form.code_verifier, consent.challenge)) return undefined;
   return accounts.get(consent.userName);
 };

@@ -8,11 +8,19 @@ export const METADATA_PATH = "/.well-known/oauth-protected-resource";
 /** How callers prove who they are. With no `verify`, anyone who can connect is let in. */
 export interface Access {
   verify?: VerifyToken;
-  oauth?: { publicUrl: string; issuer: string; scopePrefix: string; ready(): Promise<unknown> };
+  oauth?: {
+    publicUrl: string;
+    issuer: string;
+    scopePrefix: string;
+    isReadOnly: boolean;
+    ready(): Promise<unknown>;
+  };
 }
 
 const scopeNames = ({ oauth }: Access) =>
-  Object.values(SCOPES).map((scope) => (oauth?.scopePrefix ?? "") + scope);
+  (oauth?.isReadOnly ? [SCOPES.read] : Object.values(SCOPES)).map(
+    (scope) => (oauth?.scopePrefix ?? "") + scope,
+  );
 
 export const resourceMetadata = (access: Access) =>
   access.oauth && {

@@ -1,6 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { type AuthInfo, createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
+import {
+  type AuthInfo,
+  createMcpHandler,
+  isLegacyRequest,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
 import type { Visitor } from "../../auth/visitor.ts";
 import type { Log } from "../../core/log.ts";
 import type { Backend } from "../../mcp/caller.ts";
@@ -10,8 +15,9 @@ import { isObject } from "../../servicenow/row.ts";
 import { type Access, identify, lacksWriteScope } from "./access.ts";
 import type { Admission } from "./admission.ts";
 import { LegacySessions } from "./legacy-sessions.ts";
-import { HttpRefusal } from "./refusal.ts";
+import { HttpRefusal, sendJson } from "./refusal.ts";
 
+const NOT_JSON = Symbol();
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 /** The requests that reach the instance. An answer to a question must never wait behind the call that asked it. */
@@ -41,7 +47,7 @@ async function readBody(request: IncomingMessage): Promise<unknown> {
   try {
     return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
   } catch {
-    throw new HttpRefusal(400, "invalid_request", "The body is not JSON");
+    return NOT_JSON;
   }
 }
 
@@ -73,6 +79,11 @@ export function createEndpoint({ access, admission, backendFor, keepsSessions, l
     const person = visitor.name ?? "";
     admission.spend(person, 1);
     const body = request.method === "POST" ? await readBody(request) : undefined;
+    if (body === NOT_JSON)
+      return sendJson(response, 400, {
+        jsonrpc: "2.0",
+        error: { code: ProtocolErrorCode.ParseError, message: "The body is not JSON" },
+      });
     const messages = [body].flat().filter(isObject);
     if (messages.length > 1) admission.spend(person, messages.length - 1);
     if (!visitor.mayWrite && messages.some(isWrite)) throw lacksWriteScope(access);
