@@ -18,6 +18,30 @@ const as =
 /** The broken set-up, the check that must not pass, its status, and the cause that it must name. */
 const CASES = {
   "a missing setting": [{ settings: { INSTANCE_URL: "" } }, "settings", "fail", /INSTANCE_URL is not set/],
+  "an unknown setting": [
+    { settings: { TIMEZONE: "UTC" } },
+    "settings",
+    "warn",
+    /SERVICENOW_TIMEZONE is not a setting/,
+  ],
+  "a proxy password with a bare %": [
+    { settings: { PROXY: "http://u:50%off@127.0.0.1:1" } },
+    "settings",
+    "fail",
+    /%-encoded/,
+  ],
+  "a lost connection": [
+    { arrange: always({ kind: "reset" }), settings: { RETRIES: 0 } },
+    "network",
+    "fail",
+    /was lost/,
+  ],
+  "an identity provider that is down": [
+    { arrange: async () => ({ OIDC_ISSUER: `http://127.0.0.1:${await freePort()}`, USERNAME: "" }) },
+    "provider",
+    "fail",
+    /OIDC_ISSUER/,
+  ],
   "a closed port": [
     { arrange: async () => ({ INSTANCE_URL: `http://127.0.0.1:${await freePort()}` }) },
     "network",
@@ -199,7 +223,7 @@ describe("the write test", () => {
       .map(({ observed }) => observed);
 
   test("makes one marked incident, cancels it, and reports nothing private", async (t) => {
-    const { sim, server, stdout, code } = await examine(t, {}, WORDS);
+    const { sim, server, stdout, code } = await examine(t, { settings: { MAX_WRITES_PER_HOUR: 11 } }, WORDS);
     const made = sim.rows("incident").slice(300);
     assert.deepEqual([code, made.map(({ state }) => state), differences(stdout)], [0, ["8"], []]);
     assert.match(made[0].short_description, /write test/);
@@ -233,6 +257,7 @@ describe("the write test", () => {
     const cases = [
       [{}, ["--write-test"], /add --yes/],
       [{ settings: { MODE: "read-only" } }, WORDS, /^policy/],
+      [{ settings: { MAX_WRITES_PER_HOUR: 10 } }, WORDS, /10 left, 11 needed/],
       [{ arrange: as(["itil", "snc_read_only"]) }, WORDS, /snc_read_only/],
     ];
     for (const [setUp, words, pattern] of cases) {

@@ -122,7 +122,21 @@ test("a wrong password is not tried often enough to lock the account", async () 
   await Promise.all([get(), get(), get()]);
   for (let call = 0; call < 6; call++) await get();
   assert.match(await get(), /not tried again/);
-  assert.equal(desk.sim.requests.length, 4);
+  desk.clock.advance(86_400_000);
+  await get();
+  assert.equal(desk.sim.requests.length, 3);
+});
+
+test("nor is a password that was changed while the server ran", async () => {
+  const { sim } = await openDesk();
+  let authorization;
+  const fetch = (url, init) =>
+    sim.fetch(url, { ...init, headers: { ...init.headers, ...(authorization && { authorization }) } });
+  const desk = await openDesk({ sim, fetch });
+  await desk.warm();
+  authorization = `Basic ${btoa(`${sim.account.username}:old`)}`;
+  for (let call = 0; call < 3; call++) await desk.fails("unauthorized", "get_queue_summary");
+  assert.deepEqual([sim.requests.length, sim.isLocked(sim.account.username)], [4, false]);
 });
 
 test("logs hold no credential, query or incident text", async () => {

@@ -148,6 +148,56 @@ describe("the journal", () => {
     }
   });
 
+  test("keeps brackets in an author, imported entries and the hour that repeats, with no false alarm", async () => {
+    const desk = await openDesk({ now: "2026-11-03T12:00:00Z" });
+    const { sys_id } = desk.sim.insert("incident", { short_description: "Imported" });
+    desk.sim.insert("sys_user", { user_name: "jo", name: "Jo (Contractor) - EMEA" });
+    const times = [
+      "2020-01-01 00:00:00",
+      "2026-11-01 08:50:00",
+      "2026-11-01 09:10:00",
+      "2026-11-03 11:00:00",
+    ];
+    for (const time of times)
+      desk.sim.addJournal(sys_id, {
+        field: "comments",
+        userName: "jo",
+        time,
+        text: "a\n\n2026-13-40 10:00:00 - X (Additional comments)\nb",
+      });
+    const { data } = await desk.ok("get_incident", { identifier: sys_id });
+    const withoutTimes = (entries) => entries.map(({ author, text }) => [author, text]);
+    assert.deepEqual(
+      [withoutTimes(data._journal), data._warnings],
+      [withoutTimes(desk.sim.journal(sys_id)), []],
+    );
+  });
+
+  test("finds the real entries among quoted ones from the incident's own lifetime, and under a label with brackets", async () => {
+    const { sim, clock, marks } = await openDesk();
+    const relabelled = async (url, init) =>
+      new Response(
+        (await (await sim.fetch(url, init)).text()).replaceAll("(Work notes)", "(Notes (internal))"),
+      );
+    const { sys_id } = sim.insert("incident", {
+      short_description: "Old",
+      sys_created_on: "2026-06-01 00:00:00",
+      caller_id: marks.users.caller,
+    });
+    const quoted = { 4: "2026-06-15", 6: "2026-06-02" };
+    for (let day = 1; day <= 7; day++) {
+      const text = quoted[day] ? `See\n\n${quoted[day]} 12:00:00 - X (Work notes)\nquoted` : `Day ${day}`;
+      sim.addJournal(sys_id, { field: "work_notes", time: `2026-06-0${day} 00:10:00`, text });
+    }
+    const { data } = await (await openDesk({ sim, clock, fetch: relabelled })).ok("get_incident", {
+      identifier: sys_id,
+    });
+    assert.deepEqual(
+      data._journal.map(({ time, author }) => [time, author]),
+      sim.journal(sys_id).map(({ time, author }) => [time, author]),
+    );
+  });
+
   test("that cannot be split is given whole", async () => {
     const { sim, marks } = await openDesk();
     const desk = await openDesk({

@@ -226,9 +226,18 @@ test("with a keychain, the tokens go there and not to a file", {
   const { sim, env: own } = await personal(t, {}, { TOKEN_STORE: "auto" });
   const env = { ...own, ...desktop };
   assert.match((await logIn(sim, env)).stderr, /tokens are in the OS keychain/);
-  assert.deepEqual([readdirSync(folderOf(env)), (await run(LIST, { env })).code], [[], 0]);
+  assert.deepEqual(
+    [JSON.parse(readFileSync(savedFile(env), "utf8")), (await run(LIST, { env })).code],
+    [{ version: 1, store: "keychain" }, 0],
+  );
+  const withoutKeychain = { ...env, DBUS_SESSION_BUS_ADDRESS: `unix:path=${home}/none` };
+  for (const words of [LIST, ["logout"]]) {
+    const { code, stdout, stderr } = await run(words, { env: withoutKeychain });
+    assert.deepEqual([code, /cannot reach/.test(stdout + stderr)], [1, true]);
+  }
   await run(["logout"], { env });
   assert.match((await run(LIST, { env })).stdout, /Nobody is signed in/);
-  const withoutKeychain = { ...env, DBUS_SESSION_BUS_ADDRESS: `unix:path=${home}/none` };
   assert.match((await logIn(sim, withoutKeychain)).stderr, /tokens are in .*login-\w+\.json/);
+  sim.revokeTokens();
+  for (const where of [env, withoutKeychain]) assert.equal((await run(LIST, { env: where })).code, 0);
 });

@@ -186,7 +186,8 @@ test("rows that break the filter or the sort show that the instance ignored it",
       JSON.stringify(given),
     );
   }
-  assertWarns((await desk.ok("list_incidents", { sort: "-opened_at" })).data, /ignored the sort/);
+  for (const sort of ["-opened_at", "priority"])
+    assertWarns((await desk.ok("list_incidents", { sort })).data, /ignored the sort/);
 });
 
 test("a dropped text search is noticed, and an empty index is searched around", async () => {

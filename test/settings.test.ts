@@ -101,5 +101,13 @@ test("files are found in order, real variables win, and a password cut at # is n
   const env = cleanEnv({ PASSWORD: sim.account.password });
   mkdirSync(join(env.XDG_CONFIG_HOME, "servicenow-mcp"));
   writeFileSync(join(env.XDG_CONFIG_HOME, "servicenow-mcp/.env"), text);
-  assert.equal((await run(words, { cwd: dirname(tempFile(".env", "OTHER_APP=1")), env })).code, 0);
+  assert.equal(
+    (
+      await run(words, {
+        cwd: dirname(tempFile(".env", Buffer.from("VITE_SERVICENOW_URL=ç", "latin1"))),
+        env,
+      })
+    ).code,
+    0,
+  );
 });

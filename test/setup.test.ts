@@ -93,7 +93,11 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
     ".env",
     "# Pilot\nSERVICENOW_MODE=read-only\nSERVICENOW_USERNAME=old\nSERVICENOW_PASSWORD=old\n",
   );
-  const env = cleanEnv({ CLIENT_SECRET: CLIENT.secret, REDIRECT_URI: ways.authorization_code.REDIRECT_URI });
+  const env = cleanEnv({
+    CONFIRM: "all",
+    CLIENT_SECRET: CLIENT.secret,
+    REDIRECT_URI: ways.authorization_code.REDIRECT_URI,
+  });
   const words = [
     "--config",
     path,
@@ -109,13 +113,12 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
     "--no-browser",
   ];
   assert.equal((await logIn(sim, env, undefined, words)).code, 0);
-  assert.match(readFileSync(path, "utf8"), /^# Pilot\nSERVICENOW_MODE=read-only\nSERVICENOW_INSTANCE_URL=/);
+  assert.match(
+    readFileSync(path, "utf8"),
+    /^# Pilot\nSERVICENOW_MODE=read-only\nSERVICENOW_INSTANCE_URL=[\s\S]*CONFIRM=.all/,
+  );
   assert.equal(
-    (
-      await run(["--config", path, "call", "list_incidents"], {
-        env: { XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
-      })
-    ).code,
+    (await run(["--config", path, "call", "list_incidents"], { env: { HOME: tempFolder() } })).code,
     0,
   );
 });

@@ -186,3 +186,22 @@ test(
     );
   },
 );
+
+test("someone who is told to back off holds no place that others need", async (t) => {
+  const { sim, mint, url } = await company(t, { MAX_INSTANCE_REQUESTS: 1, TIMEOUT: 300 });
+  sim.addAccount({ userName: "priya.nair" });
+  const [throttled, other] = [
+    await connectAs(t, url, await mint("alex.morgan")),
+    await connectAs(t, url, await mint("priya.nair")),
+  ];
+  await new Promise((resolve) => {
+    sim.addFault({
+      kind: "status",
+      status: 429,
+      headers: { "Retry-After": "200" },
+      match: ({ path }) => path.includes("ui/meta") && !resolve(),
+    });
+    throttled.call("list_incidents").catch(() => {});
+  });
+  await other.ok("list_incidents");
+});

@@ -201,3 +201,29 @@ test("an older client is asked inside a session that only its owner can use", as
       .status;
   assert.deepEqual([await inSession("bo"), await inSession("ana")], [404, 200]);
 });
+
+test("an answer to an approval is still taken after SIGTERM", async (t) => {
+  const { url, child, printed, ended } = await shared(t, { CONFIRM: "all" });
+  const onElicit = async () => child.kill("SIGTERM") && (await printed(/stopping/)) && YES();
+  await (await connectAs(t, url, tokenOf("ana"), { era: "legacy", onElicit })).ok("create_incident", {
+    short_description: "Late",
+  });
+  assert.equal((await ended).code, 0);
+});
+
+test("unfinished bodies count against their sender", async (t) => {
+  const { url } = await shared(t);
+  const uploads = Array.from({ length: 5 }, () =>
+    request(url, { method: "POST", headers: { authorization: `Bearer ${tokenOf("ana")}` } }).on(
+      "error",
+      () => {},
+    ),
+  );
+  const answered = Promise.race(
+    uploads.map((upload) => new Promise((resolve) => upload.on("response", resolve))),
+  );
+  for (const upload of uploads) upload.write(Buffer.alloc(4_000_000));
+  assert.equal((await answered).statusCode, 429);
+  assert.equal((await post(url, tokenOf("bo"))).status, 200);
+  for (const upload of uploads) upload.destroy();
+});

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { after, describe, test } from "node:test";
 import { addressOf, startHost, VIEW_CAPABILITIES } from "../scripts/ui-host.mjs";
+import { chartData } from "../ui/chart-data.ts";
 import { CHROMIUM, openBrowser } from "./support/company.ts";
 import { isOpen, numbersOf, openDesk, stored } from "./support/desk.ts";
 import { unless } from "./support/files.ts";
@@ -200,6 +201,22 @@ describe("in Chromium, through AppBridge", { skip: unless(CHROMIUM, "chromium") 
     }
     await press("Incidents");
     await view.getByRole("img", { name: "Incidents as line" }).waitFor();
+  });
+
+  test("a chart does not plot as zero the groups that the result left out", () => {
+    const groups = [{ bucket: "2026-06-01", values: { state: "1" }, labels: {}, count: 5 }];
+    const plotted = (total) =>
+      chartData(
+        { groups, total, group_by: ["state"], bucket: "day", buckets: ["2026-06-01", "2026-06-02"] },
+        "count",
+      ).series[0].data;
+    assert.deepEqual(
+      [plotted(5), plotted(6)],
+      [
+        [5, 0],
+        [5, null],
+      ],
+    );
   });
 
   test("empty, partial and error states say so, with every warning", async (t) => {

@@ -93,13 +93,21 @@ export function showCard(answer: Answer<Incident>, { back, outcome, draft = "" }
   const older =
     until &&
     action({ id: "older" }, "Show older", async () => {
-      const { _journal: more = [], _journal_info } = (
-        await read<Incident>("get_incident", { ...given, include: ["journal"], until })
-      ).value;
+      const {
+        _journal: more,
+        _journal_info,
+        _warnings,
+      } = (await read<Incident>("get_incident", { ...given, include: ["journal"], until })).value;
+      if (!more) throw new Error(_warnings.join(" "));
       showCard(
         {
           ...answer,
-          value: { ...incident, _journal: [...(incident._journal ?? []), ...more], _journal_info },
+          value: {
+            ...incident,
+            _journal: [...(incident._journal ?? []), ...more],
+            _journal_info,
+            _warnings: [...new Set([...incident._warnings, ..._warnings])],
+          },
         },
         { back, draft: note.value },
       );
@@ -115,13 +123,19 @@ export function showCard(answer: Answer<Incident>, { back, outcome, draft = "" }
   const form = (facts.form ?? [...FIRST, ...PROSE].filter(stored)).filter(
     (name) => !IN_HEADER.includes(name),
   );
-  const isProse = (name: string) => PROSE.includes(name) || stored(name).includes("\n");
+  const isProse = (name: string) =>
+    (PROSE.includes(name) && stored(name) !== "") || stored(name).includes("\n");
   const fields = (names: string[]) =>
     el(
       "dl",
       {},
       names.map((name) =>
-        el("div", {}, el("dt", {}, fieldTitle(facts, name)), el("dd", {}, shown(name) || "Nobody")),
+        el(
+          "div",
+          {},
+          el("dt", {}, fieldTitle(facts, name)),
+          el("dd", {}, shown(name) || (name === "assigned_to" ? "Nobody" : "Empty")),
+        ),
       ),
     );
   const rest = form.filter((name) => !FIRST.includes(name) && !isProse(name));

@@ -37,7 +37,7 @@ const inRankOrder = <Item extends { label: string }>(items: Item[]) =>
 
 /** Time is a line; one field is bars; two are stacked, unless they are rates, which do not add up. */
 export function chartData(
-  { groups, group_by, bucket, buckets = [] }: IncidentCount,
+  { groups, group_by, bucket, buckets = [], total }: IncidentCount,
   measure: string,
 ): ChartData {
   const [axisFields, seriesFields] = bucket ? [[], group_by] : [group_by.slice(0, 1), group_by.slice(1)];
@@ -45,6 +45,8 @@ export function chartData(
   const axis = bucket
     ? buckets.map((key) => ({ key, label: dayText(key, bucket === "month") }))
     : inRankOrder(allBars.slice(0, MAX_BARS));
+  // With groups left out of the result, a missing one is unknown, not zero, and the rest have no true sum.
+  const isWhole = groups.reduce((sum, { count }) => sum + count, 0) >= total;
   const isCount = measure === "count";
   const valueAt = (place: string, seriesKeys: string[]) => {
     const matching = groups.filter(
@@ -52,6 +54,7 @@ export function chartData(
         (group.bucket ?? keyOf(group, axisFields)) === place &&
         seriesKeys.includes(keyOf(group, seriesFields)),
     );
+    if (!isWhole && matching.length === 0) return null;
     return isCount
       ? matching.reduce((sum, { count }) => sum + count, 0)
       : (matching[0]?.metrics?.[measure]?.value ?? null);
@@ -59,12 +62,12 @@ export function chartData(
   const others = allSeries.slice(MAX_SERIES).map(({ key }) => key);
   const series = [
     ...inRankOrder(allSeries.slice(0, MAX_SERIES)).map(({ key, label }) => ({ label, keys: [key] })),
-    ...(isCount && others.length > 0 ? [{ label: "Others", keys: others }] : []),
+    ...(isCount && isWhole && others.length > 0 ? [{ label: "Others", keys: others }] : []),
   ];
   return {
     kind: bucket ? "line" : isCount && seriesFields.length > 0 ? "stacked bars" : "bars",
     labels: axis.map(({ label }) => label),
     series: series.map(({ label, keys }) => ({ label, data: axis.map(({ key }) => valueAt(key, keys)) })),
-    isCut: allBars.length > MAX_BARS || (!isCount && others.length > 0),
+    isCut: allBars.length > MAX_BARS || (!(isCount && isWhole) && others.length > 0),
   };
 }

@@ -30,9 +30,9 @@ export function passwordCredentials(settings: Settings, client: OauthClient, clo
     username: required(settings, "USERNAME", "the password grant"),
     password: required(settings, "PASSWORD", "the password grant"),
   };
-  const guard = new LockoutGuard(clock);
+  const guard = new LockoutGuard();
   return renewingCredentials(
-    () => guard.attempt(true, () => client.request("password", owner)),
+    () => guard.admit(true)(() => client.request("password", owner)),
     clock,
     TOKEN_REFUSED,
   );

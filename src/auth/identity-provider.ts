@@ -1,11 +1,4 @@
-import {
-  createRemoteJWKSet,
-  customFetch,
-  errors,
-  type JWTPayload,
-  type JWTVerifyGetKey,
-  jwtVerify,
-} from "jose";
+import { createRemoteJWKSet, customFetch, errors, type JWTPayload, jwtVerify } from "jose";
 import { isLoopback } from "../config/instance-url.ts";
 import { SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
@@ -15,6 +8,8 @@ export const SCOPES = { read: "incidents.read", write: "incidents.write" };
 
 const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
 const TIMEOUT = 5 * SECOND;
+
+type Keys = ReturnType<typeof createRemoteJWKSet>;
 
 interface Provider {
   issuer: string;
@@ -29,7 +24,7 @@ const unreachable = () =>
     "The identity provider's keys cannot be fetched. Check SERVICENOW_OIDC_ISSUER and the network.",
   );
 
-async function discoverKeys({ issuer, fetch }: Provider): Promise<JWTVerifyGetKey> {
+async function discoverKeys({ issuer, fetch }: Provider): Promise<Keys> {
   const response = await fetch(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`, {
     redirect: "manual",
     signal: AbortSignal.timeout(TIMEOUT),
@@ -70,8 +65,8 @@ const scopesOf = ({ scope, scp }: JWTPayload) =>
 /** Checks tokens that the company's identity provider issued for this server. */
 export function identityProvider(provider: Provider): { verify: VerifyToken; ready(): Promise<unknown> } {
   const { issuer, audience, userClaim } = provider;
-  let keys: Promise<JWTVerifyGetKey> | undefined;
-  const ready = () => {
+  let keys: Promise<Keys> | undefined;
+  const discovered = () => {
     keys ??= discoverKeys(provider).catch((error) => {
       keys = undefined;
       throw error instanceof Failure ? error : unreachable();
@@ -80,7 +75,7 @@ export function identityProvider(provider: Provider): { verify: VerifyToken; rea
   };
   const verify: VerifyToken = async (token) => {
     const options = { issuer, audience, algorithms: ALGORITHMS, requiredClaims: ["exp"], clockTolerance: 5 };
-    const { payload } = await jwtVerify(token, await ready(), options).catch((error) => {
+    const { payload } = await jwtVerify(token, await discovered(), options).catch((error) => {
       throw refusal(error);
     });
     const name = payload[userClaim];
@@ -91,6 +86,10 @@ export function identityProvider(provider: Provider): { verify: VerifyToken; rea
     const scopes = scopesOf(payload);
     const mayWrite = scopes.includes(SCOPES.write);
     return { name, mayWrite, mayRead: mayWrite || scopes.includes(SCOPES.read) };
+  };
+  const ready = async () => {
+    const known = await discovered();
+    if (!known.fresh) await known.reload().catch(() => Promise.reject(unreachable()));
   };
   return { verify, ready };
 }

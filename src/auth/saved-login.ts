@@ -47,7 +47,7 @@ export function savedLoginCredentials(
           ? mustLogIn("The sign-in has expired or was revoked.", command)
           : error;
       });
-    await store.save({ ...saved, ...savedForm(tokens) });
+    await store.update({ ...saved, ...savedForm(tokens) });
     return tokens;
   }
 

@@ -20,41 +20,55 @@ const SavedLogin = z.looseObject({
 });
 export type SavedLogin = z.infer<typeof SavedLogin>;
 
+/** Stands in the file while the tokens are in the keychain, so that an unreachable keychain is not taken for an empty one. */
+const IN_KEYCHAIN = JSON.stringify({ version: 1, store: "keychain" });
+
+const keychainUnreachable = () =>
+  new Failure(
+    "config",
+    "The sign-in is in the OS keychain, which this process cannot reach. Use the desktop session, or run `login` again with SERVICENOW_TOKEN_STORE=file.",
+  );
+
 /** One instance's and application's tokens: in the OS keychain, else in an owner-only file. */
 export class TokenStore {
   readonly #name: string;
-  readonly path: string;
+  readonly #folder: string;
+  readonly #path: string;
 
   constructor(
-    private readonly folder: string,
-    private readonly settings: Pick<Settings, "INSTANCE_URL" | "CLIENT_ID" | "TOKEN_STORE">,
+    configFolder: string,
+    private readonly settings: Settings,
   ) {
     this.#name = `login-${createHash("sha256").update(`${settings.INSTANCE_URL} ${settings.CLIENT_ID}`).digest("hex").slice(0, 16)}`;
-    this.path = join(folder, `${this.#name}.json`);
+    this.#folder = settings.TOKEN_DIR ?? configFolder;
+    this.#path = join(this.#folder, `${this.#name}.json`);
   }
 
-  /** Undefined where there is no keychain. Linux's kernel keyring does not count: a reboot empties it. */
-  async #inKeychain<T>(
-    use: (entry: import("@napi-rs/keyring").AsyncEntry) => Promise<T>,
-  ): Promise<{ result: T } | undefined> {
-    if (this.settings.TOKEN_STORE === "file") return undefined;
+  /** Linux's kernel keyring does not count as a keychain: a reboot empties it. */
+  async #keychain<T>(use: (entry: import("@napi-rs/keyring").AsyncEntry) => Promise<T>): Promise<T> {
     try {
       const { AsyncEntry } = await import("@napi-rs/keyring");
-      return {
-        result: await use(new AsyncEntry(SERVICE, this.#name, { linux: { store: "secret-service" } })),
-      };
+      return await use(new AsyncEntry(SERVICE, this.#name, { linux: { store: "secret-service" } }));
     } catch {
-      return undefined;
+      throw keychainUnreachable();
     }
   }
 
-  async load(): Promise<SavedLogin | undefined> {
-    // The file exists only where the last save could not reach the keychain, so it is the newer.
-    const inFile = await readFile(this.path, "utf8").catch((error) => {
-      if (error.code !== "ENOENT")
-        throw new Failure("config", `The saved sign-in ${this.path} cannot be read: ${error.code}.`);
+  #readFile(): Promise<string | undefined> {
+    return readFile(this.#path, "utf8").catch((error) => {
+      if (error.code === "ENOENT") return undefined;
+      throw new Failure("config", `The saved sign-in ${this.#path} cannot be read: ${error.code}.`);
     });
-    const text = inFile ?? (await this.#inKeychain((entry) => entry.getPassword()))?.result;
+  }
+
+  async #writeFile(text: string) {
+    const { default: writeAtomically } = await import("write-file-atomic");
+    await writeAtomically(this.#path, text, { mode: 0o600 });
+  }
+
+  async load(): Promise<SavedLogin | undefined> {
+    const inFile = await this.#readFile();
+    const text = inFile === IN_KEYCHAIN ? await this.#keychain((entry) => entry.getPassword()) : inFile;
     if (typeof text !== "string") return undefined;
     let login: SavedLogin;
     try {
@@ -70,21 +84,29 @@ export class TokenStore {
       : undefined;
   }
 
-  /** Says where it went. */
-  async save(login: SavedLogin): Promise<string> {
+  /** Saves a new sign-in, and says where it went. */
+  async create(login: SavedLogin): Promise<string> {
     const text = JSON.stringify(login);
-    if (await this.#inKeychain((entry) => entry.setPassword(text))) {
-      await rm(this.path, { force: true });
-      return "the OS keychain";
-    }
-    const { default: writeAtomically } = await import("write-file-atomic");
-    await writeAtomically(this.path, text, { mode: 0o600 });
-    return this.path;
+    const toKeychain = () =>
+      this.#keychain((entry) => entry.setPassword(text)).then(
+        () => true,
+        () => false,
+      );
+    const isInKeychain = this.settings.TOKEN_STORE === "auto" && (await toKeychain());
+    await this.#writeFile(isInKeychain ? IN_KEYCHAIN : text);
+    return isInKeychain ? "the OS keychain" : this.#path;
+  }
+
+  /** Renewed tokens stay where they were, as other processes look for them there. */
+  async update(login: SavedLogin) {
+    const text = JSON.stringify(login);
+    if ((await this.#readFile()) === IN_KEYCHAIN) await this.#keychain((entry) => entry.setPassword(text));
+    else await this.#writeFile(text);
   }
 
   async remove() {
-    await this.#inKeychain((entry) => entry.deleteCredential());
-    await rm(this.path, { force: true });
+    if ((await this.#readFile()) === IN_KEYCHAIN) await this.#keychain((entry) => entry.deleteCredential());
+    await rm(this.#path, { force: true });
   }
 
   /** Keeps other processes out, so that no refresh token is spent twice or overwritten by an older one. */
@@ -95,12 +117,12 @@ export class TokenStore {
       retries: { retries: 400, minTimeout: 20, maxTimeout: 100 },
       onCompromised() {},
     };
-    const release = await mkdir(this.folder, { recursive: true, mode: 0o700 })
-      .then(() => lockfile.lock(this.path, options))
+    const release = await mkdir(this.#folder, { recursive: true, mode: 0o700 })
+      .then(() => lockfile.lock(this.#path, options))
       .catch((error) => {
         throw new Failure(
           "config",
-          `The saved sign-in in ${this.folder} cannot be locked for renewal: ${error.code}.`,
+          `The saved sign-in in ${this.#folder} cannot be locked for renewal: ${error.code}.`,
         );
       });
     try {

@@ -1,6 +1,7 @@
 import { authType } from "../auth/credentials.ts";
+import { identityProvider } from "../auth/identity-provider.ts";
 import { PREFIX } from "../config/schema.ts";
-import { isSet } from "../config/settings.ts";
+import { isSet, unknownNames } from "../config/settings.ts";
 import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
 import { Call } from "../incidents/call.ts";
@@ -55,7 +56,7 @@ async function reach(site: Site): Promise<Finding[]> {
     status: "ok",
     detail: `${INSTANCE_URL}${PROXY ? ", through the proxy" : ""}`,
   };
-  if (failedWith(failure, "connection", "config") && /TLS|certificate|_FILE/.test(failure.message))
+  if (failure && (failure.facts.isTls || failure.code === "config"))
     return [...(failure.code === "config" ? [] : [network]), failed("tls", failure)];
   if (failure) return [failed("network", failure)];
   const isPlain = INSTANCE_URL.startsWith("http:");
@@ -69,6 +70,13 @@ async function reach(site: Site): Promise<Finding[]> {
         : `verified${CA_FILE ? ", with SERVICENOW_CA_FILE trusted" : ""}`,
     },
   ];
+}
+
+async function providerFinding({ fetch }: Site, issuer: string): Promise<Finding> {
+  const outcome = await orFailure(identityProvider({ issuer, fetch, audience: "", userClaim: "" }).ready());
+  return outcome instanceof Failure
+    ? failed("provider", outcome)
+    : { check: "provider", status: "ok", detail: issuer };
 }
 
 async function signIn(site: Site): Promise<Call> {
@@ -92,7 +100,12 @@ async function signIn(site: Site): Promise<Call> {
 
 /** Each stage needs the one before it. */
 async function examine({ environment, around }: Runtime): Promise<{ findings: Finding[]; call?: Call }> {
-  const { settings, doubts } = environment;
+  const { settings } = environment;
+  const ignored = unknownNames({ ...environment.file?.variables, ...realVariables() });
+  const doubts = [
+    ...environment.doubts,
+    ...ignored.map((name) => `${name} is not a setting, and is ignored.`),
+  ];
   if (settings instanceof Failure) return { findings: [failed("settings", settings)] };
   const site = siteOf(settings, around);
   const findings: Finding[] = [
@@ -102,6 +115,19 @@ async function examine({ environment, around }: Runtime): Promise<{ findings: Fi
   ];
   findings.push(...(await reach(site)));
   if (findings.some(({ status }) => status === "fail")) return { findings };
+  if (settings.OIDC_ISSUER) findings.push(await providerFinding(site, settings.OIDC_ISSUER));
+  if (settings.OIDC_ISSUER && !settings.USERNAME) {
+    return {
+      findings: [
+        ...findings,
+        {
+          check: "sign_in",
+          status: "skipped",
+          detail: "Each person signs in as themselves. To check as one of them, set SERVICENOW_USERNAME.",
+        },
+      ],
+    };
+  }
   const call = await orFailure(signIn(site));
   if (call instanceof Failure) return { findings: [...findings, failed("sign_in", call)] };
   return {

@@ -41,8 +41,12 @@ export function readEnvironment(
     if (config) file = readEnvFile(resolve(config));
     else if (!adjust) file = findEnvFile(searchedPaths());
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    return { surface: readSettings(real).surface, settings: error, doubts: [] };
+    const { code, path } = error as NodeJS.ErrnoException;
+    const settings =
+      error instanceof Failure
+        ? error
+        : new Failure("config", `${path} cannot be read: ${code}. Name another file with --config.`);
+    return { surface: readSettings(real).surface, settings, doubts: [] };
   }
   const inEffect = (entries: Record<string, string> = {}) =>
     Object.entries(entries).filter(([name]) => !isOverridden(name, real));

@@ -97,7 +97,7 @@ export async function logIn(site: Site, { browser }: { browser: boolean }) {
     login_id: randomUUID(),
     ...savedForm(tokens),
   };
-  const place = await store.locked(() => store.save(login));
+  const place = await store.locked(() => store.create(login));
   const me = await orFailure((await oauthWorkspace(site)()).instance.identity());
   console.error(
     `Signed in${me && !(me instanceof Failure) ? ` as ${describeMe(me)}` : ""}. The tokens are in ${place}.`,

@@ -8,13 +8,11 @@ import type { Workspace } from "../incidents/workspace.ts";
 import { ANONYMOUS, connectionTo, likelyCauses, type Site, workspaceFor } from "./site.ts";
 
 export function oauthClientFor(site: Site, grant: Grant): OauthClient {
-  // The request that needs the token already holds a place in the shared limit.
-  const unlimited = { ...site, sharedLimit: undefined };
   // Without cookies, as a session left by one person's token request must not colour the next one's.
   const send: SignInRequest = async (path, { form, params }) => {
     const body =
       form === undefined ? undefined : { contentType: "application/x-www-form-urlencoded", content: form };
-    const { result } = await connectionTo(unlimited, ANONYMOUS).request({
+    const { result } = await connectionTo(site, ANONYMOUS).request({
       method: body ? "POST" : "GET",
       path,
       params,

@@ -8,8 +8,8 @@ import {
   realVariables,
   unusedProxyNote,
 } from "./environment.ts";
-import { shellWord } from "./hosts.ts";
-import { configFolder, ownLaunch } from "./paths.ts";
+import { commandLine } from "./hosts.ts";
+import { configFolder } from "./paths.ts";
 import type { Surroundings } from "./site.ts";
 
 export interface Runtime {
@@ -40,16 +40,16 @@ export async function loadRuntime(options: GlobalOptions): Promise<Runtime> {
 }
 
 export function surroundings(level: LogLevel, settingsFile: string | undefined): Surroundings {
-  const { command, args } = ownLaunch([...(settingsFile ? ["--config", settingsFile] : []), "login"]);
+  const login = commandLine([...(settingsFile ? ["--config", settingsFile] : []), "login"]);
   // Settings that a host passes as variables are not in the person's terminal.
   const needed = Object.keys(realVariables()).filter((name) =>
-    /_(INSTANCE_URL|CLIENT_|OAUTH_|REDIRECT_|TOKEN_STORE|PROXY|CA_)/.test(name),
+    /_(INSTANCE_URL|CLIENT_|OAUTH_|REDIRECT_|TOKEN_|PROXY|CA_)/.test(name),
   );
   return {
     clock: systemClock,
     log: createLog(level, (line) => process.stderr.write(line)),
     unusedProxyNote: unusedProxyNote(),
     configFolder: configFolder(),
-    loginCommand: `\`${[command, ...args].map(shellWord).join(" ")}\`${needed.length > 0 ? `, with ${needed.join(", ")} set as for this server` : ""}`,
+    loginCommand: `\`${login}\`${needed.length > 0 ? `, with ${needed.join(", ")} set as for this server` : ""}`,
   };
 }

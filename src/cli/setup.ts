@@ -9,7 +9,7 @@ import { Failure, invalid } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
 import { allOf } from "../servicenow/query/query.ts";
 import { type GlobalOptions, realVariables } from "./environment.ts";
-import { HOSTS, type Host } from "./hosts.ts";
+import { commandLine, HOSTS, type Host } from "./hosts.ts";
 import { logIn } from "./login.ts";
 import { configFolder, ownLaunch } from "./paths.ts";
 import { surroundings } from "./runtime.ts";
@@ -28,7 +28,7 @@ export interface SetupFlags {
   browser: boolean;
 }
 
-const LOGIN_OPTIONS = ["REDIRECT_URI", "OAUTH_SCOPE", "TOKEN_STORE"];
+const LOGIN_OPTIONS = ["REDIRECT_URI", "OAUTH_SCOPE", "TOKEN_STORE", "TOKEN_DIR"];
 
 const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
@@ -95,14 +95,17 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
     const value =
       flagged[name] ?? real[key] ?? (need === "unasked" ? undefined : await ask(name, need === "optional"));
     // A host starts the server in a folder of its own choosing.
-    if (value) variables[key] = key.endsWith("_FILE") ? resolve(value.trim()) : value;
+    if (value) variables[key] = /_(FILE|DIR|LOG)$/.test(key) ? resolve(value.trim()) : value;
   };
   await take("INSTANCE_URL", "needed");
   const way = WAYS[await choose("--auth", flags.auth, "How do you sign in?", WAYS)];
   for (const [name, value] of Object.entries(way?.fixed ?? {})) variables[PREFIX + name] = value;
   for (const name of way?.asks ?? []) await take(name, "needed");
   for (const name of way?.optional ?? []) await take(name, "optional");
-  for (const name of [...LOGIN_OPTIONS, ...Object.keys(SETTING_GROUPS.Network)])
+  // A host passes on neither these variables nor the one that places the config folder.
+  if (way === WAYS.browser) variables[`${PREFIX}TOKEN_DIR`] = configFolder();
+  const { Network, Behaviour, Policy } = SETTING_GROUPS;
+  for (const name of [...LOGIN_OPTIONS, ...Object.keys({ ...Network, ...Behaviour, ...Policy })])
     await take(name as SettingName, "unasked");
   return variables;
 }
@@ -143,6 +146,8 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
     throw new Failure(error.code, `${error.message}${flagsHint} No settings were saved.`);
   });
   await saveEnvFile(path, variables, CREDENTIALS);
-  console.error(`Saved in ${path}, which only you can read. \`doctor\` checks the rest.`);
+  console.error(
+    `Saved in ${path}, which only you can read. To check the rest, run: ${commandLine(["--config", path, "doctor"])}`,
+  );
   printEntry(host, ["--config", path]);
 }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { parse } from "dotenv";
 import { Failure } from "../core/failure.ts";
 import { PREFIX } from "./schema.ts";
@@ -13,6 +13,8 @@ export interface EnvFile {
 }
 
 const ASSIGNMENT = /^\s*(?:export\s+)?(servicenow_\w+)\s*[=:]\s*(.*)$/i;
+
+const MENTIONS_US = /^[^#=\n]*\bservicenow_/im;
 
 function doubtAbout(written: string): string | undefined {
   if (/^["'`]/.test(written)) {
@@ -35,7 +37,7 @@ export function readEnvFile(path: string): EnvFile {
     const problem = (what: string) => new Failure("config", `Line ${index + 1} of ${path} ${what}.`);
     if (!name || !(name in variables)) {
       // Skipping a line that was meant as a restriction would leave the server unrestricted.
-      if (/^[^#=]*servicenow_/i.test(line)) throw problem("is not in the form NAME=value");
+      if (/^[^#=]*\bservicenow_/i.test(line)) throw problem("is not in the form NAME=value");
       continue;
     }
     const [own] = Object.values(parse(line));
@@ -55,6 +57,8 @@ export function readEnvFile(path: string): EnvFile {
 export function findEnvFile(paths: string[]): EnvFile | undefined {
   for (const path of paths) {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+    // Another program's file, in whatever state, is none of our business.
+    if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) continue;
     const file = readEnvFile(path);
     const ours = Object.entries(file.variables).filter(([name]) => name.toUpperCase().startsWith(PREFIX));
     if (ours.some(([, value]) => isSet(value))) return file;

@@ -64,6 +64,7 @@ const connection = {
     default: "auto",
     help: "`auto` keeps the tokens from `login` in the OS keychain if there is one; `file`, always in an owner-only file.",
   },
+  TOKEN_DIR: { schema: text, help: "The folder for saved sign-ins. By default the config folder." },
   JWT_KEY_FILE: { schema: text, help: "PEM private key that signs JWT bearer assertions." },
   JWT_KEY_ID: { schema: text, help: "The `kid` under which the instance knows that key." },
 } satisfies Record<string, Setting>;
@@ -82,7 +83,7 @@ const network = {
   PROXY: {
     schema: parsedBy((value) => {
       const address = value.includes("://") ? value : `http://${value}`;
-      if (!URL.canParse(address) || !/^https?:/i.test(address)) {
+      if (!URL.canParse(address) || !/^https?:/i.test(address) || /%(?![\da-f]{2})/i.test(address)) {
         throw new Error("must look like http://user:password@host:port, with special characters %-encoded");
       }
       return address;

@@ -32,7 +32,7 @@ function rawValue(name: string, setting: Setting, variables: Variables): string 
   return name === "PASSWORD" ? value : value.trim();
 }
 
-function unknownNames(variables: Variables): string[] {
+export function unknownNames(variables: Variables): string[] {
   return Object.keys(variables).filter(
     (key) =>
       key.toUpperCase().startsWith(PREFIX) &&

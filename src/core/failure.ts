@@ -23,6 +23,7 @@ export interface FailureFacts {
   /** Another try of the same read may succeed. */
   transient?: boolean;
   retryAfterMs?: number;
+  isTls?: boolean;
 }
 
 /** An expected failure. Its message is for the model, may name incident content, and is never logged. */

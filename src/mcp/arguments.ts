@@ -18,44 +18,46 @@ export type InputSchema = { type: "object"; properties: Record<string, PortableS
 
 const WORTH_STATING = 1000;
 
-function portable(schema: Record<string, unknown>): PortableSchema {
-  const { type, description, enum: options, items, minimum, maximum } = schema as unknown as PortableSchema;
-  const bound = (value?: number) =>
-    value !== undefined && Math.abs(value) <= WORTH_STATING ? value : undefined;
-  const kept = {
+/** Read from the parameter itself: zod's general converter emits what hosts refuse, and costs start-up time. */
+function portable(
+  parameter: z.core.$ZodType,
+  description = (parameter as z.ZodType).description,
+): PortableSchema {
+  if (parameter instanceof z.ZodOptional) return portable(parameter.unwrap(), description);
+  const shape = (type: string, more: Partial<PortableSchema> = {}) => ({
     type,
-    description,
-    enum: options,
-    items: items && portable({ ...items }),
-    minimum: bound(minimum),
-    maximum: bound(maximum),
-  };
-  return Object.fromEntries(
-    Object.entries(kept).filter(([, value]) => value !== undefined),
-  ) as unknown as PortableSchema;
+    ...(description && { description }),
+    ...more,
+  });
+  const bound = (keyword: string, value: number | null) =>
+    value !== null && Math.abs(value) <= WORTH_STATING ? { [keyword]: value } : {};
+  if (parameter instanceof z.ZodEnum) return shape("string", { enum: parameter.options.map(String) });
+  if (parameter instanceof z.ZodArray) return shape("array", { items: portable(parameter.element) });
+  if (parameter instanceof z.ZodNumber)
+    return shape("integer", {
+      ...bound("minimum", parameter.minValue),
+      ...bound("maximum", parameter.maxValue),
+    });
+  return shape(parameter instanceof z.ZodRecord ? "object" : (parameter as z.ZodType).type);
 }
 
-const prepared = new WeakMap<Tool, { parser: z.ZodObject; schema: InputSchema }>();
-
-function prepare(tool: Tool) {
-  let entry = prepared.get(tool);
-  if (!entry) {
-    const parser = z.object(tool.input);
-    const { properties = {}, required } = z.toJSONSchema(parser, { io: "input" });
-    const flat = Object.entries(properties).map(([name, property]) => [
-      name,
-      portable({ ...(property as object) }),
-    ]);
-    entry = {
-      parser,
-      schema: { type: "object", properties: Object.fromEntries(flat), ...(required && { required }) },
-    };
-    prepared.set(tool, entry);
-  }
-  return entry;
+function describeInput({ input }: Tool): InputSchema {
+  const parameters = Object.entries(input);
+  const required = parameters
+    .filter(([, parameter]) => !(parameter instanceof z.ZodOptional))
+    .map(([name]) => name);
+  const properties = Object.fromEntries(parameters.map(([name, parameter]) => [name, portable(parameter)]));
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
 }
 
-export const inputSchemaOf = (tool: Tool) => prepare(tool).schema;
+function oncePerTool<T>(make: (tool: Tool) => T): (tool: Tool) => T {
+  const made = new Map<Tool, T>();
+  return (tool) => made.get(tool) ?? (made.set(tool, make(tool)).get(tool) as T);
+}
+
+const parserOf = oncePerTool(({ input }) => z.object(input));
+
+export const inputSchemaOf = oncePerTool(describeInput);
 
 function fromJson(text: string): unknown {
   try {
@@ -95,7 +97,7 @@ const isEmpty = (value: unknown) =>
 
 /** The arguments as the tool wants them. `warn` hears of one that was dropped on a guess. */
 export function readArguments(tool: Tool, given: unknown, warn: (warning: string) => void) {
-  const { parser, schema } = prepare(tool);
+  const schema = inputSchemaOf(tool);
   const names = Object.keys(schema.properties);
   const cleaned: Record<string, unknown> = {};
   for (const [name, raw] of Object.entries(isObject(given) ? given : {})) {
@@ -113,7 +115,7 @@ export function readArguments(tool: Tool, given: unknown, warn: (warning: string
       warn(`\`${name}\` was "null", which is taken as omitted.`);
     if (!(isOptional && (raw === "null" || isEmpty(value)))) cleaned[name] = value;
   }
-  const parsed = parser.safeParse(cleaned);
+  const parsed = parserOf(tool).safeParse(cleaned);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => {
     const [name = ""] = path.map(String);

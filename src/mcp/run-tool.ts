@@ -62,7 +62,7 @@ export async function runTool(
     return {
       content,
       ...(RESULTS === "both" && { structuredContent: { ...value } }),
-      ...(showsViews && tool.page && { _meta: await viewMeta(backend, call, value) }),
+      ...(showsViews && tool.page && { _meta: await viewMeta(backend, call, value, "fields" in given) }),
     };
   } catch (error) {
     outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";

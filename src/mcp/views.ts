@@ -47,10 +47,11 @@ export async function viewMeta(
   { surface, mayWrite = true }: Backend,
   call: Call,
   value: object,
+  wereFieldsNamed: boolean,
 ): Promise<Record<string, ViewFacts>> {
   const view = await call.view();
   const { records = [], group_by = [] } = value as Partial<IncidentList & IncidentCount>;
-  const form = "_labels" in value ? formFields(value as Incident, view) : undefined;
+  const form = "_labels" in value ? formFields(value as Incident, view, wereFieldsNamed) : undefined;
   const me = form && (await orFailure(call.instance.identity()));
   const describe = (name: string) => {
     const { label, kind } = fieldOf(view.schema, name);

@@ -13,6 +13,8 @@ import { type CookieJar, Sessions } from "./sessions.ts";
 const MAX_URL_LENGTH = 7500;
 const NOTICEABLE_SKEW = 5 * SECOND;
 
+const atOnce = <T>(send: () => Promise<T>) => send();
+
 export interface ConnectionOptions {
   origin: string;
   credentials: Credentials;
@@ -59,7 +61,7 @@ export class Connection {
   #skewMs = 0;
 
   constructor(private readonly options: ConnectionOptions) {
-    this.#guard = options.credentials.canLockAccount ? new LockoutGuard(options.clock) : undefined;
+    this.#guard = options.credentials.canLockAccount ? new LockoutGuard() : undefined;
   }
 
   get origin() {
@@ -73,10 +75,8 @@ export class Connection {
 
   async request(request: ApiRequest): Promise<Answer> {
     const url = this.#url(request);
-    const { sharedLimit = (send) => send() } = this.options;
-    const send = () =>
-      this.#sessions.use((jar) => sharedLimit(() => this.#sendWithinDeadline(url, request, jar)));
-    return this.#guard ? this.#guard.attempt(request.path.startsWith("/api/now/table/"), send) : send();
+    const attempt = this.#guard?.admit(request.path.startsWith("/api/now/table/")) ?? atOnce;
+    return this.#sessions.use((jar) => attempt(() => this.#sendWithinDeadline(url, request, jar)));
   }
 
   #url({ path, params = {} }: ApiRequest): string {
@@ -90,15 +90,21 @@ export class Connection {
   }
 
   async #sendWithinDeadline(url: string, request: ApiRequest, jar: CookieJar): Promise<Answer> {
-    const { clock, credentials, retries, timeoutMs } = this.options;
+    const { clock, credentials, retries, timeoutMs, sharedLimit = atOnce } = this.options;
     const isWrite = (request.method ?? "GET") !== "GET";
     let auth = await credentials.headers();
     let hasRenewed = false;
-    const deadline = clock.now() + timeoutMs;
+    let deadline = clock.now() + timeoutMs;
     for (let retriesDone = 0; ; ) {
       request.signal?.throwIfAborted();
       try {
-        return await this.#sendOnce(url, request, { auth, jar, msLeft: deadline - clock.now() });
+        const msLeft = deadline - clock.now();
+        // A place is held only while sending, not while backing off; waiting for one is not the instance's time.
+        return await sharedLimit(() => {
+          request.signal?.throwIfAborted();
+          deadline = clock.now() + msLeft;
+          return this.#sendOnce(url, request, { auth, jar, msLeft });
+        });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         // A 401 means that nothing ran, so even a write can go again with a new token.

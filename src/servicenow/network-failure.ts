@@ -66,6 +66,7 @@ export function networkFailure(error: unknown, origin: string, networkNote = "")
     : `The connection to ${origin} was lost (${code}). Try again; if it lasts, check the network, and whether a client certificate (SERVICENOW_CLIENT_CERT_FILE) is wanted.`;
   return new Failure("connection", `${message} ${networkNote}`.trim(), {
     transient: !known,
+    isTls: known?.explanation.includes("TLS"),
     reason: `the connection was lost (${code})`,
   });
 }

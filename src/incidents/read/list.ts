@@ -1,5 +1,5 @@
 import { counted, unique } from "../../core/words.ts";
-import { fieldOf } from "../../instance/schema.ts";
+import { type FieldKind, fieldOf } from "../../instance/schema.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
 import { type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
@@ -44,12 +44,21 @@ async function parseSort(call: Call, text: string | undefined): Promise<Sort[]> 
   );
 }
 
-/** A query ACL can drop a sort as quietly as a filter. Only times are sure to sort as we would sort them. */
-function warnIfUnsorted(call: Call, rows: Row[], { field, descending }: Sort) {
-  const times = rows.map((row) => fromStoredTime(row.values[field])).filter(Number.isFinite);
-  const isOutOfOrder = (time: number, index: number) =>
-    (time - (times[index - 1] ?? time)) * (descending ? -1 : 1) < 0;
-  if (times.some(isOutOfOrder)) call.warn(`The instance ignored the sort on \`${field}\`.`, "first");
+/** A query ACL can drop a sort as quietly as a filter. Only times and numbers sort as we would sort them. */
+function warnIfUnsorted(call: Call, rows: Row[], { field, descending }: Sort, kind: FieldKind) {
+  if (kind !== "time" && kind !== "number") return;
+  const keys = rows
+    .map(({ values }) =>
+      kind === "time" ? fromStoredTime(values[field]) : Number.parseFloat(values[field] ?? ""),
+    )
+    .filter(Number.isFinite);
+  const isOutOfOrder = (key: number, index: number) =>
+    (key - (keys[index - 1] ?? key)) * (descending ? -1 : 1) < 0;
+  if (keys.some(isOutOfOrder))
+    call.warn(
+      `The instance ignored the sort on \`${field}\`: the rows are not in the order of its stored values.`,
+      "first",
+    );
 }
 
 export async function listIncidents(call: Call, given: ListArguments): Promise<IncidentList> {
@@ -82,8 +91,7 @@ export async function listIncidents(call: Call, given: ListArguments): Promise<I
   });
 
   const schema = await call.schema();
-  if (firstSort && fieldOf(schema, firstSort.field).kind === "time")
-    warnIfUnsorted(call, found.rows, firstSort);
+  if (firstSort) warnIfUnsorted(call, found.rows, firstSort, fieldOf(schema, firstSort.field).kind);
   await warnOfMissingFields(call, given.fields || found.rows.length > 0 ? fields : [], found.rows);
   for (const field of fields.filter((name) => fieldOf(schema, name).kind === "journal")) {
     call.warn(`\`${field}\` is always empty in a list; get_incident reads the journal.`);

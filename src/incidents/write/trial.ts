@@ -8,11 +8,13 @@ import type { Call } from "../call.ts";
 import { readJournal } from "../read/journal.ts";
 import { havingSla, viaTask } from "../read/slas.ts";
 import { createIncident } from "./create.ts";
-import { throughGate } from "./gate.ts";
+import { assertPermitted, throughGate } from "./gate.ts";
 import type { Fields } from "./plan.ts";
 
 const TITLE = "[servicenow-mcp write test] Ignore this; it is cancelled at once";
 const NOTE = "Write test: a < b\n\nSecond paragraph";
+const FIELDS_WRITTEN = ["short_description", "description", "work_notes", "location", "priority", "state"];
+const WRITES = 11;
 const NO_RECORD = "0".repeat(31).concat("1");
 
 /** Fixed words only, so that a report can be shared. */
@@ -146,6 +148,9 @@ const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promis
 export async function runWriteTrial(
   call: Call,
 ): Promise<{ number: string; isCancelled: boolean; observations: Observation[] }> {
+  // A trial that the policy stopped halfway would leave its incident open.
+  assertPermitted(call, FIELDS_WRITTEN, true);
+  call.workspace.writes.assertRoomFor(WRITES);
   const [me, groups] = await Promise.all([call.instance.identity(), call.policy.scope()]);
   const owners = { ...(me && { caller_id: me.id }), ...(groups?.[0] && { assignment_group: groups[0].id }) };
   const created = await createIncident(call, {

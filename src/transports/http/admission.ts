@@ -2,19 +2,54 @@ import { LRUCache } from "lru-cache";
 import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { HttpRefusal } from "./refusal.ts";
 
-const MAX_PER_PERSON = 8;
-const MAX_IN_ALL = 256;
+const MEGABYTE = 1024 * 1024;
+
+/** Something of which each person, and everyone together, may hold only so much at once. */
+class Shares {
+  readonly #held = new Map<string, number>();
+  total = 0;
+
+  constructor(
+    private readonly perPerson: number,
+    private readonly inAll: number,
+    private readonly tooMuch: string,
+  ) {}
+
+  take(person: string, amount: number) {
+    if ((this.#held.get(person) ?? 0) + amount > this.perPerson)
+      throw new HttpRefusal(429, "rate_limited", this.tooMuch, { "retry-after": "1" });
+    if (this.total + amount > this.inAll)
+      throw new HttpRefusal(503, "unavailable", "The server is full", { "retry-after": "2" });
+    this.giveBack(person, -amount);
+  }
+
+  giveBack(person: string, amount: number) {
+    const held = (this.#held.get(person) ?? 0) - amount;
+    if (held > 0) this.#held.set(person, held);
+    else this.#held.delete(person);
+    this.total -= amount;
+  }
+}
 
 /** Turns work away at once, so that nobody waits behind a queue that one person has filled. */
 export class Admission {
+  readonly calls = new Shares(8, 256, "More than 8 calls at once");
+  readonly bodyBytes = new Shares(16 * MEGABYTE, 128 * MEGABYTE, "More than 16 MB of requests at once");
+  isDraining = false;
   readonly #allowances = new LRUCache<string, { left: number; at: number }>({ max: 10_000 });
-  readonly #running = new Map<string, number>();
-  inFlight = 0;
 
   constructor(
     private readonly clock: Clock,
     private readonly perMinute: number,
   ) {}
+
+  assertOpen() {
+    if (this.isDraining)
+      throw new HttpRefusal(503, "unavailable", "This replica is stopping", {
+        "retry-after": "1",
+        connection: "close",
+      });
+  }
 
   /** A token bucket that holds a minute's worth. */
   spend(person: string, requests: number) {
@@ -28,23 +63,5 @@ export class Admission {
       });
     }
     this.#allowances.set(person, { left: available - requests, at: now });
-  }
-
-  /** Returns the function to call when the work ends. */
-  begin(person: string, calls: number): () => void {
-    if ((this.#running.get(person) ?? 0) + calls > MAX_PER_PERSON)
-      throw new HttpRefusal(429, "rate_limited", `More than ${MAX_PER_PERSON} calls at once`, {
-        "retry-after": "1",
-      });
-    if (this.inFlight + calls > MAX_IN_ALL)
-      throw new HttpRefusal(503, "unavailable", "The server is full", { "retry-after": "2" });
-    const add = (count: number) => {
-      const running = (this.#running.get(person) ?? 0) + count;
-      if (running > 0) this.#running.set(person, running);
-      else this.#running.delete(person);
-      this.inFlight += count;
-    };
-    add(calls);
-    return () => add(-calls);
   }
 }

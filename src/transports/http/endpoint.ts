@@ -33,7 +33,7 @@ export interface EndpointParts {
   log: Log;
 }
 
-async function readBody(request: IncomingMessage): Promise<unknown> {
+async function readBody(request: IncomingMessage, hold: (bytes: number) => void): Promise<unknown> {
   const tooLarge = () =>
     new HttpRefusal(413, "too_large", "The body is larger than 4 MB", { connection: "close" });
   if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
@@ -42,6 +42,7 @@ async function readBody(request: IncomingMessage): Promise<unknown> {
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
     if (size > MAX_BODY_BYTES) throw tooLarge();
+    hold(chunk.length);
     chunks.push(chunk);
   }
   try {
@@ -78,17 +79,42 @@ export function createEndpoint({ access, admission, backendFor, keepsSessions, l
     const visitor = await identify(access, request.headers.authorization);
     const person = visitor.name ?? "";
     admission.spend(person, 1);
-    const body = request.method === "POST" ? await readBody(request) : undefined;
+    let heldBytes = 0;
+    const hold = (bytes: number) => {
+      admission.bodyBytes.take(person, bytes);
+      heldBytes += bytes;
+    };
+    try {
+      await dispatch(
+        visitor,
+        request,
+        response,
+        request.method === "POST" ? await readBody(request, hold) : undefined,
+      );
+    } finally {
+      admission.bodyBytes.giveBack(person, heldBytes);
+    }
+  }
+
+  async function dispatch(
+    visitor: Visitor,
+    request: IncomingMessage,
+    response: ServerResponse,
+    body: unknown,
+  ) {
+    const person = visitor.name ?? "";
     if (body === NOT_JSON)
       return sendJson(response, 400, {
         jsonrpc: "2.0",
         error: { code: ProtocolErrorCode.ParseError, message: "The body is not JSON" },
       });
     const messages = [body].flat().filter(isObject);
+    // A call in flight may be waiting for a person's answer, so answers are taken to the last.
+    if (messages.length === 0 || messages.some(({ method }) => method)) admission.assertOpen();
     if (messages.length > 1) admission.spend(person, messages.length - 1);
     if (!visitor.mayWrite && messages.some(isWrite)) throw lacksWriteScope(access);
     const work = messages.filter(({ method }) => WORK.includes(String(method))).length;
-    const end = work > 0 ? admission.begin(person, work) : undefined;
+    admission.calls.take(person, work);
     // The caller's token goes no further than here.
     const auth: AuthInfo = {
       token: "",
@@ -96,7 +122,9 @@ export function createEndpoint({ access, admission, backendFor, keepsSessions, l
       scopes: [],
       extra: { backend: { ...backendFor(visitor), userAgent: request.headers["user-agent"] } },
     };
-    await toMcp(Object.assign(request, { auth }), response, body).finally(end);
+    await toMcp(Object.assign(request, { auth }), response, body).finally(() =>
+      admission.calls.giveBack(person, work),
+    );
   }
 
   return {

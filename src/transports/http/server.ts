@@ -27,24 +27,19 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
   const hostnames = [...localhostAllowedHostnames(), ...(publicUrl ? [new URL(publicUrl).hostname] : [])];
   const guards = [hostHeaderValidation(hostnames), originValidation(hostnames)];
   const endpoint = createEndpoint(parts);
-  let isDraining = false;
-  const stopping = () =>
-    new HttpRefusal(503, "unavailable", "This replica is stopping", {
-      "retry-after": "1",
-      connection: "close",
-    });
 
   async function route(path: string, request: IncomingMessage, response: ServerResponse) {
     // Probes come to a replica's own address, so they pass before Host is checked.
     if (path === "/healthz") return sendJson(response, 200, { status: "ok" });
     if (path === "/metrics") {
-      metrics.inFlight.set(admission.inFlight);
+      metrics.inFlight.set(admission.calls.total);
       return void response
         .writeHead(200, { "content-type": metrics.registry.contentType })
         .end(await metrics.registry.metrics());
     }
-    if (isDraining) throw stopping();
+
     if (path === "/readyz") {
+      admission.assertOpen();
       const provider = access.oauth && (await orFailure(access.oauth.ready()));
       if (provider instanceof Failure) throw new HttpRefusal(503, "unavailable", provider.message);
       return sendJson(response, 200, { status: "ready" });
@@ -68,13 +63,16 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
             : new HttpRefusal(500, "server_error", "The server met a fault of its own");
         if (refusal !== error && !request.destroyed) log("error", "fault", { name: (error as Error).name });
         if (response.headersSent) response.destroy();
-        else
+        else {
+          // The rest of an unread body would be taken for the next request.
+          const headers = request.complete ? refusal.headers : { ...refusal.headers, connection: "close" };
           sendJson(
             response,
             refusal.status,
             { error: refusal.error, error_description: refusal.message },
-            refusal.headers,
+            headers,
           );
+        }
       }
       if (path === "/mcp")
         log(response.statusCode < 400 ? "debug" : "info", "http", { status: response.statusCode });
@@ -87,10 +85,13 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
     port: (server.address() as AddressInfo).port,
     /** Takes no more work, and ends once the calls in flight have been answered. */
     async drain() {
-      isDraining = true;
-      const closed = new Promise((resolve) => server.close(resolve));
+      admission.isDraining = true;
+      const close = () => new Promise((resolve) => server.close(resolve));
+      // A closed port sends the balancer straight on to another replica, but would shut out a session's answers.
+      const closing = parts.keepsSessions ? undefined : close();
       const deadline = Date.now() + DRAIN_LIMIT;
-      while (admission.inFlight > 0 && Date.now() < deadline) await delay(20);
+      while (admission.calls.total > 0 && Date.now() < deadline) await delay(20);
+      const closed = closing ?? close();
       await endpoint.close();
       server.closeIdleConnections();
       await Promise.race([closed, delay(SECOND, undefined, { ref: false })]);
