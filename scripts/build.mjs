@@ -22,6 +22,7 @@ const server = await build({
   bundle: true,
   // Some bundled CommonJS libraries expect it.
   define: { __filename: "import.meta.filename" },
+  alias: { "@modelcontextprotocol/server/_shims": "./scripts/sdk-shims.mjs" },
   external: ["@napi-rs/keyring"],
   splitting: true,
   minify: true,

@@ -1,7 +1,8 @@
 // Writes every file that restates the tools or the settings. With --check, fails if one is stale.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { PREFIX, SETTING_GROUPS } from "../src/config/schema.ts";
+import { keepCurrent } from "./keep-current.ts";
 
 const tools = JSON.parse(
   execFileSync(process.execPath, ["dist/cli.js", "--demo", "tools", "--json"], { env: {}, encoding: "utf8" }),
@@ -133,10 +134,4 @@ const FILES = {
   ),
 };
 
-for (const [path, content] of Object.entries(FILES)) {
-  if (existsSync(path) && readFileSync(path, "utf8") === content) continue;
-  if (process.argv.includes("--check")) {
-    console.error(`${path} is stale: run npm run generate`);
-    process.exitCode = 1;
-  } else writeFileSync(path, content);
-}
+for (const [path, content] of Object.entries(FILES)) keepCurrent(path, content);

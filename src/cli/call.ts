@@ -5,7 +5,7 @@ import { invalid } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
 import { didYouMean, nearMiss } from "../core/words.ts";
 import type { PortableSchema } from "../mcp/arguments.ts";
-import type { Backend } from "../mcp/caller.ts";
+import type { Backend } from "../mcp/backend.ts";
 import { createServer } from "../mcp/server.ts";
 import { TOOLS } from "../mcp/tools/index.ts";
 import { isObject } from "../servicenow/row.ts";

@@ -9,10 +9,10 @@ import { diagnose, type Finding } from "../incidents/diagnosis.ts";
 import { type Observation, runWriteTrial } from "../incidents/write/trial.ts";
 import { oneLine } from "../mcp/text/quoting.ts";
 import { allOf } from "../servicenow/query/query.ts";
+import { configuredWorkspace } from "./account.ts";
 import { type Environment, realVariables } from "./environment.ts";
 import type { Runtime } from "./runtime.ts";
 import { ANONYMOUS, connectionTo, type Site, siteOf } from "./site.ts";
-import { configuredWorkspace } from "./wiring.ts";
 
 export interface DoctorFlags {
   json?: true;

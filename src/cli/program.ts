@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError } from "commander";
 import { Failure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
-import { serveOverStdio } from "../transports/stdio.ts";
 import type { GlobalOptions } from "./environment.ts";
 import { HOSTS } from "./hosts.ts";
 import { loadRuntime } from "./runtime.ts";
+import { serveStdio } from "./serve-stdio.ts";
 import { WAYS } from "./sign-in-ways.ts";
 import { siteOf } from "./site.ts";
 import { createBackend } from "./wiring.ts";
@@ -26,14 +26,14 @@ const program = new Command("servicenow-mcp")
 
 const options = () => program.opts<GlobalOptions>();
 
-async function backend({ quiet = false } = {}) {
+async function backend() {
   const { environment, around } = await loadRuntime(options());
   // A one-off command prints its own outcome, so a log line would only repeat it.
-  const isSilent = quiet && environment.surface.LOG_LEVEL !== "debug";
+  const isSilent = environment.surface.LOG_LEVEL !== "debug";
   return createBackend(environment, isSilent ? { ...around, log: () => {} } : around);
 }
 
-program.action(async () => serveOverStdio(await backend()));
+program.action(() => serveStdio(options()));
 
 program
   .command("call")
@@ -43,7 +43,7 @@ program
   .option("--json", "print the structured result")
   .action(async (tool: string, json: string, flags: { json?: true }) => {
     const { callTool } = await import("./call.ts");
-    await callTool(await backend({ quiet: true }), tool, json, flags.json ?? false);
+    await callTool(await backend(), tool, json, flags.json ?? false);
   });
 
 program
@@ -52,7 +52,7 @@ program
   .option("--json", "print them as tools/list gives them")
   .action(async (flags: { json?: true }) => {
     const { printTools } = await import("./call.ts");
-    await printTools(await backend({ quiet: true }), flags.json ?? false);
+    await printTools(await backend(), flags.json ?? false);
   });
 
 program

@@ -13,11 +13,11 @@ import type { Access } from "../transports/http/access.ts";
 import { Admission } from "../transports/http/admission.ts";
 import { createMetrics } from "../transports/http/metrics.ts";
 import { serveOverHttp } from "../transports/http/server.ts";
+import { configuredWorkspace } from "./account.ts";
 import { oauthClientFor } from "./oauth-wiring.ts";
 import { viewsFolder } from "./paths.ts";
 import type { Runtime } from "./runtime.ts";
 import { type Site, siteOf, workspaceFor } from "./site.ts";
-import { configuredWorkspace } from "./wiring.ts";
 
 const MAX_PEOPLE = 2000;
 const PURPOSE = "signing people in as themselves";
@@ -97,7 +97,7 @@ async function startTeamServer(
   const asksPeople = settings.CONFIRM !== "none";
   if (asksPeople && !settings.APPROVAL_KEY)
     log("warn", "approvals_hold_on_this_replica_only", { setting: "SERVICENOW_APPROVAL_KEY" });
-  const common = { surface, log, approvals, viewsFolder: viewsFolder() };
+  const common = { surface, log, approvals: async () => approvals, viewsFolder: viewsFolder() };
   const server = await serveOverHttp({
     host,
     port,

@@ -8,6 +8,7 @@ import { isSet, readSettings } from "../config/settings.ts";
 import { Failure, invalid } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
 import { allOf } from "../servicenow/query/query.ts";
+import { configuredWorkspace } from "./account.ts";
 import { type GlobalOptions, realVariables } from "./environment.ts";
 import { commandLine, HOSTS, type Host } from "./hosts.ts";
 import { logIn } from "./login.ts";
@@ -15,7 +16,6 @@ import { configFolder, ownLaunch } from "./paths.ts";
 import { surroundings } from "./runtime.ts";
 import { WAYS } from "./sign-in-ways.ts";
 import { siteOf } from "./site.ts";
-import { configuredWorkspace } from "./wiring.ts";
 
 export interface SetupFlags {
   instance?: string;

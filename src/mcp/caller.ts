@@ -1,43 +1,7 @@
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  type ClientCapabilities,
-  type Implementation,
-  type McpServer,
-  type ServerContext,
-} from "@modelcontextprotocol/server";
-import type { Surface } from "../config/settings.ts";
-import type { Log } from "../core/log.ts";
+import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { shorten } from "../core/words.ts";
 import { Call, type Caller } from "../incidents/call.ts";
-import type { Workspace } from "../incidents/workspace.ts";
-import type { Approvals } from "./approvals.ts";
-
-/** What a server is given: who it serves, and where their calls go. */
-export interface Backend {
-  surface: Surface;
-  /** Throws `config` while the settings are wrong. */
-  workspace(): Promise<Workspace>;
-  approvals: Approvals;
-  log: Log;
-  viewsFolder: string;
-  /** False for a token that may only read. */
-  mayWrite?: boolean;
-  principal?: string;
-  /** Names an older client over HTTP, which says who it is only once. */
-  userAgent?: string;
-}
-
-/** New clients describe themselves in every request, old ones once, when they connect. */
-export function clientOf({ server }: McpServer, context: ServerContext) {
-  const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
-  return {
-    info: (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.getClientVersion(),
-    capabilities:
-      (envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined) ??
-      server.getClientCapabilities(),
-  };
-}
+import { type Backend, clientOf } from "./backend.ts";
 
 export function callerOf(
   server: McpServer,
@@ -68,7 +32,8 @@ export function callerOf(
         () => {},
       );
     },
-    approve: (summary) => approvals.require(context, { summary, binding: [principal, tool, given], canAsk }),
+    approve: async (summary) =>
+      (await approvals()).require(context, { summary, binding: [principal, tool, given], canAsk }),
   };
 }
 

@@ -1,13 +1,12 @@
-import { completable, type McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import { completable, type McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import type { Call } from "../incidents/call.ts";
-import { completeGroup, completeNumber } from "../incidents/read/completions.ts";
+import type { Backend } from "./backend.ts";
 import { inQuotes } from "./text/quoting.ts";
 
 interface Argument {
   description: string;
   isOptional?: true;
-  complete(call: () => Promise<Call>, typed: string): Promise<string[]> | string[];
+  complete(backend: Backend, typed: string): Promise<string[]> | string[];
 }
 
 interface Prompt {
@@ -23,14 +22,19 @@ const oneOf =
   (_, typed) =>
     options.filter((option) => option.startsWith(typed));
 
+const fromInstance =
+  (kind: "incident" | "group"): Argument["complete"] =>
+  async (backend, typed) =>
+    (await import("./work.ts")).complete(backend, kind, typed);
+
 const incident: Argument = {
   description: "Incident number",
-  complete: async (call, typed) => completeNumber(await call(), typed),
+  complete: fromInstance("incident"),
 };
 const group: Argument = {
   description: "Assignment group; yours by default",
   isOptional: true,
-  complete: async (call, typed) => completeGroup(await call(), typed),
+  complete: fromInstance("group"),
 };
 
 const PROMPTS: Record<string, Prompt> = {
@@ -87,12 +91,11 @@ const PROMPTS: Record<string, Prompt> = {
 
 const MAX_ARGUMENT = 300;
 
-/** `newCall` is for completions, which read the instance under the same policy as tools. */
-export function registerPrompts(server: McpServer, newCall: (context?: ServerContext) => Promise<Call>) {
+export function registerPrompts(server: McpServer, backend: Backend) {
   for (const [name, { title, description, text, arguments: parameters }] of Object.entries(PROMPTS)) {
     const shape = Object.entries(parameters).map(([key, { description: meaning, isOptional, complete }]) => {
       const schema = completable(z.string().max(MAX_ARGUMENT).describe(meaning), (typed) =>
-        complete(newCall, typed),
+        complete(backend, typed),
       );
       return [key, isOptional ? schema.optional().describe(meaning) : schema];
     });

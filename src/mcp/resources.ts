@@ -1,39 +1,19 @@
-import {
-  type McpServer,
-  ProtocolError,
-  ProtocolErrorCode,
-  ResourceNotFoundError,
-  ResourceTemplate,
-  type ServerContext,
-} from "@modelcontextprotocol/server";
-import { Failure, failedWith } from "../core/failure.ts";
-import type { Call } from "../incidents/call.ts";
-import { completeNumber } from "../incidents/read/completions.ts";
-import { getIncident } from "../incidents/read/get.ts";
-import { incidentText } from "./text/incident.ts";
-import { oneLine } from "./text/quoting.ts";
+import { type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
+import type { Backend } from "./backend.ts";
 
-export function registerResources(server: McpServer, newCall: (context?: ServerContext) => Promise<Call>) {
+const ABOUT = {
+  title: "Incident",
+  description: "An incident by number, with its journal and SLAs",
+  mimeType: "text/markdown",
+};
+
+export function registerResources(server: McpServer, backend: Backend) {
   const template = new ResourceTemplate("servicenow://incident/{number}", {
     list: undefined,
-    complete: { number: async (typed) => completeNumber(await newCall(), typed) },
+    complete: { number: async (typed) => (await import("./work.ts")).complete(backend, "incident", typed) },
   });
-  const about = {
-    title: "Incident",
-    description: "An incident by number, with its journal and SLAs",
-    mimeType: "text/markdown",
-  };
-  server.registerResource("incident", template, about, async (uri, { number }, context) => {
-    try {
-      const call = await newCall(context);
-      const incident = await getIncident(call, { identifier: String(number) });
-      const text = incidentText(incident, await call.view());
-      return { contents: [{ uri: uri.href, mimeType: about.mimeType, text }] };
-    } catch (error) {
-      if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(uri.href);
-      throw error instanceof Failure
-        ? new ProtocolError(ProtocolErrorCode.InternalError, oneLine(`${error.code}: ${error.message}`))
-        : error;
-    }
+  server.registerResource("incident", template, ABOUT, async (uri, { number }, context) => {
+    const text = await (await import("./work.ts")).incidentAsText(backend, uri, String(number), context);
+    return { contents: [{ uri: uri.href, mimeType: ABOUT.mimeType, text }] };
   });
 }

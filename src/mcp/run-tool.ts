@@ -4,10 +4,11 @@ import type { Call, Caller } from "../incidents/call.ts";
 import { refusedByPolicy } from "../incidents/policy.ts";
 import { ApprovalNeeded } from "./approvals.ts";
 import { readArguments } from "./arguments.ts";
-import { type Backend, beginCall } from "./caller.ts";
+import type { Backend } from "./backend.ts";
+import { beginCall } from "./caller.ts";
 import { oneLine } from "./text/quoting.ts";
 import { isAllowedIn, type Tool } from "./tool.ts";
-import { viewMeta } from "./views.ts";
+import { viewMeta } from "./view-facts.ts";
 
 function asFailure(error: unknown, backend: Backend, call: Call | undefined): Failure {
   if (error instanceof Failure) return error;

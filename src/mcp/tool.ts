@@ -3,8 +3,8 @@ import type * as z from "zod";
 import type { Mode } from "../config/schema.ts";
 import type { Call } from "../incidents/call.ts";
 import type { OutputSchema } from "./outputs.ts";
+import type { Page } from "./pages.ts";
 import type { View } from "./text/view.ts";
-import type { Page } from "./views.ts";
 
 /** Decides a tool's hints, and the modes in which it exists. */
 export type Effect = "read" | "note" | "add" | "change";
@@ -27,7 +27,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
 export const defineTool = <Shape extends z.ZodRawShape, Value extends object>(tool: Tool<Shape, Value>) =>
   tool as unknown as Tool;
 
-export const isAllowedIn = (mode: Mode, { effect }: Tool) =>
+export const isAllowedIn = (mode: Mode, { effect }: { effect: string }) =>
   effect === "read" || mode === "full" || (mode === "notes-only" && effect === "note");
 
 export const annotationsOf = ({ effect }: Tool) => ({

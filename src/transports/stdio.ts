@@ -1,5 +1,5 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Backend } from "../mcp/caller.ts";
+import type { Backend } from "../mcp/backend.ts";
 import { createServer } from "../mcp/server.ts";
 
 /** Time for calls that closing aborted to write their last audit line. */

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Visitor } from "../../auth/visitor.ts";
 import type { Log } from "../../core/log.ts";
-import type { Backend } from "../../mcp/caller.ts";
+import type { Backend } from "../../mcp/backend.ts";
 import { createServer } from "../../mcp/server.ts";
 import { TOOLS } from "../../mcp/tools/index.ts";
 import { isObject } from "../../servicenow/row.ts";

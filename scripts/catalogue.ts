@@ -1,0 +1,23 @@
+// Writes what tools/list answers, so that the server starts without loading the tools.
+import { inputSchemaOf } from "../src/mcp/arguments.ts";
+import { annotationsOf } from "../src/mcp/tool.ts";
+import { TOOLS } from "../src/mcp/tools/index.ts";
+import { keepCurrent } from "./keep-current.ts";
+
+const catalogue = TOOLS.map((tool) => {
+  const { name, title, description, effect, page, output } = tool;
+  return {
+    effect,
+    page,
+    outputSchema: output,
+    definition: {
+      name,
+      title,
+      description,
+      inputSchema: inputSchemaOf(tool),
+      annotations: annotationsOf(tool),
+    },
+  };
+});
+
+keepCurrent("src/mcp/catalogue.json", `${JSON.stringify(catalogue, null, 2)}\n`);

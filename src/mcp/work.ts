@@ -1,0 +1,65 @@
+// Everything that reaches the instance. The server loads this on first need, so that it starts without it.
+import {
+  type CallToolRequest,
+  type McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
+  ResourceNotFoundError,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { Failure, failedWith } from "../core/failure.ts";
+import { completeGroup, completeNumber } from "../incidents/read/completions.ts";
+import { getIncident } from "../incidents/read/get.ts";
+import { type Backend, clientOf } from "./backend.ts";
+import { beginCall, callerOf, readerOf } from "./caller.ts";
+import { mayShowViews } from "./pages.ts";
+import { runTool } from "./run-tool.ts";
+import { incidentText } from "./text/incident.ts";
+import { oneLine } from "./text/quoting.ts";
+import { TOOLS } from "./tools/index.ts";
+
+export function callTool(
+  server: McpServer,
+  backend: Backend,
+  { name, arguments: given }: CallToolRequest["params"],
+  context: ServerContext,
+) {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name}`);
+  return runTool(
+    backend,
+    tool,
+    given,
+    callerOf(server, backend, context, name, given),
+    mayShowViews(clientOf(server, context).capabilities),
+  );
+}
+
+export async function incidentAsText(
+  backend: Backend,
+  uri: URL,
+  identifier: string,
+  context: ServerContext,
+): Promise<string> {
+  try {
+    const call = await beginCall(backend, readerOf(backend, context));
+    return incidentText(await getIncident(call, { identifier }), await call.view());
+  } catch (error) {
+    if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(uri.href);
+    throw error instanceof Failure
+      ? new ProtocolError(ProtocolErrorCode.InternalError, oneLine(`${error.code}: ${error.message}`))
+      : error;
+  }
+}
+
+/** Completions read the instance under the same policy as tools. */
+export async function complete(
+  backend: Backend,
+  kind: "incident" | "group",
+  typed: string,
+): Promise<string[]> {
+  return { incident: completeNumber, group: completeGroup }[kind](
+    await beginCall(backend, readerOf(backend)),
+    typed,
+  );
+}
