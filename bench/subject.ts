@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createSimulator, listen } from "../src/simulator/index.ts";
-import { CLI, ROOT, tempFolder } from "../test/support/files.ts";
-import { cleanEnv } from "../test/support/program.ts";
+import { ROOT, tempFolder } from "../test/support/files.ts";
+import { CLI, cleanEnv } from "../test/support/program.ts";
 
 export const PROGRAMS = { product: CLI, baseline: join(ROOT, "bench/baseline.mjs") };
 

@@ -17,8 +17,8 @@ import {
   TINYPROXY,
 } from "./support/company.ts";
 import { openDesk, toolCalls } from "./support/desk.ts";
-import { CLI, findProgram, tempFolder, unless } from "./support/files.ts";
-import { cleanEnv, logIn, run, start } from "./support/program.ts";
+import { findProgram, tempFolder, unless } from "./support/files.ts";
+import { CLI, cleanEnv, logIn, run, start } from "./support/program.ts";
 
 const LIST = ["call", "list_incidents"];
 const folderOf = (env) => join(env.XDG_CONFIG_HOME, "servicenow-mcp");
@@ -180,7 +180,13 @@ test("two servers outlive several expiries under concurrent calls, sharing a ref
   const servers = [1, 2].map(async () => {
     const client = new Client({ name: "test", version: "1" });
     await client.connect(
-      new StdioClientTransport({ command: process.execPath, args: [CLI], env, stderr: "ignore" }),
+      new StdioClientTransport({
+        command: process.execPath,
+        args: [CLI],
+        env,
+        cwd: tempFolder(),
+        stderr: "ignore",
+      }),
     );
     t.after(() => client.close());
     while (renewals() < 9) {

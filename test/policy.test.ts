@@ -83,6 +83,14 @@ test("the hourly cap holds for concurrent calls, spares dry runs, and frees up",
   await desk.ok("create_incident", { short_description: "x" });
 });
 
+test("with no policy, any dot-walk or related list may be used", async () => {
+  const desk = await openDesk();
+  await desk.ok("list_incidents", {
+    fields: ["parent_incident.number"],
+    query: "RLQUERYincident.parent_incident,>=1^ENDRLQUERY",
+  });
+});
+
 describe("GROUPS", () => {
   const scoped = (behaviours = {}) => openDesk({ behaviours, settings: { GROUPS: "Network Operations" } });
 
@@ -103,6 +111,23 @@ describe("GROUPS", () => {
     await desk.fails("policy", "list_incidents", { group: "Database" });
     await desk.fails("policy", "get_incident", { identifier: desk.marks.catchUp, fields: ["description"] });
     await desk.fails("policy", "list_incidents", { parent: desk.marks.catchUp });
+  });
+
+  test("can name several groups, and says which", async () => {
+    const desk = await openDesk({ settings: { GROUPS: "Database, Service Desk" } });
+    await desk.ok("get_incident", { identifier: desk.marks.catchUp });
+    await desk.fails(
+      "policy",
+      "get_incident",
+      { identifier: desk.marks.outage },
+      /GROUPS: Database, Service Desk/,
+    );
+  });
+
+  test("does not blame the setting for an outage", async () => {
+    const desk = await scoped();
+    desk.sim.addFault({ kind: "status", status: 500, match: { path: "table/sys_user_group" } });
+    await desk.fails("unavailable", "list_incidents");
   });
 
   test("refuses every path to another incident", async () => {
@@ -225,6 +250,7 @@ describe("HIDDEN_FIELDS", () => {
       await desk.ok("update_incident", { identifier: marks.catchUp, fields: { impact: "2" }, dry_run: true }),
       await desk.call("list_incidents", { assigned_to: "Maria Silva" }),
     ];
+    assert.equal(results[0].data.number, desk.number(marks.catchUp));
     assert.doesNotMatch(JSON.stringify(results), new RegExp(`SECRET|${caller.sys_id}|@example`));
     assert.equal((await desk.ok("list_incidents", { text: "SECRET" })).data.total, 0);
   });
@@ -264,6 +290,8 @@ describe("AUDIT_LOG", () => {
     desk.sim.addFault({ kind: "reset", match: { method: "PATCH" } });
     await desk.call("add_incident_comment", note(data.number, "comments", "SECRET"));
     await desk.call("update_incident", { identifier: data.number, fields: { priority: "1" } });
+    desk.sim.addFault({ kind: "status", status: 403, match: { method: "PATCH" } });
+    await desk.call("update_incident", { identifier: data.number, fields: { impact: "1" } });
     await desk.ok("update_incident", { identifier: data.number, fields: { impact: "1" }, dry_run: true });
     const text = readFileSync(AUDIT_LOG, "utf8");
     const entries = text
@@ -272,7 +300,7 @@ describe("AUDIT_LOG", () => {
       .map((line) => JSON.parse(line));
     assert.deepEqual(
       entries.map(({ phase, outcome }) => outcome ?? phase),
-      ["before", "stored", "before", "outcome_unknown", "before", "ignored"],
+      ["before", "stored", "before", "outcome_unknown", "before", "ignored", "before", "forbidden"],
     );
     const { transaction_id, ...after } = entries[1];
     assert.match(transaction_id, /^\w+$/);

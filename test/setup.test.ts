@@ -10,8 +10,8 @@ import { readEnvFile } from "../src/config/env-file.ts";
 import { saveEnvFile } from "../src/config/save-env-file.ts";
 import { CLIENT, serveInstance } from "./support/company.ts";
 import { toolCalls } from "./support/desk.ts";
-import { CLI, findProgram, tempFile, tempFolder, unless } from "./support/files.ts";
-import { cleanEnv, logIn, run } from "./support/program.ts";
+import { findProgram, tempFile, tempFolder, unless } from "./support/files.ts";
+import { CLI, cleanEnv, logIn, run } from "./support/program.ts";
 
 const savedIn = (env) => join(env.XDG_CONFIG_HOME, "servicenow-mcp/.env");
 

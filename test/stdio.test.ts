@@ -6,8 +6,8 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { createSimulator, listen } from "../src/simulator/index.ts";
 import { toolCalls } from "./support/desk.ts";
-import { CLI, tempFile } from "./support/files.ts";
-import { cleanEnv, reaching, run, start } from "./support/program.ts";
+import { tempFile } from "./support/files.ts";
+import { CLI, cleanEnv, reaching, run, start } from "./support/program.ts";
 
 const INFO = { name: "test", version: "1" };
 const launch = (env, words = []) => ({

@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const CLI = join(ROOT, "dist/cli.js");
 
 const scratch = mkdtempSync(join(tmpdir(), "servicenow-mcp-"));
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));

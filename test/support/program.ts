@@ -1,11 +1,18 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { cpSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { consent } from "./company.ts";
 import { prefixed } from "./desk.ts";
-import { CLI, tempFolder } from "./files.ts";
+import { ROOT, tempFolder } from "./files.ts";
 
-/** An environment in which the developer's own settings file cannot be found first, or at all. */
+// The program looks for a .env beside itself, and a developer's may name a real instance. So a copy is run.
+const home = tempFolder();
+for (const name of ["dist", "package.json"]) cpSync(join(ROOT, name), join(home, name), { recursive: true });
+symlinkSync(join(ROOT, "node_modules"), join(home, "node_modules"), "junction");
+export const CLI = join(home, "dist/cli.js");
+
 export function cleanEnv(settings = {}, more = {}) {
   return {
     PATH: process.env.PATH,
@@ -22,8 +29,8 @@ export const reaching = (sim, url) => ({
 });
 
 /** Starts the built program. */
-export function start(words, { env = cleanEnv(), cwd = tempFolder(), cli = CLI } = {}) {
-  const child = spawn(process.execPath, [cli, ...words], { env, cwd });
+export function start(words, { env = cleanEnv(), cwd = tempFolder() } = {}) {
+  const child = spawn(process.execPath, [CLI, ...words], { env, cwd });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].on("data", (chunk) => {
