@@ -1,16 +1,9 @@
 import type { Configuration } from "../config/settings.ts";
 import { Failure } from "../core/failure.ts";
+import { once } from "../core/once.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { viewsFolder } from "./paths.ts";
 import type { Surroundings } from "./site.ts";
-
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
 
 /** One instance and one identity. Nothing is loaded, checked or fetched until the first call. */
 export function createBackend({ surface, settings }: Configuration, around: Surroundings): Backend {

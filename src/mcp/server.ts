@@ -1,5 +1,6 @@
 import { McpServer, type Tool } from "@modelcontextprotocol/server";
 import type { Surface } from "../config/settings.ts";
+import { once } from "../core/once.ts";
 import { PRODUCT } from "../core/product.ts";
 import { type Backend, clientOf } from "./backend.ts";
 import catalogue from "./catalogue.json" with { type: "json" };
@@ -15,6 +16,8 @@ const INSTRUCTIONS =
   "In structured results, times are UTC. After outcome_unknown, repeat the same call unchanged.";
 
 const FIXED = { listChanged: false };
+
+const work = once(() => import("./work.ts"));
 
 const toolList = ({ MODE, RESULTS }: Surface, showsViews: boolean) =>
   catalogue
@@ -38,7 +41,7 @@ export function createServer(backend: Backend): McpServer {
     tools: toolList(backend.surface, mayShowViews(clientOf(mcp, context).capabilities)),
   }));
   mcp.server.setRequestHandler("tools/call", async ({ params }, context) =>
-    (await import("./work.ts")).callTool(mcp, backend, params, context),
+    (await work()).callTool(mcp, backend, params, context),
   );
   registerPrompts(mcp, backend);
   registerResources(mcp, backend);

@@ -1,6 +1,7 @@
 import type { Settings } from "../config/schema.ts";
 import { readSettingFile } from "../config/setting-file.ts";
 import { Failure } from "../core/failure.ts";
+import { once } from "../core/once.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -42,9 +43,6 @@ async function connect(settings: Settings): Promise<Fetch> {
 
 /** The real network. The HTTP library loads with the first request, to keep start-up short. */
 export function networkFetch(settings: Settings): Fetch {
-  let ready: Promise<Fetch> | undefined;
-  return async (url, init) => {
-    ready ??= connect(settings);
-    return (await ready)(url, init);
-  };
+  const connected = once(() => connect(settings));
+  return async (url, init) => (await connected())(url, init);
 }

@@ -1,4 +1,5 @@
 import { invalid } from "../../core/failure.ts";
+import { once } from "../../core/once.ts";
 import { shorten } from "../../core/words.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
 import { narrowed, type Query, search, sorted } from "../../servicenow/query/query.ts";
@@ -28,7 +29,7 @@ const LITERAL_WORDS = 8;
 const MAX_NOTES = 600;
 
 /** The search library loads on first use, to keep start-up short. */
-export const ranking = () => import("./similar-rank.ts");
+export const ranking = once(() => import("./similar-rank.ts"));
 
 const usesIndex = (call: Call) => call.policy.hidden.size === 0;
 
