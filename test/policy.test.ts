@@ -138,6 +138,7 @@ describe("GROUPS", () => {
       { fields: ["parent.ref_incident.close_notes"] },
       { fields: ["u_unknown.description"] },
       { sort: "parent.short_description" },
+      { query: `sys_idDYNAMIC${"a".repeat(32)}` },
       { query: "parent_incident.descriptionLIKEsecret" },
       { query: "descriptionSAMEASparent_incident.description" },
       { query: "RLQUERYincident.parent_incident,>=1^descriptionLIKEsecret^ENDRLQUERY" },
@@ -148,7 +149,11 @@ describe("GROUPS", () => {
       identifier: desk.marks.outage,
       fields: ["parent_incident.description"],
     });
-    await desk.ok("list_incidents", { fields: ["caller_id.email"], query: "cmdb_ci.nameLIKEvpn" });
+    await desk.ok("list_incidents", {
+      fields: ["caller_id.email"],
+      query:
+        "cmdb_ci.nameLIKEvpn^sys_idISNOTEMPTY^assigned_toDYNAMIC90d1921e5f510100a9ad2572f2b477fe^RLQUERYtask_sla.task,>=1^ENDRLQUERY",
+    });
   });
 
   test("keeps related records outside it out of results", async () => {

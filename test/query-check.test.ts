@@ -35,6 +35,25 @@ const REFUSED = [
   ["assigned_toISEMPTYtrue", /takes no value/],
   ["work_notesLIKEreboot", /Use `text`/],
   ["priority=1^OR123TEXTQUERY321=vpn", /does not combine/],
+  ["priorityNOT IN1,High", /takes (2 for|a stored number)/],
+  ["opened_atBETWEEN2026-06-01 00:00:00@soon", /cannot read "soon"/],
+  ["opened_atONToday@morning@evening", /cannot read "morning"/],
+  ["opened_atNOTONToday@morning@evening", /cannot read "morning"/],
+  ["reopen_count>many", /takes a stored number/],
+  ["calendar_duration>3600", /is a duration/],
+  ["activeLIKEtrue", /is a boolean/],
+  ["priorityRELATIVEGT@hour@ago@1", /needs a date/],
+  ["short_descriptionLIKE ^priority=1", /needs a value/],
+  ["opened_atSAMEASNo Field", /name of another field/],
+  ["123TEXTQUERY321= ", /no words/],
+  ["123TEXTQUERY321=javascript:evil()", /cannot hold/],
+  ["ORDERBYwork_notes", /cannot sort/],
+  ["ORDERBY opened_at", /write a sort like/],
+  ["vpn is down", /use `text`/],
+  ["RLQUERYtask_sla^ENDRLQUERY", /write it like RLQUERY/],
+  ["RLQUERYtask_sla.task,>=1^NQactive=true^ENDRLQUERY", /cannot stand inside/],
+  ["RLQUERYtask_sla.task,>=1^123TEXTQUERY321=vpn^ENDRLQUERY", /Only plain conditions/],
+  ["ORpriority=1", /no term stands before/],
   ["ORDERBYDESCcreated", /did you mean `sys_created_on`/],
   ["opened_atSAMEASclosed@day", /did you mean `closed_at`/],
   ["active=true^NQpriorty=1", /priorty/],
@@ -56,8 +75,25 @@ const SURPRISING = [
   ["opened_at>=2026-06-01 00:00:00", /are UTC/],
   ["opened_at=2026-06-01", /instant of midnight/],
   ["active=true", /includes resolved/],
+  ["priority=1^NQactive=true^impact=1", /includes resolved/],
+  ["category!=network^ORsubcategoryISEMPTY", /also leaves out/],
+  ["descriptionLIKEvpn AND state=1", /is one value/],
+  ["opened_at>2026-06-01 00:00:00", /are UTC/],
   ["made_sla=false", /not maintained/],
   ['short_descriptionLIKE"vpn"', /quotes/],
+];
+
+/** A warning that is always there is never read. */
+const UNREMARKABLE = [
+  "priority=1^categoryINnetwork, software^impact<9",
+  "category!=network^ORcategoryISEMPTY",
+  "assigned_to!=^active!=false^state!=7",
+  "active=true^incident_state=2",
+  "active=false^knowledge=true",
+  "short_descriptionLIKEVPN and Wi-Fi^assigned_toISNOTEMPTY ",
+  "calendar_duration>1970-01-02 03:00:00",
+  "opened_byINsystem,guest",
+  `watch_listLIKE${ID}^NQ watch_listLIKEjavascript:gs.getUserID()^EQ `,
 ];
 
 const FROM_THE_LIST_VIEW = [
@@ -100,6 +136,17 @@ for (const profile of PROFILE_NAMES) {
     test("what is legal but surprising is answered with a warning", async () => {
       for (const [query, pattern] of SURPRISING)
         assertWarns((await desk.ok("list_incidents", { query })).data, pattern);
+    });
+
+    test("what is plainly right gets no warning", async () => {
+      for (const query of UNREMARKABLE) {
+        const { warnings } = (await desk.ok("list_incidents", { query })).data;
+        assert.deepEqual(
+          warnings.filter((warning) => !/^(Only the offset|Access rules)/.test(warning)),
+          [],
+          query,
+        );
+      }
     });
 
     test("queries from the list view pass, with no false alarm", async () => {
@@ -203,4 +250,20 @@ test("a dropped text search is noticed, and an empty index is searched around", 
   });
   assertWarns(data, /text index found nothing/);
   assert.equal(data.records[0].number, clean.records[0].number);
+});
+
+test("a date field takes a date, and a sort is sent once, with its tie-breaker", async () => {
+  const desk = await openDesk();
+  desk.sim.addColumn({ name: "u_review", label: "Review", type: "glide_date" });
+  await desk.fails("invalid_input", "list_incidents", { query: "u_review>01/02/2026" }, /takes a date/);
+  const { data } = await desk.ok("list_incidents", {
+    query: "u_review>2026-02-01^ORDERBYpriority^ORDERBYnumber",
+    sort: "-priority",
+    priority: ["1", "2"],
+  });
+  assert.equal(
+    data.query,
+    "priorityIN1,2^u_review>2026-02-01^ORDERBYDESCpriority^ORDERBYnumber^ORDERBYsys_id",
+  );
+  assert.equal((await desk.ok("list_incidents")).data.query, "ORDERBYsys_id");
 });
