@@ -1,8 +1,14 @@
 // Loaded into a server under measurement, to report on it when asked.
-process.on("message", () => {
+import { setTimeout as delay } from "node:timers/promises";
+
+process.on("message", async () => {
   const { user, system } = process.cpuUsage();
   const peakRssMb = process.resourceUsage().maxRSS / 1024;
-  globalThis.gc();
+  // Finalizers run between collections, and let go of more.
+  for (let round = 0; round < 3; round++) {
+    globalThis.gc();
+    await delay(50);
+  }
   const { heapUsed, external } = process.memoryUsage();
   process.send({
     cpuMs: (user + system) / 1000,

@@ -29,9 +29,7 @@ function countingFetch(sim) {
   };
 }
 
-const { sim, clock, ok } = await openDesk();
-// Loads the ranking library, which would otherwise delay the first search.
-await ok("find_similar_incidents", { text: "vpn" });
+const { sim, clock } = await openDesk();
 
 for (const [job, trips, requests, call] of jobsOn(sim)) {
   test(`${job}: ${trips} round trips and ${requests} requests when warm, and one trip more at first`, async () => {
