@@ -5,6 +5,8 @@ import { statSync } from "node:fs";
 const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
-  execSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund", { stdio: ["ignore", 2, 2] });
+  execSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error", {
+    stdio: ["ignore", 2, 2],
+  });
 }
 await import("./build.mjs");
