@@ -1,12 +1,20 @@
 // Writes every file that restates the tools or the settings. With --check, fails if one is stale.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { PREFIX, SETTING_GROUPS } from "../src/config/schema.ts";
 import { keepCurrent } from "./keep-current.ts";
 
-const tools = JSON.parse(
-  execFileSync(process.execPath, ["dist/cli.js", "--demo", "tools", "--json"], { env: {}, encoding: "utf8" }),
+const client = new Client({ name: "generate", version: "1" });
+await client.connect(
+  new StdioClientTransport({ command: process.execPath, args: ["dist/cli.js", "--demo"] }),
 );
+const [{ tools }, { prompts }, { resourceTemplates }] = await Promise.all([
+  client.listTools(),
+  client.listPrompts(),
+  client.listResourceTemplates(),
+]);
+await client.close();
 const groups = Object.entries(SETTING_GROUPS).map(([title, settings]) => ({
   title,
   settings: Object.entries(settings).map(([name, setting]) => ({ ...setting, name: PREFIX + name })),
@@ -30,6 +38,12 @@ function toolSection({ name, description, annotations, inputSchema: { properties
   ]);
   return `## ${name}\n\n${description} ${effect}\n\n${table(["Argument", "Type", "Meaning"], rows)}`;
 }
+
+const promptRow = ({ name, description, arguments: parameters }) => [
+  `\`${name}\``,
+  parameters.map((parameter) => `\`${parameter.name}\`${parameter.required ? "" : " (optional)"}`).join(", "),
+  description,
+];
 
 const settingRow = ({ name, help, secret, default: fallback }) => [
   `\`${name}\``,
@@ -108,11 +122,15 @@ const FILES = {
     GENERATED,
     "What comes back is in [Results and errors](results.md).",
     ...tools.map(toolSection),
+    "## Prompts",
+    table(["Prompt", "Arguments", "Gives"], prompts.map(promptRow)),
+    "## Resources",
+    ...resourceTemplates.map(({ uriTemplate, description }) => `\`${uriTemplate}\`: ${description}.`),
   ),
   "docs/settings.md": page(
     "# Settings",
     GENERATED,
-    "Settings come from environment variables and one `.env` file; real variables win. The file is the one named by `--config`, or else the first that holds a setting, of those in the working directory, the package's root and the config folder (`~/.config/servicenow-mcp`, or under `XDG_CONFIG_HOME` or `APPDATA`). Save it as UTF-8. Restart the server after a change.",
+    "Settings come from environment variables and one `.env` file; real variables win. The file is the one named by `--config`, or else the first that holds a setting, of those in the working directory, the package's root and the config folder (`~/.config/servicenow-mcp`, or under `XDG_CONFIG_HOME` or `APPDATA`). `--demo` reads a file only with `--config`. Save it as UTF-8. Restart the server after a change.",
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the page shows a placeholder
     "An empty value or an unexpanded `${…}` counts as unset. Each secret can instead be read from the file named by its `_FILE` form, such as `SERVICENOW_PASSWORD_FILE`. While a setting is wrong, the server still starts, and every call returns a `config` error that names it.",
     ...groups.map(

@@ -24,6 +24,18 @@ const CASES = {
     "warn",
     /SERVICENOW_TIMEZONE is not a setting/,
   ],
+  "a hidden field that is no column": [
+    { settings: { HIDDEN_FIELDS: "u_salary" } },
+    "policy",
+    "warn",
+    /u_salary/,
+  ],
+  "a JWT key with no application": [
+    { settings: { PASSWORD: "", JWT_KEY_FILE: "jwt.key" } },
+    "sign_in",
+    "fail",
+    /SERVICENOW_CLIENT_ID is not set/,
+  ],
   "a proxy password with a bare %": [
     { settings: { PROXY: "http://u:50%off@127.0.0.1:1" } },
     "settings",
@@ -251,6 +263,12 @@ describe("the write test", () => {
       differences((await examine(t, { behaviours: { clientSysId: "refused" } }, WORDS)).stdout),
       ["refused", "not tried"],
     );
+  });
+
+  test("does not call what it could not try a difference", async () => {
+    const { stdout } = await run(["--demo=locked-down", "doctor", "--write-test", "--yes"]);
+    assert.match(stdout, /^not tried +A dot-walk/m);
+    assert.doesNotMatch(stdout, /DIFFERS/);
   });
 
   test("needs a yes, a mode that allows it, and a role that does", async (t) => {

@@ -49,6 +49,8 @@ test("a policy that cannot be understood fails closed", async () => {
     { MAX_WRITES_PER_HOUR: "ten" },
     { HIDDEN_FIELDS: "work notes" },
     { HIDDEN_FIELDS: "work_note" },
+    { HIDDEN_FIELDS: "u_external_ref" },
+    { HIDDEN_FIELDS: "notes" },
   ];
   for (const settings of broken) {
     const desk = await openDesk({ settings });
@@ -61,6 +63,19 @@ test("a policy that cannot be understood fails closed", async () => {
     await desk.fails("config", "create_incident", { short_description: "x" });
   }
   assert.deepEqual(writers(await openDesk({ settings: { MODE: "readonyl" } })), []);
+});
+
+test("a hidden name that fits no column is reported, and one of another table is not", async () => {
+  const desk = await openDesk({ settings: { HIDDEN_FIELDS: "u_salary,name,email,notes,work_notes" } });
+  const { warnings } = (await desk.ok("describe_instance")).data;
+  assert.deepEqual(warnings.join().match(/`\w+`/g), ["`u_salary`", "`notes`"]);
+});
+
+test("a warning never asks for a hidden field", async () => {
+  const desk = await openDesk({ settings: { HIDDEN_FIELDS: "caller_id,hold_reason,comments" } });
+  const created = await desk.ok("create_incident", { short_description: "x" });
+  const held = await desk.ok("update_incident", { identifier: created.data.sys_id, fields: { state: "3" } });
+  assert.doesNotMatch(created.text + held.text, /caller_id|hold_reason|`comments`/);
 });
 
 test("the hourly cap holds for concurrent calls, spares dry runs, and frees up", async () => {

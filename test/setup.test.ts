@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
@@ -40,11 +40,11 @@ test("in a real terminal it asks, hides the password, tests, saves and prints th
     return screen;
   }
   const steps = [
-    [/INSTANCE_URL/, "http://acme.invalid", "Enter"],
+    [/Your instance/, "http://acme.invalid", "Enter"],
     [/must use https/, "C-u", server.url, "Enter"],
     [/How do you sign in/, "Down", "Enter"],
-    [/USERNAME/, sim.account.username, "Enter"],
-    [/PASSWORD/, sim.account.password, "Enter"],
+    [/ServiceNow user name/, sim.account.username, "Enter"],
+    [/ Password/, sim.account.password, "Enter"],
     [/Which assistant/, "Enter"],
   ];
   for (const [prompt, ...keys] of steps) {
@@ -121,6 +121,46 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
     (await run(["--config", path, "call", "list_incidents"], { env: { HOME: tempFolder() } })).code,
     0,
   );
+
+  const saved = () =>
+    readdirSync(join(env.XDG_CONFIG_HOME, "servicenow-mcp")).map((name) =>
+      join(env.XDG_CONFIG_HOME, "servicenow-mcp", name),
+    );
+  const { access_token } = JSON.parse(readFileSync(saved()[0], "utf8"));
+  const statusWithToken = async () =>
+    (
+      await sim.fetch(`${server.url}/api/now/table/incident`, {
+        headers: { authorization: `Bearer ${access_token}` },
+      })
+    ).status;
+  assert.equal(await statusWithToken(), 200);
+  const toToken = [
+    "--config",
+    path,
+    "setup",
+    "--instance",
+    server.url,
+    "--auth",
+    "token",
+    "--client",
+    "vscode",
+  ];
+  const { stderr } = await run(toToken, { env: cleanEnv({ ACCESS_TOKEN: sim.account.accessToken }) });
+  assert.deepEqual([saved(), await statusWithToken()], [[], 401], stderr);
+  assert.match((await run(["--config", path, "logout"])).stderr, /no browser sign-in/);
+});
+
+test("a settings file that would be found before the saved one is named", async (t) => {
+  const { sim, server } = await serveInstance(t);
+  const cwd = dirname(tempFile(".env", "SERVICENOW_MODE=read-only\n"));
+  const env = cleanEnv({ ACCESS_TOKEN: sim.account.accessToken });
+  const setup = await run(["setup", "--instance", server.url, "--auth", "token", "--client", "cursor"], {
+    env,
+    cwd,
+  });
+  const doctor = await run(["doctor"], { env, cwd });
+  for (const text of [setup.stderr, doctor.stdout])
+    assert.match(text, /is found first, so .*servicenow-mcp.\.env is read only with --config/);
 });
 
 test("what does not work, or is not given, is not saved", async (t) => {

@@ -103,7 +103,7 @@ test("the command line prints results, and exits 1 on errors", async () => {
       ["--help"],
       ["tools", "--demo"],
       ["--demo", "custom-pt-br", "call", "list_incidents", '{"limit":1}', "--json"],
-      ["--demo", "call", "get_incident", '{"identifier":"INC1"}'],
+      ["call", "--demo", "get_incident", '{"identifier":"INC1"}'],
       ["--demo", "call", "list_incidents", "{limit:1}"],
       ["--demo", "call", "list_incident"],
       ["--demo=nope", "call", "list_incidents"],

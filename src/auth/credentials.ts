@@ -38,6 +38,7 @@ export function authType(settings: Settings): AuthType {
     );
   }
   if (only) return only;
+  if (settings.JWT_KEY_FILE) return "oauth";
   if (settings.USERNAME) return "basic";
   throw new Failure(
     "config",

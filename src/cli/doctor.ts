@@ -6,7 +6,7 @@ import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
 import { Call } from "../incidents/call.ts";
 import { diagnose, type Finding } from "../incidents/diagnosis.ts";
-import { type Observation, runWriteTrial } from "../incidents/write/trial.ts";
+import { NOT_TRIED, type Observation, runWriteTrial } from "../incidents/write/trial.ts";
 import { oneLine } from "../mcp/text/quoting.ts";
 import { allOf } from "../servicenow/query/query.ts";
 import { configuredWorkspace } from "./account.ts";
@@ -113,7 +113,8 @@ async function examine({ environment, around }: Runtime): Promise<{ findings: Fi
       ? { check: "settings", status: "warn", detail: "A value may be misread.", fix: doubts.join(" ") }
       : { check: "settings", status: "ok", detail: "valid" },
   ];
-  findings.push(...(await reach(site)));
+  if (around.fetch) findings.push({ check: "network", status: "skipped", detail: "The demo uses none." });
+  else findings.push(...(await reach(site)));
   if (findings.some(({ status }) => status === "fail")) return { findings };
   if (settings.OIDC_ISSUER) findings.push(await providerFinding(site, settings.OIDC_ISSUER));
   if (settings.OIDC_ISSUER && !settings.USERNAME) {
@@ -157,6 +158,13 @@ async function confirmTrial(origin: string) {
     throw invalid("Cancelled; nothing was written.");
 }
 
+function observationLine({ behaviour, observed, assumed }: Observation): string {
+  if (observed === NOT_TRIED) return `not tried   ${behaviour}`;
+  return observed === assumed
+    ? `as assumed  ${behaviour}: ${observed}`
+    : `DIFFERS     ${behaviour}: ${observed} (assumed: ${assumed})`;
+}
+
 /** Holds no address, name, secret or incident text. */
 async function writeTest(call: Call, findings: Finding[], flags: DoctorFlags) {
   if (!flags.yes) await confirmTrial(call.api.origin);
@@ -177,15 +185,15 @@ async function writeTest(call: Call, findings: Finding[], flags: DoctorFlags) {
     checks: Object.fromEntries(findings.map(({ check, status }) => [check, status])),
     observations,
   };
-  const line = ({ behaviour, observed, assumed }: Observation) =>
-    `${observed === assumed ? "as assumed" : "DIFFERS   "}  ${behaviour}: ${observed}${observed === assumed ? "" : ` (assumed: ${assumed})`}`;
   const checks = findings.map(({ check, status }) => `${check} ${status}`).join(", ");
   console.log(
     flags.json
       ? JSON.stringify(report, null, 2)
-      : [`${PRODUCT.name} ${report.version} on Node ${report.node}`, checks, ...observations.map(line)].join(
-          "\n",
-        ),
+      : [
+          `${PRODUCT.name} ${report.version} on Node ${report.node}`,
+          checks,
+          ...observations.map(observationLine),
+        ].join("\n"),
   );
 }
 

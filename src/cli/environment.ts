@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type EnvFile, findEnvFile, readEnvFile } from "../config/env-file.ts";
+import { type EnvFile, holdsSettings, readEnvFile } from "../config/env-file.ts";
 import { PREFIX } from "../config/schema.ts";
 import { type Configuration, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure } from "../core/failure.ts";
+import { unique } from "../core/words.ts";
 import { configFolder, packageRoot } from "./paths.ts";
 
 export interface GlobalOptions {
@@ -24,7 +26,22 @@ export const realVariables = (): Variables =>
   );
 
 const searchedPaths = () =>
-  [process.cwd(), packageRoot(), configFolder()].map((folder) => join(folder, ".env"));
+  unique([process.cwd(), packageRoot(), configFolder()].map((folder) => join(folder, ".env")));
+
+/** Says so where the file that `setup` saves is passed over for one found before it. */
+export function shadowNote(): string | undefined {
+  const saved = join(configFolder(), ".env");
+  const first = searchedPaths().find((path) => {
+    try {
+      return holdsSettings(path);
+    } catch {
+      return true; // A broken file stops the search too.
+    }
+  });
+  return first && first !== saved && existsSync(saved)
+    ? `${first} is found first, so ${saved} is read only with --config; the two are never merged.`
+    : undefined;
+}
 
 /** A secret and its `_FILE` form are one setting, so a real variable overrides both. */
 const isOverridden = (name: string, real: Variables) =>
@@ -38,8 +55,8 @@ export function readEnvironment(
   const real = realVariables();
   let file: EnvFile | undefined;
   try {
-    if (config) file = readEnvFile(resolve(config));
-    else if (!adjust) file = findEnvFile(searchedPaths());
+    const path = config ? resolve(config) : !adjust && searchedPaths().find(holdsSettings);
+    if (path) file = readEnvFile(path);
   } catch (error) {
     const { code, path } = error as NodeJS.ErrnoException;
     const settings =
@@ -57,8 +74,8 @@ export function readEnvironment(
     .map(([, doubt]) => doubt);
   if (!(settings instanceof Failure)) return { surface, settings, file, doubts };
   const where = file
-    ? `Settings come from the environment and ${file.path}.`
-    : `No settings file was found (${searchedPaths().join(", ")}).`;
+    ? (!config && shadowNote()) || `Settings come from the environment and ${file.path}.`
+    : `No settings file was found (${searchedPaths().join(", ")}); the \`setup\` command writes one.`;
   return {
     surface,
     settings: new Failure("config", `${settings.message} ${where} Mend that and restart the server.`),

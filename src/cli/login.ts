@@ -6,6 +6,7 @@ import { oauthGrant } from "../auth/grant.ts";
 import { savedForm } from "../auth/saved-login.ts";
 import { TokenStore } from "../auth/token-store.ts";
 import { isLoopback } from "../config/instance-url.ts";
+import type { Settings } from "../config/schema.ts";
 import { MINUTE } from "../core/clock.ts";
 import { Failure, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
@@ -65,9 +66,12 @@ function awaitReturn(redirect: URL, state: string, whenListening: () => void): P
   });
 }
 
+export const usesBrowser = (settings: Settings) =>
+  authType(settings) === "oauth" && oauthGrant(settings) === "authorization_code";
+
 export async function logIn(site: Site, { browser }: { browser: boolean }) {
   const { settings } = site;
-  if (authType(settings) !== "oauth" || oauthGrant(settings) !== "authorization_code") {
+  if (!usesBrowser(settings)) {
     throw new Failure(
       "config",
       "These settings would not use a browser sign-in. Set SERVICENOW_CLIENT_ID and SERVICENOW_OAUTH_GRANT=authorization_code, or run `setup`.",
@@ -109,6 +113,12 @@ export async function logIn(site: Site, { browser }: { browser: boolean }) {
 }
 
 export async function logOut(site: Site) {
+  if (!site.settings.CLIENT_ID) {
+    throw new Failure(
+      "config",
+      "These settings have no browser sign-in. To end an earlier one, set its SERVICENOW_CLIENT_ID.",
+    );
+  }
   const client = oauthClientFor(site, "authorization_code");
   const store = new TokenStore(site.configFolder, site.settings);
   await store.locked(async () => {

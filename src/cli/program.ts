@@ -113,13 +113,13 @@ program
   .description("revoke and delete the tokens from login")
   .action(async () => (await import("./login.ts")).logOut(await site()));
 
-/** A bare `--demo` would take the command after it for a profile. */
+/** A bare `--demo` would take the command, tool or arguments after it for a profile. */
 function withProfile(argument: string, index: number, all: string[]): string {
   const next = all[index + 1];
   const isBare =
     argument === "--demo" &&
     (!next ||
-      next.startsWith("-") ||
+      /^[-{]|_/.test(next) ||
       next === "help" ||
       program.commands.some((command) => command.name() === next));
   return isBare ? `--demo=${DEFAULT_PROFILE}` : argument;

@@ -4,17 +4,17 @@ import * as prompts from "@clack/prompts";
 import { readEnvFile } from "../config/env-file.ts";
 import { saveEnvFile } from "../config/save-env-file.ts";
 import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName } from "../config/schema.ts";
-import { isSet, readSettings } from "../config/settings.ts";
-import { Failure, invalid } from "../core/failure.ts";
+import { isSet, readSettings, type Variables } from "../config/settings.ts";
+import { Failure, invalid, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
 import { allOf } from "../servicenow/query/query.ts";
 import { configuredWorkspace } from "./account.ts";
-import { type GlobalOptions, realVariables } from "./environment.ts";
+import { type GlobalOptions, realVariables, shadowNote } from "./environment.ts";
 import { commandLine, HOSTS, type Host } from "./hosts.ts";
-import { logIn } from "./login.ts";
+import { logIn, logOut, usesBrowser } from "./login.ts";
 import { configFolder, ownLaunch } from "./paths.ts";
 import { surroundings } from "./runtime.ts";
-import { WAYS } from "./sign-in-ways.ts";
+import { QUESTIONS, type Question, WAYS } from "./sign-in-ways.ts";
 import { siteOf } from "./site.ts";
 
 export interface SetupFlags {
@@ -57,8 +57,8 @@ async function choose(
   );
 }
 
-async function ask(name: SettingName, isOptional = false): Promise<string | undefined> {
-  const { schema, help, secret }: Setting = SETTINGS[name];
+async function ask(name: Question, isOptional = false): Promise<string | undefined> {
+  const { schema, secret }: Setting = SETTINGS[name];
   if (!hasTerminal()) {
     if (isOptional) return undefined;
     throw invalid(
@@ -72,7 +72,7 @@ async function ask(name: SettingName, isOptional = false): Promise<string | unde
         ? undefined
         : "This is needed.";
   const question = {
-    message: `${name}${isOptional ? " (Enter for none)" : ""}: ${help.replace(/`| In a file.*/g, "")}`,
+    message: `${QUESTIONS[name]}${isOptional ? " (Enter for none)" : ""}`,
     validate,
     ...SCREEN,
   };
@@ -90,23 +90,22 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
     CA_FILE: flags.caFile,
   };
   const variables: Record<string, string> = {};
-  const take = async (name: SettingName, need: "needed" | "optional" | "unasked") => {
+  const take = async (name: SettingName, otherwise?: () => Promise<string | undefined>) => {
     const key = !flagged[name] && real[`${PREFIX}${name}_FILE`] ? `${PREFIX}${name}_FILE` : PREFIX + name;
-    const value =
-      flagged[name] ?? real[key] ?? (need === "unasked" ? undefined : await ask(name, need === "optional"));
+    const value = flagged[name] ?? real[key] ?? (await otherwise?.());
     // A host starts the server in a folder of its own choosing.
     if (value) variables[key] = /_(FILE|DIR|LOG)$/.test(key) ? resolve(value.trim()) : value;
   };
-  await take("INSTANCE_URL", "needed");
+  await take("INSTANCE_URL", () => ask("INSTANCE_URL"));
   const way = WAYS[await choose("--auth", flags.auth, "How do you sign in?", WAYS)];
   for (const [name, value] of Object.entries(way?.fixed ?? {})) variables[PREFIX + name] = value;
-  for (const name of way?.asks ?? []) await take(name, "needed");
-  for (const name of way?.optional ?? []) await take(name, "optional");
+  for (const name of way?.asks ?? []) await take(name, () => ask(name));
+  for (const name of way?.optional ?? []) await take(name, () => ask(name, true));
   // A host passes on neither these variables nor the one that places the config folder.
   if (way === WAYS.browser) variables[`${PREFIX}TOKEN_DIR`] = configFolder();
   const { Network, Behaviour, Policy } = SETTING_GROUPS;
   for (const name of [...LOGIN_OPTIONS, ...Object.keys({ ...Network, ...Behaviour, ...Policy })])
-    await take(name as SettingName, "unasked");
+    await take(name as SettingName);
   return variables;
 }
 
@@ -125,6 +124,16 @@ async function prove(variables: Record<string, string>, path: string, browser: b
   console.error(`Connected to ${settings.INSTANCE_URL}${me ? ` as ${describeMe(me)}` : ""}.`);
 }
 
+/** Once its settings are replaced, `logout` could no longer reach an earlier browser sign-in. */
+async function endReplacedLogin(before: Variables, after: Variables, path: string) {
+  const [{ settings: old, surface }, { settings: current }] = [readSettings(before), readSettings(after)];
+  if (old instanceof Failure || current instanceof Failure || !old.CLIENT_ID || !usesBrowser(old)) return;
+  const isSameLogin = old.INSTANCE_URL === current.INSTANCE_URL && old.CLIENT_ID === current.CLIENT_ID;
+  if (isSameLogin) return;
+  console.error(`Ending the earlier browser sign-in to ${old.INSTANCE_URL}.`);
+  await logOut(siteOf(old, surroundings(surface.LOG_LEVEL, path)));
+}
+
 function printEntry(host: string, words: string[]) {
   const { where, entry } = HOSTS[host as Host];
   console.error(`\n${where}\n`);
@@ -137,10 +146,10 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
   const path = resolve(options.config ?? join(configFolder(), ".env"));
   const variables = await gather(flags);
   const host = await chooseHost();
-  const kept = Object.entries(existsSync(path) ? readEnvFile(path).variables : {}).filter(
-    ([name]) => !CREDENTIALS.includes(name),
-  );
-  await prove({ ...Object.fromEntries(kept), ...variables }, path, flags.browser).catch((error) => {
+  const before = existsSync(path) ? readEnvFile(path).variables : {};
+  const kept = Object.entries(before).filter(([name]) => !CREDENTIALS.includes(name));
+  const after = { ...Object.fromEntries(kept), ...variables };
+  await prove(after, path, flags.browser).catch((error) => {
     if (!(error instanceof Failure)) throw error;
     const flagsHint = error.code === "connection" ? " setup takes --proxy and --ca-file." : "";
     throw new Failure(error.code, `${error.message}${flagsHint} No settings were saved.`);
@@ -149,5 +158,9 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
   console.error(
     `Saved in ${path}, which only you can read. To check the rest, run: ${commandLine(["--config", path, "doctor"])}`,
   );
+  const ended = await orFailure(endReplacedLogin(before, after, path));
+  if (ended instanceof Failure) console.error(ended.message);
+  const shadow = !options.config && shadowNote();
+  if (shadow) console.error(shadow);
   printEntry(host, ["--config", path]);
 }

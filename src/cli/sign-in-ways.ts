@@ -1,10 +1,23 @@
 import type { SettingName } from "../config/schema.ts";
 
+export const QUESTIONS = {
+  INSTANCE_URL: "Your instance: its name, such as acme, or any URL on it",
+  USERNAME: "ServiceNow user name",
+  PASSWORD: "Password",
+  CLIENT_ID: "Client ID of the OAuth application",
+  CLIENT_SECRET: "Client secret",
+  JWT_KEY_FILE: "Path of the private key, as PEM",
+  JWT_KEY_ID: "Key ID in the application's verifier map",
+  API_KEY: "API key",
+  ACCESS_TOKEN: "Bearer token",
+} satisfies Partial<Record<SettingName, string>>;
+export type Question = keyof typeof QUESTIONS;
+
 interface Way {
   title: string;
   fixed: Partial<Record<SettingName, string>>;
-  asks: SettingName[];
-  optional?: SettingName[];
+  asks: Question[];
+  optional?: Question[];
 }
 
 const oauth = (grant: string) => ({ AUTH_TYPE: "oauth", OAUTH_GRANT: grant });

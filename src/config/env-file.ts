@@ -53,15 +53,11 @@ export function readEnvFile(path: string): EnvFile {
   return { path, variables, doubts };
 }
 
-/** The first of these files that holds one of our settings. */
-export function findEnvFile(paths: string[]): EnvFile | undefined {
-  for (const path of paths) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
-    // Another program's file, in whatever state, is none of our business.
-    if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) continue;
-    const file = readEnvFile(path);
-    const ours = Object.entries(file.variables).filter(([name]) => name.toUpperCase().startsWith(PREFIX));
-    if (ours.some(([, value]) => isSet(value))) return file;
-  }
-  return undefined;
+export function holdsSettings(path: string): boolean {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  // Another program's file, in whatever state, is none of our business.
+  if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) return false;
+  return Object.entries(readEnvFile(path).variables).some(
+    ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value),
+  );
 }

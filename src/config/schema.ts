@@ -156,7 +156,7 @@ const team = {
   HTTP_TOKENS: {
     schema: namedTokens.optional(),
     secret: true,
-    help: "Bearer tokens in front of the one configured account, as `name:token,name:token`.",
+    help: "Bearer tokens in front of the one configured account, as `name:token,name:token`, each of 16 characters or more.",
   },
   PUBLIC_URL: {
     schema: secureUrl.transform((value) => new URL(value).origin).optional(),

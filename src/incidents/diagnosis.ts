@@ -85,6 +85,12 @@ async function policy(call: Call): Promise<Verdict> {
       `The instance has no state ${unknown}.`,
       "Set SERVICENOW_RESOLVED_STATES to its values for resolved.",
     );
+  const unmatched = call.policy.unmatched(schema);
+  if (unmatched.length > 0)
+    return warn(
+      `No column of incident that this account can read is called ${unmatched.join(" or ")}.`,
+      "Check SERVICENOW_HIDDEN_FIELDS: it takes column names, and a wrong one hides nothing.",
+    );
   return ok(`${MODE}${groups ? `, for ${groups.map(({ name }) => name).join(", ")}` : ""}`);
 }
 

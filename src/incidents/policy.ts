@@ -2,8 +2,14 @@ import type { Settings } from "../config/schema.ts";
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
 import type { Instance } from "../instance/instance.ts";
-import { DIRECTORIES, type Named } from "../instance/references.ts";
-import { lacksField, likelyField, type Schema } from "../instance/schema.ts";
+import { DIRECTORIES, LOOKUP_COLUMNS, type Named } from "../instance/references.ts";
+import {
+  fieldsAbbreviatedBy,
+  isStockField,
+  lacksField,
+  likelyField,
+  type Schema,
+} from "../instance/schema.ts";
 import { INTERNAL_FIELDS, MIRRORS } from "../instance/stock.ts";
 import { anyOf, narrowed, type Query } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
@@ -38,14 +44,22 @@ export class Policy {
     return this.hasScope || this.hidden.size > 0;
   }
 
-  /** A misspelt hidden field would leave the real one showing. */
+  /** Hidden names that fit no known column. One may yet be real: unreadable, or reached by a dot-walk. */
+  unmatched(schema: Schema): string[] {
+    return (this.settings.HIDDEN_FIELDS ?? []).filter(
+      (name) => lacksField(schema, name) && !isStockField(name) && !LOOKUP_COLUMNS.has(name),
+    );
+  }
+
+  /** A misspelt or shortened name would leave the real field showing. */
   assertUnderstood(schema: Schema) {
-    for (const name of this.settings.HIDDEN_FIELDS ?? []) {
-      const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
-      if (meant && !this.hidden.has(meant)) {
+    for (const name of this.unmatched(schema)) {
+      const likely = likelyField(schema, name);
+      const meant = likely ? [likely] : fieldsAbbreviatedBy(schema, name);
+      if (meant.length > 0 && !meant.some((field) => this.hidden.has(field))) {
         throw new Failure(
           "config",
-          `SERVICENOW_HIDDEN_FIELDS names \`${name}\`, which is no field. Correct it to \`${meant}\`, or list both.`,
+          `SERVICENOW_HIDDEN_FIELDS names \`${name}\`, which is no field. Correct it to ${meant.map((field) => `\`${field}\``).join(" or ")}, or list both.`,
         );
       }
     }

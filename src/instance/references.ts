@@ -62,6 +62,24 @@ export function directoryOf(table: string, nameColumn = "name"): Directory {
 export const directoryFields = ({ keys, details, activeOnly }: Directory) =>
   unique([...keys, ...details, ...(activeOnly ? ["active"] : [])]);
 
+const TASK_DETAILS = ["assignment_group", "assigned_to", "cmdb_ci"];
+/** What a lookup shows beyond `details`. */
+export const MORE_DETAILS: Record<keyof typeof DIRECTORIES, string[]> = {
+  user: ["phone", "location", "manager"],
+  group: ["manager", "email"],
+  ci: ["ip_address", "operational_status"],
+  service: ["operational_status"],
+  problem: [...TASK_DETAILS, "workaround"],
+  change: [...TASK_DETAILS, "start_date", "end_date"],
+};
+export const CONTACT = ["name", "user_name", "email", "phone", "mobile_phone"];
+
+export const LOOKUP_COLUMNS = new Set([
+  ...Object.values<Directory>(DIRECTORIES).flatMap(directoryFields),
+  ...Object.values(MORE_DETAILS).flat(),
+  ...CONTACT,
+]);
+
 export const isInUse = (directory: Directory, row: Row) =>
   !directory.activeOnly || row.values.active !== "false";
 
@@ -183,7 +201,7 @@ export async function resolveName(
   if (only && inUse.length === 1 && unreadable <= 0) return { id: only.id, name: shown(only, keys[0]) };
 
   const candidates = (rows: Row[]) => describeCandidates(directory, rows);
-  const choose = `Call again with ${keys.length > 1 ? "the user name or email" : "the exact name or sys_id"} of the right one; ask the user if unsure.`;
+  const choose = `Give ${keys.length > 1 ? "the user name or email" : "the exact name or sys_id"} of the right one; ask the user if unsure.`;
   if (only) {
     const unseen = unreadable > 0 ? `, and ${unreadable} that this account cannot read` : "";
     throw new Failure(

@@ -2,7 +2,9 @@ import type { Failure } from "../core/failure.ts";
 import { fold, nearMiss } from "../core/words.ts";
 import {
   BOOLEAN_FIELDS,
+  CUSTOMER_FIELDS,
   DURATION_FIELDS,
+  FORM_ORDER,
   isJournalField,
   MERGED_JOURNAL,
   NUMBER_FIELDS,
@@ -80,6 +82,17 @@ export function likelyField({ fields }: Schema, typed: string): string | undefin
     nearMiss(name, fields.keys())
   );
 }
+
+/** The columns that the name could be short for, as `u_external_ref` is for `u_external_reference`. */
+export function fieldsAbbreviatedBy({ fields }: Schema, typed: string): string[] {
+  const starts = typed.split("_");
+  return [...fields.keys()].filter((name) =>
+    starts.every((start) => name.split("_").some((word) => word.startsWith(start))),
+  );
+}
+
+export const isStockField = (name: string) =>
+  stockKind(name) !== "unknown" || FORM_ORDER.includes(name) || CUSTOMER_FIELDS.includes(name);
 
 /** As `likelyField`, but also a column that merely holds the word. Good for a hint, too loose for a refusal. */
 export const suggestedField = (schema: Schema, typed: string) =>

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { PERIODS } from "../incidents/read/window.ts";
 
-/** Limits on arguments, set above real use. docs/limits.md states them. */
+/** Limits on arguments, set above real use. docs/results.md states them. */
 const MAX = { name: 300, link: 2000, query: 6000, text: 100_000, fields: 200, allFields: 1_000_000 };
 
 const notBlank = (schema: z.ZodString) => schema.refine((value) => value.trim() !== "", "must not be blank");

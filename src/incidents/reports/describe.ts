@@ -50,6 +50,8 @@ export async function describeInstance(call: Call, given: { fields?: string[] })
       `incident has no field \`${name}\` that this account can read${didYouMean(suggestedField(schema, name))}`,
     );
   }
+  for (const name of call.policy.unmatched(schema))
+    call.warn(`The hidden field \`${name}\` is no readable column of incident, so it may hide nothing.`);
   if (!me) call.warn("The instance does not say who this account is.");
   if (schema.source === "records")
     call.warn(

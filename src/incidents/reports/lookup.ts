@@ -1,12 +1,14 @@
 import { Failure, invalid, orFailure } from "../../core/failure.ts";
 import { counted, fold, unique } from "../../core/words.ts";
 import {
+  CONTACT,
   DIRECTORIES,
   type Directory,
   directoryFields,
   findExact,
   findPartial,
   isInUse,
+  MORE_DETAILS,
   withoutHidden,
   wordsOf,
 } from "../../instance/references.ts";
@@ -19,16 +21,6 @@ export type Kind = keyof typeof DIRECTORIES;
 export const EXTRAS = ["members", "support_group", "on_call"] as const;
 type Extra = (typeof EXTRAS)[number];
 
-const TASK_DETAILS = ["assignment_group", "assigned_to", "cmdb_ci"];
-const MORE_DETAILS: Record<Kind, string[]> = {
-  user: ["phone", "location", "manager"],
-  group: ["manager", "email"],
-  ci: ["ip_address", "operational_status"],
-  service: ["operational_status"],
-  problem: [...TASK_DETAILS, "workaround"],
-  change: [...TASK_DETAILS, "start_date", "end_date"],
-};
-const CONTACT = ["name", "user_name", "email", "phone", "mobile_phone"];
 const MAX_RECORDS = 10;
 const MAX_EXPANDED = 3;
 const MAX_MEMBERS = 100;

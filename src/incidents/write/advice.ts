@@ -31,14 +31,17 @@ export async function priorityAdvice(call: Call, priority: string): Promise<stri
 /** What ServiceNow's form insists on and its API does not. Instances differ, so these only warn. */
 export async function warnOfFormRules(call: Call, plan: Planned[], before?: Row) {
   const given = (name: string) => plannedValue(plan, name);
-  const resulting = (name: string) => given(name) ?? before?.values[name] ?? "";
+  const resulting = (name: string) =>
+    given(name) ?? (before && call.policy.redact(before).values[name]) ?? "";
   const state = given("state");
+  // A hidden field cannot be written, and whether it is empty is not to be told.
+  const lacks = (name: string, value = given(name)) => !value && !call.policy.hides(name);
   if (!before) {
     const { fields } = await call.schema();
     const mandatory = [...fields.values()].filter(
-      (field) => field.mandatory && field.name !== "caller_id" && !field.choices && !given(field.name),
+      (field) => field.mandatory && field.name !== "caller_id" && !field.choices && lacks(field.name),
     );
-    if (!given("caller_id"))
+    if (lacks("caller_id"))
       call.warn("No caller: the form demands one, and nobody is told of progress. Set `caller_id`.");
     if (mandatory.length > 0)
       call.warn(`The form demands these too: ${mandatory.map(({ name }) => name).join(", ")}.`);
@@ -47,13 +50,13 @@ export async function warnOfFormRules(call: Call, plan: Planned[], before?: Row)
     call.warn(
       "This edits an incident that was closed or cancelled, which the API allows and the form does not.",
     );
-  if (state === STATE.onHold && !resulting("hold_reason"))
+  if (state === STATE.onHold && lacks("hold_reason", resulting("hold_reason")))
     call.warn("On hold with no reason: the form demands `hold_reason`.");
-  if (state === STATE.onHold && resulting("hold_reason") === AWAITING_CALLER && !given("comments")) {
+  if (state === STATE.onHold && resulting("hold_reason") === AWAITING_CALLER && lacks("comments")) {
     call.warn("The form demands a comment that tells the caller what is awaited. Add one in `comments`.");
   }
   const isFinished = [...resolvedStates(call), STATE.closed, STATE.canceled].includes(state ?? "");
-  if (before && state && !isFinished && !isOpen(call, before) && !given("comments"))
+  if (before && state && !isFinished && !isOpen(call, before) && lacks("comments"))
     call.warn(
       "The form demands a comment to the caller when an incident is reopened. Add one in `comments`.",
     );

@@ -17,6 +17,8 @@ const FIELDS_WRITTEN = ["short_description", "description", "work_notes", "locat
 const WRITES = 11;
 const NO_RECORD = "0".repeat(31).concat("1");
 
+export const NOT_TRIED = "not tried";
+
 /** Fixed words only, so that a report can be shared. */
 export interface Observation {
   behaviour: string;
@@ -43,7 +45,7 @@ const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promis
     "A second POST of that sys_id is",
     "refused",
     async ({ call, id, post, read }) => {
-      if (call.workspace.writes.clientSysId !== "honoured") return "not tried";
+      if (call.workspace.writes.clientSysId !== "honoured") return NOT_TRIED;
       const outcome = await orFailure(post({ sys_id: id, short_description: `${TITLE} (2)` }));
       if ((await read()).values.short_description !== TITLE) return "written over the first";
       return outcome instanceof Failure ? "refused" : "accepted";
@@ -134,11 +136,11 @@ const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promis
     "A dot-walk through task.ref_incident is applied",
     "yes",
     async ({ call }) => {
-      const { rows, total } = await call.api.list("task_sla", {
-        query: allOf(where(viaTask("caller_id"), "=", NO_RECORD)),
-        fields: [],
-        limit: 1,
-      });
+      const slas = (...terms: Term[]) =>
+        call.api.list("task_sla", { query: allOf(...terms), fields: [], limit: 1 });
+      const any = await orFailure(slas());
+      if (any instanceof Failure || any.rows.length === 0) return NOT_TRIED;
+      const { rows, total } = await slas(where(viaTask("caller_id"), "=", NO_RECORD));
       return yesNo(!total && rows.length === 0);
     },
   ],

@@ -52,7 +52,7 @@ export const findSimilarIncidentsTool = defineTool({
     text: longText().optional().describe("Or a symptom, error or stack trace, in the tickets' language"),
     state: names().optional().describe("E.g. `open` for outages; any by default"),
     since: moment().describe("Opened since: ISO date or a span, e.g. 90d"),
-    limit: z.int().min(1).max(20).optional().describe("Default 5"),
+    limit: z.int().min(1).max(20).optional().describe("Default 5, at most 20"),
   },
   output: output({ records: OBJECTS, labels: OBJECT, warnings: TEXTS }),
   run: (given, call) => findSimilar(call, given),

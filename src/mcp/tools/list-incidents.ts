@@ -16,7 +16,7 @@ export const listIncidentsTool = defineTool({
     ...filters,
     sort: name().optional().describe("Field, `-` for descending. With filters, newest first by default"),
     fields: names().optional().describe("Column names; a short set by default"),
-    limit: z.int().min(1).max(100).optional().describe("Default 20"),
+    limit: z.int().min(1).max(100).optional().describe("Default 20, at most 100"),
     offset: z.int().min(0).max(100_000_000).optional().describe("The last page's next_offset"),
   },
   output: output({

@@ -24,7 +24,7 @@ export const searchKnowledgeTool = defineTool({
   input: {
     text: name().optional().describe("Words to search for"),
     number: name().optional().describe("Or one article's number, to read it"),
-    limit: z.int().min(1).max(20).optional().describe("Default 5"),
+    limit: z.int().min(1).max(20).optional().describe("Default 5, at most 20"),
   },
   output: output({ articles: OBJECTS, warnings: TEXTS }),
   run: (given, call) => searchKnowledge(call, given),
