@@ -301,6 +301,25 @@ test("an article is Markdown with no image links, and only if it is published", 
   ]);
 });
 
+test("articles come from the Knowledge API without the table, and from the table with a warning", async () => {
+  const desk = await openDesk();
+  const { number, sys_updated_on } = desk.sim.row("kb_knowledge", desk.marks.articles.published);
+  const closing = (path, status) => {
+    desk.sim.clearFaults();
+    desk.sim.addFault({ kind: "status", status, times: Number.POSITIVE_INFINITY, match: { path } });
+  };
+  closing("kb_knowledge", 403);
+  const fromApi = (await desk.ok("search_knowledge", { number })).data;
+  assert.deepEqual([fromApi.articles[0].updated_on, fromApi.warnings], [sys_updated_on, []]);
+  closing("sn_km_api", 500);
+  const fromTable = (await desk.ok("search_knowledge", { number })).data;
+  assert.deepEqual(fromTable.articles, fromApi.articles);
+  assertWarns(fromTable, /shared blocks/);
+  const found = (await desk.ok("search_knowledge", { text: "vpn" })).data;
+  assert.deepEqual(numbersOf(found.articles), [number]);
+  assertWarns(found, /Knowledge API failed/);
+});
+
 test("every report obeys GROUPS and HIDDEN_FIELDS", async () => {
   const desk = await openDesk({
     settings: { GROUPS: "Database", HIDDEN_FIELDS: "work_notes,close_notes,assigned_to" },

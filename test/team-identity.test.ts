@@ -205,3 +205,12 @@ test("someone who is told to back off holds no place that others need", async (t
   });
   await other.ok("list_incidents");
 });
+
+test("a provider is found by RFC 8414 metadata alone, and one with none is not called a wrong issuer", async (t) => {
+  const readiness = async (missingPaths) => {
+    const { settings } = await startCompany(t, "https://mcp.invalid", { missingPaths });
+    return (await fetch(`${(await startReplica(t, settings)).origin}/readyz`)).text();
+  };
+  assert.match(await readiness(/openid-configuration/), /"ready"/);
+  assert.match(await readiness(/well-known/), /keys cannot be fetched/);
+});

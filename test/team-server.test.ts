@@ -22,6 +22,9 @@ async function shared(t, settings = {}) {
   return { sim, settings: all, ...(await startReplica(t, all)) };
 }
 
+const callsInFlight = async (origin) =>
+  Number(/^servicenow_mcp_calls_in_flight (\d+)/m.exec(await (await fetch(`${origin}/metrics`)).text())[1]);
+
 async function until(condition) {
   for (let tries = 0; tries < 500 && !(await condition()); tries++) await delay(20);
   assert.ok(await condition());
@@ -128,8 +131,6 @@ test("a full server answers 503, and the instance sees no more than its limit", 
   });
   sim.addFault({ kind: "hang", times: Number.POSITIVE_INFINITY, match: incidentList });
   const hangUp = new AbortController();
-  const inFlight = async () =>
-    Number(/^servicenow_mcp_calls_in_flight (\d+)/m.exec(await (await fetch(`${origin}/metrics`)).text())[1]);
   const waiting = names
     .slice(1)
     .flatMap((name) =>
@@ -138,13 +139,49 @@ test("a full server answers 503, and the instance sees no more than its limit", 
       ),
     );
   const settled = Promise.allSettled(waiting);
-  await until(async () => (await inFlight()) === 256);
+  await until(async () => (await callsInFlight(origin)) === 256);
   assert.equal((await post(url, tokenOf("p0"))).status, 503);
   assert.ok(sim.peakInFlight <= 2);
   hangUp.abort();
   await settled;
-  await until(async () => (await inFlight()) === 0);
+  await until(async () => (await callsInFlight(origin)) === 0);
 });
+
+for (const [era, CONFIRM] of [
+  ["legacy", "none"],
+  ["legacy", "customer-visible"],
+  ["modern", "none"],
+]) {
+  test(`a cancelled call writes nothing and frees its place (${era} client, CONFIRM=${CONFIRM})`, async (t) => {
+    const { sim, url, origin } = await shared(t, { CONFIRM, TIMEOUT: 300 });
+    const [first, second] = [
+      await connectAs(t, url, tokenOf("ana"), { era }),
+      await connectAs(t, url, tokenOf("ana"), { era }),
+    ];
+    const identifier = sim.landmarks.catchUp;
+    const isLookUp = ({ method, path }) => method === "GET" && path.endsWith(identifier);
+    const stop = new AbortController();
+    const note = (client, text, signal = undefined) =>
+      client.ok(
+        "add_incident_comment",
+        { identifier, field: "work_notes", text },
+        { signal, timeout: 15_000 },
+      );
+    const seen = [];
+    sim.addFault({ kind: "hang", match: (request) => isLookUp(request) && seen.push(request) > 0 });
+    const cancelled = note(first, "Cancelled", stop.signal);
+    await until(() => seen.length > 0);
+    // This one has the same person and request id, and gets its turn only once the first is aborted.
+    const kept = note(second, "Kept");
+    await until(async () => (await callsInFlight(origin)) === 2);
+    stop.abort();
+    await assert.rejects(cancelled);
+    await kept;
+    await until(async () => (await callsInFlight(origin)) === 0);
+    assert.equal(sim.requests.filter(({ method }) => method === "PATCH").length, 1);
+    assert.ok(sim.journal(identifier).some(({ text }) => text === "Kept"));
+  });
+}
 
 test("on SIGTERM it finishes the calls in flight", async (t) => {
   const { sim, url, origin, child, ended, printed } = await shared(t);

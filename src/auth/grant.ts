@@ -24,5 +24,5 @@ export const GRANT_ADVICE: Record<Grant, string> = {
   authorization_code:
     "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET and SERVICENOW_REDIRECT_URI against the application on the instance.",
   jwt_bearer:
-    "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET, that SERVICENOW_JWT_KEY_FILE and SERVICENOW_JWT_KEY_ID match the verifier map, and that an active user has this value in the application's User field. ServiceNow refuses this grant for admins.",
+    "Check SERVICENOW_CLIENT_ID, SERVICENOW_CLIENT_SECRET, that SERVICENOW_JWT_KEY_FILE and SERVICENOW_JWT_KEY_ID match the verifier map, and that an active user has this value in the application's User field. ServiceNow is reported to refuse this grant for admins.",
 };

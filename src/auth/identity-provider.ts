@@ -24,12 +24,27 @@ const unreachable = () =>
     "The identity provider's keys cannot be fetched. Check SERVICENOW_OIDC_ISSUER and the network.",
   );
 
-async function discoverKeys({ issuer, fetch }: Provider): Promise<Keys> {
-  const response = await fetch(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`, {
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT),
-  });
-  const metadata = (await response.json()) as { issuer?: string; jwks_uri?: string };
+/** The MCP specification lets a provider offer either OpenID discovery or RFC 8414. */
+async function fetchMetadata({ issuer, fetch }: Provider) {
+  const { origin, pathname } = new URL(issuer);
+  const path = pathname.replace(/\/$/, "");
+  for (const place of [
+    `${path}/.well-known/openid-configuration`,
+    `/.well-known/oauth-authorization-server${path}`,
+  ]) {
+    const response = await fetch(origin + place, {
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT),
+    });
+    if (response.ok) return (await response.json()) as { issuer?: string; jwks_uri?: string };
+    await response.body?.cancel();
+  }
+  throw unreachable();
+}
+
+async function discoverKeys(provider: Provider): Promise<Keys> {
+  const { issuer, fetch } = provider;
+  const metadata = await fetchMetadata(provider);
   if (metadata.issuer !== issuer)
     throw new Failure(
       "config",

@@ -21,7 +21,7 @@ export const ASSISTANT = {
 const BOTH_SCOPES = "incidents.read incidents.write";
 
 /** A real identity provider with one pre-registered client. `mint` signs with its key, for tokens that it would not issue. */
-async function startProvider(t, resource) {
+async function startProvider(t, resource, missingPaths = /^$/) {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -42,7 +42,10 @@ async function startProvider(t, resource) {
       },
     },
   });
-  server.on("request", provider.callback());
+  const handle = provider.callback();
+  server.on("request", (request, response) =>
+    missingPaths.test(request.url) ? response.writeHead(404).end("{}") : handle(request, response),
+  );
   const mint = (user, claims = {}, key = privateKey) =>
     new SignJWT({
       iss: issuer,
@@ -58,9 +61,9 @@ async function startProvider(t, resource) {
 }
 
 /** An instance, a provider, and the settings with which people act as themselves at `publicUrl`. */
-export async function startCompany(t, publicUrl, options = {}) {
+export async function startCompany(t, publicUrl, { missingPaths, ...options } = {}) {
   const { sim, base, ways } = await serveInstance(t, options);
-  const { issuer, mint } = await startProvider(t, `${publicUrl}/mcp`);
+  const { issuer, mint } = await startProvider(t, `${publicUrl}/mcp`, missingPaths);
   return {
     sim,
     mint,

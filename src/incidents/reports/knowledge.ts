@@ -1,11 +1,13 @@
-import { Failure, invalid, isRefusal } from "../../core/failure.ts";
+import { Failure, failedWith, invalid, isRefusal } from "../../core/failure.ts";
 import { fold, quoted, shorten } from "../../core/words.ts";
 import { wordsOf } from "../../instance/references.ts";
 import { allOf, type Clause, search, sorted, type Term, where } from "../../servicenow/query/query.ts";
-import { asText, isObject, type Row, shown, toStoredTime, unexpected } from "../../servicenow/row.ts";
+import { asText, isObject, type Row, shown, toRow, toStoredTime, unexpected } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 
-const FIELDS = ["number", "short_description", "text", "workflow_state", "valid_to", "sys_updated_on"];
+const STATUS_FIELDS = ["workflow_state", "valid_to", "sys_updated_on"];
+const FIELDS = ["number", "short_description", "text", ...STATUS_FIELDS];
+const ARTICLES = "/api/sn_km_api/knowledge/articles";
 const PUBLISHED = "published";
 const MAX_SNIPPET = 240;
 const MAX_ARTICLE = 40_000;
@@ -39,7 +41,7 @@ const isCurrent = (call: Call, { values }: Row) =>
 
 async function searchApi(call: Call, words: string, limit: number): Promise<Article[]> {
   const { result } = await call.api.request({
-    path: "/api/sn_km_api/knowledge/articles",
+    path: ARTICLES,
     params: { query: words, limit },
   });
   if (!isObject(result) || !Array.isArray(result.articles)) throw unexpected("no list of articles came back");
@@ -82,9 +84,26 @@ async function searchTable(call: Call, words: string, limit: number): Promise<Ar
   return Promise.all(found);
 }
 
+/** The API is an optional application, so the table stands in where it is absent or broken. */
+const isBroken = (error: unknown) => failedWith(error, "unavailable", "unexpected_response");
+
+async function articleFromApi(call: Call, wanted: string): Promise<Row | undefined> {
+  if (!/^\w+$/.test(wanted)) return undefined;
+  const answer = await call.api
+    .request({ path: `${ARTICLES}/${wanted}`, params: { fields: STATUS_FIELDS.join(",") } })
+    .catch((error) => {
+      if (!isRefusal(error) && !isBroken(error)) throw error;
+    });
+  if (!isObject(answer?.result)) return undefined;
+  const { sys_id, number, short_description, content, fields } = answer.result;
+  const row = toRow({ ...(isObject(fields) && fields), sys_id, number, short_description, text: content });
+  return row.values.number?.toUpperCase() === wanted && row.values.text && isCurrent(call, row)
+    ? row
+    : undefined;
+}
+
 /** Versions of an article share its number. */
-async function readArticle(call: Call, typed: string): Promise<Article> {
-  const wanted = typed.trim().toUpperCase();
+async function articleFromTable(call: Call, wanted: string): Promise<Row> {
   const page = await call.api.list("kb_knowledge", {
     query: sorted(allOf(where("number", "=", wanted)), "-sys_updated_on"),
     fields: FIELDS,
@@ -101,6 +120,15 @@ async function readArticle(call: Call, typed: string): Promise<Article> {
       `There is no published article ${quoted(wanted)} that this account can read${state ? `: it is ${quoted(state)}` : ""}. Search with \`text\`.`,
     );
   }
+  call.warn(
+    "The Knowledge API did not give this article, so any shared blocks in it may be missing; the link has them.",
+  );
+  return row;
+}
+
+async function readArticle(call: Call, typed: string): Promise<Article> {
+  const wanted = typed.trim().toUpperCase();
+  const row = (await articleFromApi(call, wanted)) ?? (await articleFromTable(call, wanted));
   const markdown = await toMarkdown(row.values.text ?? "");
   if (markdown === "")
     call.warn("The article's body is unreadable, or is kept in a template's fields; open the link.");
@@ -125,7 +153,9 @@ export async function searchKnowledge(
   const { words } = search("IR_AND_OR_QUERY", text);
   if (!/[\p{L}\p{N}]/u.test(words)) throw invalid("`text` holds no word to search for.");
   const fromApi = await searchApi(call, words, limit + 1).catch((error) => {
-    if (!isRefusal(error)) throw error;
+    if (isBroken(error))
+      call.warn("The Knowledge API failed, so the table was searched, with a cruder ranking.");
+    else if (!isRefusal(error)) throw error;
     return [];
   });
   const articles = fromApi.length > 0 ? fromApi : await searchTable(call, words, limit + 1);

@@ -129,7 +129,7 @@ async function explain(call: Call, { field, label }: Planned, miss: Change, afte
     return `\`${name}\` was cut to ${miss.to.length} characters.`;
   const stored = `\`${name}\` is ${miss.status === "ignored" ? "still " : ""}${quoted(miss.to_label ?? miss.to)}, not ${quoted(label ?? requested)}`;
   if (name === "priority") return `${stored}. ${await priorityAdvice(call, requested)}`;
-  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, or the value is not accepted" : "a rule on the instance set it"}.`;
+  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}.`;
 }
 
 /** One sentence for each field that was not stored as asked, and for each reference to no record. */

@@ -2,6 +2,7 @@ import { displayValue } from "../display.ts";
 import { tableOf } from "../instance.ts";
 import { select } from "../query/compile.ts";
 import { compileTextSearch, withoutMarkup, wordsOf } from "../query/text-search.ts";
+import { recordNotFound } from "../refusal.ts";
 import type { Row, Table } from "../table.ts";
 import { type Answer, type Call, countParam, listParam, result } from "./call.ts";
 
@@ -49,4 +50,20 @@ export function searchArticles(call: Call): Answer {
       ...(call.params.fields && { fields: extraFields(call, table, row) }),
     }));
   return result({ meta: { count: hits.length, start, end: start + articles.length }, articles });
+}
+
+/** No document says that an unpublished article is withheld here, so it is not. */
+export function readArticle(call: Call, id: string): Answer {
+  const table = tableOf(call.instance, "kb_knowledge");
+  const row = table.get(id) ?? select(call, table, `number=${id}`).rows[0];
+  if (!row) throw recordNotFound();
+  return result({
+    content: row.text,
+    template: false,
+    number: row.number,
+    sys_id: row.sys_id,
+    short_description: row.short_description,
+    display_attachments: false,
+    ...(call.params.fields && { fields: extraFields(call, table, row) }),
+  });
 }

@@ -2,7 +2,7 @@ import { openTable } from "../access.ts";
 import { apiDenied, noSuchResource, Refusal, writeDenied } from "../refusal.ts";
 import { attachmentMetadata, downloadAttachment, listAttachments, uploadAttachment } from "./attachments.ts";
 import { type Answer, type Call, failure, listParam, result } from "./call.ts";
-import { searchArticles } from "./knowledge.ts";
+import { readArticle, searchArticles } from "./knowledge.ts";
 import { presenter } from "./present.ts";
 import { tableStats } from "./stats.ts";
 import { listRows, readableRow } from "./table-read.ts";
@@ -79,6 +79,12 @@ const ROUTES: Route[] = [
     methods: GET,
     pattern: /^sn_km_api\/knowledge\/articles$/,
     handle: searchArticles,
+    gate: ["knowledgeApi", noSuchResource],
+  },
+  {
+    methods: GET,
+    pattern: /^sn_km_api\/knowledge\/articles\/(\w+)$/,
+    handle: readArticle,
     gate: ["knowledgeApi", noSuchResource],
   },
   {

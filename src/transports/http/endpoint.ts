@@ -14,6 +14,7 @@ import { TOOLS } from "../../mcp/tools/index.ts";
 import { isObject } from "../../servicenow/row.ts";
 import { type Access, identify, lacksWriteScope } from "./access.ts";
 import type { Admission } from "./admission.ts";
+import { LegacyCancellation } from "./legacy-cancellation.ts";
 import { LegacySessions } from "./legacy-sessions.ts";
 import { HttpRefusal, sendJson } from "./refusal.ts";
 
@@ -61,14 +62,18 @@ export function createEndpoint({ access, admission, backendFor, keepsSessions, l
   const backendIn = (authInfo?: AuthInfo) => authInfo?.extra?.backend as Backend;
   const stateless = createMcpHandler(({ authInfo }) => createServer(backendIn(authInfo)), { onerror });
   const sessions = new LegacySessions();
+  const cancellation = new LegacyCancellation();
   const toMcp = toNodeHandler(
     {
       async fetch(request, options = {}) {
-        if (!keepsSessions || !(await isLegacyRequest(request, options.parsedBody)))
-          return stateless.fetch(request, options);
-        const backend = backendIn(options.authInfo);
-        return sessions.fetch(request, options.parsedBody, backend.principal ?? "", () =>
-          createServer(backend),
+        const { parsedBody, authInfo } = options;
+        if (!(await isLegacyRequest(request, parsedBody))) return stateless.fetch(request, options);
+        const backend = backendIn(authInfo);
+        const person = backend.principal ?? "";
+        return cancellation.around(request, parsedBody, person, () =>
+          keepsSessions
+            ? sessions.fetch(request, parsedBody, person, () => createServer(backend))
+            : stateless.fetch(request, options),
         );
       },
     },
