@@ -120,6 +120,29 @@ describe("in Chromium, through AppBridge", { skip: unless(CHROMIUM, "chromium") 
     );
   });
 
+  test("after a write, Back shows the board as it now is, and a narrow board names its values", async (t) => {
+    const { desk, view, show, press, text } = await openViews(t);
+    await show("list_incidents", {
+      assigned_to: "nobody",
+      state: ["open"],
+      query: `sys_id=${desk.marks.unassigned}`,
+    });
+    const assignee = view.locator('td[data-field="assigned_to"]');
+    assert.deepEqual(
+      [
+        await assignee.innerText(),
+        await assignee.evaluate((cell) => getComputedStyle(cell, "::before").content),
+      ],
+      ["Nobody", '"Assigned to "'],
+    );
+    for (const button of [desk.number(desk.marks.unassigned), "Assign to me", "Back"]) await press(button);
+    assert.match(await text(), /No incidents match/);
+    await show("list_incidents", { offset: 500 });
+    assert.match(await text(), /past the end/);
+    await press("Previous");
+    assert.match(await text(), /281–300 of 300/);
+  });
+
   test("actions that the policy forbids are absent", async (t) => {
     const cases = [
       [{ MODE: "read-only" }, []],

@@ -1,9 +1,20 @@
 import type { IncidentList, QueueSection, QueueSummary, Values } from "../src/incidents/results.ts";
-import { type Answer, type Arguments, read } from "./bridge.ts";
+import { type Answer, type Arguments, read, refreshed } from "./bridge.ts";
 import { incidentLink } from "./card.ts";
 import { type Child, el, show } from "./dom.ts";
 import { fieldTitle, spanText, timeText, valueText } from "./format.ts";
-import { action, empty, footer, heading, priorityBadge, question, section, warnings } from "./parts.ts";
+import {
+  action,
+  backButton,
+  empty,
+  footer,
+  type GoBack,
+  heading,
+  priorityBadge,
+  question,
+  section,
+  warnings,
+} from "./parts.ts";
 
 const LEADING = ["number", "short_description", "priority", "state"];
 const URGENT_SECTIONS = ["critical", "sla_breached"];
@@ -17,10 +28,10 @@ const opensOnClick = ({ target, currentTarget }: Event) => {
     (currentTarget as HTMLElement).querySelector("button")?.click();
 };
 
-export function showList(answer: Answer<IncidentList>, back?: () => void) {
+export function showList(answer: Answer<IncidentList>, back?: GoBack) {
   const { value: list, facts, given } = answer;
   const { records, offset, limit, total, next_offset, slas } = list;
-  const again = () => showList(answer, back);
+  const again = async () => showList(await refreshed("list_incidents", answer), back);
   // The instance sorts and pages, so that an order holds across all of the results.
   const reload = (changes: Arguments) => async () =>
     showList(await read("list_incidents", { ...given, ...changes }), back);
@@ -51,6 +62,7 @@ export function showList(answer: Answer<IncidentList>, back?: () => void) {
     if (value === undefined) return el("em", { class: "muted" }, "unreadable");
     const text = valueText(facts, list.time_zone, name, value, list.labels[name]?.[value]);
     if (name === "number") return incidentLink(value, again, record.sys_id);
+    if (name === "assigned_to" && value === "") return el("span", { class: "muted" }, "Nobody");
     return name === "priority" && value ? priorityBadge(text, value) : text;
   };
   const slaCell = (record: Values) =>
@@ -63,22 +75,35 @@ export function showList(answer: Answer<IncidentList>, back?: () => void) {
     el(
       "tr",
       { onclick: opensOnClick },
-      columns.map((name) => el("td", { "data-field": name }, cell(record, name))),
-      slas && el("td", {}, slaCell(record)),
+      columns.map((name) =>
+        el(
+          "td",
+          { "data-field": name, "data-title": LEADING.includes(name) ? undefined : fieldTitle(facts, name) },
+          cell(record, name),
+        ),
+      ),
+      slas && el("td", { "data-title": "SLA" }, slaCell(record)),
     );
 
-  const place = `${offset + 1}–${Math.min(offset + limit, total ?? offset + records.length)}${total === null ? "" : ` of ${total.toLocaleString()}`}`;
+  const isPastEnd = total !== null && offset >= total;
+  const place = isPastEnd
+    ? ""
+    : `${offset + 1}–${Math.min(offset + limit, total ?? offset + records.length)}${total === null ? "" : ` of ${total.toLocaleString()}`}`;
   show(
     el(
       "header",
       {},
-      back && el("button", { type: "button", class: "link", onclick: back }, "← Back"),
+      backButton(back),
       heading(total === null ? "Incidents" : incidents(total)),
       question(list, given.query),
     ),
     warnings(list.warnings),
     records.length === 0
-      ? empty(total === 0 ? "No incidents match." : "This page has no incident that you can read.")
+      ? empty(
+          total === 0
+            ? "No incidents match."
+            : `This page ${isPastEnd ? "is past the end" : "has no incident that you can read"}.`,
+        )
       : el(
           "div",
           { class: "scroller" },
@@ -96,7 +121,7 @@ export function showList(answer: Answer<IncidentList>, back?: () => void) {
         action(
           { id: "previous", disabled: offset === 0 },
           "Previous",
-          reload({ offset: Math.max(0, offset - limit) }),
+          reload({ offset: Math.max(0, Math.min(offset, total ?? offset) - limit) }),
         ),
         el("span", { class: "muted" }, place),
         action({ id: "next", disabled: next_offset === null }, "Next", reload({ offset: next_offset })),
@@ -107,7 +132,7 @@ export function showList(answer: Answer<IncidentList>, back?: () => void) {
 
 export function showQueue(answer: Answer<QueueSummary>) {
   const { value: queue, given } = answer;
-  const again = () => showQueue(answer);
+  const again = async () => showQueue(await refreshed("get_queue_summary", answer));
   const totalOf = ({ total, at_least }: QueueSection) =>
     total === null ? "?" : `${total.toLocaleString()}${at_least ? "+" : ""}`;
   const described = new Set<string>();

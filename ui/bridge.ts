@@ -13,11 +13,15 @@ export interface Answer<Value> {
   value: Value;
   facts: ViewFacts;
   given: Arguments;
+  /** How many writes the page had sent when this came. */
+  writesBefore: number;
 }
 
 type ToolResult = Awaited<ReturnType<App["callServerTool"]>>;
 
 const app = new App({ name: "ServiceNow incidents", version: "1" });
+
+let writesSent = 0;
 
 const textOf = ({ content }: ToolResult) =>
   content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
@@ -30,7 +34,7 @@ function answerOf<Value>(result: ToolResult, given: Arguments): Answer<Value> {
   };
   const value = result.structuredContent ?? facts.value;
   if (result.isError || !value) throw new Error(textOf(result));
-  return { value: value as Value, facts, given };
+  return { value: value as Value, facts, given, writesBefore: writesSent };
 }
 
 export const mayCallTools = () => app.getHostCapabilities()?.serverTools !== undefined;
@@ -38,8 +42,13 @@ export const mayCallTools = () => app.getHostCapabilities()?.serverTools !== und
 export const read = async <Value>(name: string, given: Arguments) =>
   answerOf<Value>(await app.callServerTool({ name, arguments: given }), given);
 
+/** The answer as it is now: a write made since may have changed it. */
+export const refreshed = async <Value>(name: string, answer: Answer<Value>) =>
+  answer.writesBefore === writesSent ? answer : read<Value>(name, answer.given);
+
 /** A write is an ordinary tool call, so policy and audit hold. Its text says all that was ignored or refused. */
 export async function write(name: string, given: Arguments): Promise<{ isError: boolean; text: string }> {
+  writesSent += 1;
   try {
     const result = await app.callServerTool({ name, arguments: given });
     return { isError: result.isError ?? false, text: textOf(result) };

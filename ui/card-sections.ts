@@ -90,7 +90,7 @@ export function timeline(incident: Incident, composer: Child, older: Child) {
     ],
     composer,
     entries.length === 0
-      ? empty(info.total === 0 ? "No comments or work notes yet." : "No entries in this period.")
+      ? empty(info.total === 0 ? "No entries that can be read." : "No entries in this period.")
       : el(
           "ol",
           { class: "timeline" },

@@ -1,9 +1,18 @@
 import type { Incident } from "../src/incidents/results.ts";
-import { type Answer, type Arguments, mayCallTools, read, write } from "./bridge.ts";
+import { type Answer, type Arguments, mayCallTools, read, refreshed, write } from "./bridge.ts";
 import { otherSections, slaSection, timeline } from "./card-sections.ts";
 import { type Child, el, show } from "./dom.ts";
 import { fieldTitle, valueText } from "./format.ts";
-import { action, footer, heading, priorityBadge, section, warnings } from "./parts.ts";
+import {
+  action,
+  backButton,
+  footer,
+  type GoBack,
+  heading,
+  priorityBadge,
+  section,
+  warnings,
+} from "./parts.ts";
 
 const IN_HEADER = ["state", "priority"];
 const PROSE = ["description", "close_notes"];
@@ -19,14 +28,14 @@ const FIRST = [
 const CARD_PARTS = ["journal", "slas", "related"];
 
 interface CardState {
-  back?: () => void;
+  back?: GoBack;
   /** What the last write answered. */
   outcome?: Child;
   draft?: string;
 }
 
 /** A number that opens its card, and comes back to `back`. */
-export const incidentLink = (number: string, back: () => void, identifier = number) =>
+export const incidentLink = (number: string, back: GoBack, identifier = number) =>
   action({ class: "link number" }, number, async () =>
     showCard(await read("get_incident", { identifier, include: CARD_PARTS }), { back }),
   ) || el("strong", {}, number);
@@ -53,7 +62,7 @@ export function showCard(answer: Answer<Incident>, { back, outcome, draft = "" }
     { id: "note", rows: 2, "aria-label": "Work note", placeholder: "Work note: the caller does not see it" },
     draft,
   );
-  const again = () => showCard(answer, { back, draft: note.value });
+  const again = async () => showCard(await refreshed("get_incident", answer), { back, draft: note.value });
 
   async function send(tool: string, more: Arguments, spendsDraft = false) {
     const result = await write(tool, { identifier, ...more });
@@ -146,7 +155,7 @@ export function showCard(answer: Answer<Incident>, { back, outcome, draft = "" }
       el(
         "div",
         { class: "topline" },
-        back && el("button", { type: "button", class: "link", onclick: back }, "← Back"),
+        backButton(back),
         el("strong", { class: "number" }, stored("number")),
         stored("priority") && priorityBadge(shown("priority"), stored("priority")),
         stored("state") && el("span", { class: "badge" }, shown("state")),

@@ -65,7 +65,7 @@ export function chartData(
     ...(isCount && isWhole && others.length > 0 ? [{ label: "Others", keys: others }] : []),
   ];
   return {
-    kind: bucket ? "line" : isCount && seriesFields.length > 0 ? "stacked bars" : "bars",
+    kind: buckets.length > 1 ? "line" : isCount && seriesFields.length > 0 ? "stacked bars" : "bars",
     labels: axis.map(({ label }) => label),
     series: series.map(({ label, keys }) => ({ label, data: axis.map(({ key }) => valueAt(key, keys)) })),
     isCut: allBars.length > MAX_BARS || (!(isCount && isWhole) && others.length > 0),

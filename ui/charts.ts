@@ -77,7 +77,15 @@ function plot(canvas: HTMLCanvasElement, { kind, labels, series }: ChartData, un
   const names = {
     stacked,
     grid: { display: false },
-    ticks: { maxRotation: 0, autoSkipPadding: isLine ? 16 : 0 },
+    ticks: {
+      maxRotation: 0,
+      autoSkipPadding: isLine ? 16 : 0,
+      // The axis gets at most half the width, and would cut off a longer label's beginning.
+      callback(index: string | number) {
+        const [label, room] = [labels[Number(index)] ?? "", Math.floor(document.body.clientWidth / 17)];
+        return !isLine && label.length > room ? `${label.slice(0, room - 1)}…` : label;
+      },
+    },
   };
   chart = new Chart(canvas, {
     type: isLine ? "line" : "bar",

@@ -72,3 +72,7 @@ export function action(
   };
   return mayCallTools() && el("button", { type: "button", ...attributes, onclick }, label);
 }
+
+export type GoBack = () => Promise<void>;
+
+export const backButton = (back: GoBack | undefined) => back && action({ class: "link" }, "← Back", back);
