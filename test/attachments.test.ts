@@ -35,6 +35,38 @@ test("text pages join up to the whole file, with no character cut", async () => 
   );
 });
 
+test("a file is judged by its content, and an exact name wins", async () => {
+  const { ok, fails, sim, marks } = await openDesk();
+  const identifier = marks.withAttachments;
+  const png = sim.attachmentBytes(
+    sim.rows("sys_attachment").find((row) => row.content_type === "image/png").sys_id,
+  );
+  const attach = (name, contentType, bytes) => {
+    sim.attach(identifier, { name, contentType, bytes: Buffer.from(bytes) });
+    return { identifier, attachment: name };
+  };
+  for (const [name, type] of [
+    ["a.png", "application/octet-stream"],
+    ["b", "image/jpeg"],
+  ])
+    assert.equal((await ok("read_attachment", attach(name, type, png))).content[1].mimeType, "image/png");
+  await fails("invalid_input", "read_attachment", attach("c.png", "image/png", "words"), /not really/);
+  await fails(
+    "invalid_input",
+    "read_attachment",
+    attach("d.log", "text/plain", Buffer.from("words", "utf16le")),
+    /UTF-16/,
+  );
+  assert.match((await ok("read_attachment", attach("e.log", "text/plain", "up\n\0\0\0FATAL"))).text, /FATAL/);
+  attach("Relatório.txt", "text/plain", "other");
+  assert.equal(
+    (await ok("read_attachment", attach("relatorio.txt", "text/plain", "this"))).data.text,
+    "this",
+  );
+  await ok("add_attachment", { identifier, file_name: "notes.ts", text: "let a" });
+  assert.equal((await ok("read_attachment", { identifier, attachment: "notes.ts" })).data.text, "let a");
+});
+
 test("an image comes as an image, and other files get a clear answer", async () => {
   const desk = await openDesk();
   const identifier = desk.marks.withAttachments;

@@ -191,12 +191,15 @@ describe("GROUPS", () => {
   });
 
   test("returns nothing when the instance drops the restriction", async () => {
-    await (await scoped({ ignoredQueryFields: ["assignment_group"] })).fails(
-      "policy",
-      "list_incidents",
-      {},
-      /ignored the restriction/,
-    );
+    const ignoring = await scoped({ ignoredQueryFields: ["assignment_group"] });
+    for (const given of [{}, { offset: 1000 }, { query: "descriptionLIKEnowhere" }])
+      await ignoring.fails("policy", "list_incidents", given, /ignored the restriction/);
+    // The rows still tell, where the instance changes after it was probed.
+    const changing = await scoped();
+    await changing.warm();
+    changing.sim.behaviours.ignoredQueryFields = ["assignment_group"];
+    for (const tool of ["list_incidents", "count_incidents"])
+      await changing.fails("policy", tool, {}, /ignored the restriction/);
   });
 
   test("holds for writes, creates, links and cascades, and allows a handover", async () => {

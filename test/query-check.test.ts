@@ -53,6 +53,17 @@ const REFUSED = [
   ["RLQUERYtask_sla^ENDRLQUERY", /write it like RLQUERY/],
   ["RLQUERYtask_sla.task,>=1^NQactive=true^ENDRLQUERY", /cannot stand inside/],
   ["RLQUERYtask_sla.task,>=1^123TEXTQUERY321=vpn^ENDRLQUERY", /Only plain conditions/],
+  ["opened_at>javascript:gs.dateGenerate('16-06-2026','00:00:00')", /takes a real date/],
+  [
+    "opened_atBETWEENjavascript:gs.dateGenerate('2026-06-01','start')@javascript:gs.dateGenerate('2026-06-31','end')",
+    /takes a real date/,
+  ],
+  ["opened_at>javascript:gs.dateGenerate('yesterday')", /takes a real date/],
+  ["opened_atMORETHANresolved_at@banana@after@1", /the units are/],
+  [`assignment_groupLIKE${"a".repeat(32)}`, /not its sys_id/],
+  ["watch_listCONTAINSAlex Morgan", /holds sys_ids/],
+  ["watch_listINAlex Morgan", /holds sys_ids/],
+  ["sys_id=INC0010001", /32 hex digits/],
   ["ORpriority=1", /no term stands before/],
   ["ORDERBYDESCcreated", /did you mean `sys_created_on`/],
   ["opened_atSAMEASclosed@day", /did you mean `closed_at`/],
@@ -79,6 +90,8 @@ const SURPRISING = [
   ["category!=network^ORsubcategoryISEMPTY", /also leaves out/],
   ["descriptionLIKEvpn AND state=1", /is one value/],
   ["opened_at>2026-06-01 00:00:00", /are UTC/],
+  ["numberININC0010001 INC0010002", /is one number/],
+  ["numberIN(INC0010001,INC0010002)", /brackets/],
   ["made_sla=false", /not maintained/],
   ['short_descriptionLIKE"vpn"', /quotes/],
 ];
@@ -96,7 +109,11 @@ const UNREMARKABLE = [
   `watch_listLIKE${ID}^NQ watch_listLIKEjavascript:gs.getUserID()^EQ `,
 ];
 
+const FISCAL = `SchedulePeriod('${ID}','This fiscal month')`;
+
 const FROM_THE_LIST_VIEW = [
+  "123TEXTQUERY321=vpn^ORDERBYzztextsearchyy",
+  `opened_atONThis fiscal month@javascript:gs.beginningOfThis${FISCAL}@javascript:gs.endOfThis${FISCAL}`,
   "active=true^stateNOT IN6,7^priority=1^ORpriority=2^EQ^ORDERBYDESCsys_updated_on",
   "assigned_toDYNAMIC90d1921e5f510100a9ad2572f2b477fe^NQassignment_groupDYNAMICd6435e965f510100a9ad2572f2b47744",
   "opened_atONToday@javascript:gs.beginningOfToday()@javascript:gs.endOfToday()",
@@ -266,4 +283,20 @@ test("a date field takes a date, and a sort is sent once, with its tie-breaker",
     "priorityIN1,2^u_review>2026-02-01^ORDERBYDESCpriority^ORDERBYnumber^ORDERBYsys_id",
   );
   assert.equal((await desk.ok("list_incidents")).data.query, "ORDERBYsys_id");
+});
+
+test("a label under LIKE, and a priority that does not exist, do not pass for an empty answer", async () => {
+  const desk = await openDesk();
+  assertWarns(
+    (await desk.ok("list_incidents", { query: "categoryLIKEInquiry / Help" })).data,
+    /category=inquiry/,
+  );
+  await desk.fails("invalid_input", "list_incidents", { priority: ["P9"] }, /1 - Critical/);
+});
+
+test("the search around an empty index goes on to its second page where there is no total", async () => {
+  const desk = await openDesk({ behaviours: { textSearch: "unindexed", countHeader: false } });
+  const page = async (offset, limit) =>
+    (await desk.ok("list_incidents", { text: "vpn", offset, limit })).data.records;
+  assert.deepEqual(await page(5, 5), (await page(0, 10)).slice(5));
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "./support/desk.ts";
+import { assertWarns, openDesk, stored } from "./support/desk.ts";
 
 const PATCH = { method: "PATCH" };
 const SETTLED = 200_000;
@@ -58,7 +58,7 @@ test("a note that cannot be read back is sent again only if the record has not c
   desk.sim.addFault({ kind: "reset", when: "after", match: PATCH });
   await desk.fails("outcome_unknown", "add_incident_comment", note(desk));
   desk.clock.advance(SETTLED);
-  await desk.fails("outcome_unknown", "add_incident_comment", note(desk), /has changed since/);
+  await desk.fails("outcome_unknown", "add_incident_comment", note(desk), /may have changed since/);
   assert.equal(copies(desk), 2);
   await desk.ok("add_incident_comment", note(desk, { allow_duplicate: true }));
   assert.equal(copies(desk), 3);
@@ -133,5 +133,54 @@ test("a write that was sent is never said to have changed nothing", async () => 
   assert.doesNotMatch(
     await desk.fails("rejected", "update_incident", update(desk, { priority: "1" })),
     /Nothing was changed/,
+  );
+});
+
+test("a new key is not taken for finished work with the same words", async () => {
+  const { ok, sim, clock } = await openDesk();
+  const short_description = "Password reset";
+  const old = sim.insert("incident", {
+    short_description,
+    sys_created_by: sim.account.username,
+    state: "6",
+    close_code: "Duplicate",
+    close_notes: "x",
+    sys_created_on: stored(clock.now() - 5 * 3_600_000),
+  });
+  const { data } = await ok("create_incident", { short_description, idempotency_key: "new" });
+  assert.deepEqual([data._replayed, data.sys_id === old.sys_id], [undefined, false]);
+});
+
+test("a create or upload that is repeated, and fails before it can check, does not say that nothing changed", async () => {
+  const desk = await openDesk();
+  const calls = {
+    create_incident: { short_description: "Late", fields: { caller_id: "Tom Becker" } },
+    add_attachment: { identifier: desk.marks.catchUp, file_name: "a.txt", text: "Late" },
+  };
+  for (const [tool, given] of Object.entries(calls)) {
+    desk.sim.clearFaults();
+    desk.sim.addFault({ kind: "late-commit", afterMs: 30_000, match: { method: "POST" } });
+    await desk.fails("outcome_unknown", tool, given);
+    desk.clock.advance(11 * 60_000);
+    desk.sim.addFault({
+      kind: "status",
+      status: 503,
+      times: Number.POSITIVE_INFINITY,
+      match: { path: "/table/" },
+    });
+    assert.doesNotMatch(
+      await desk.fails("unavailable", tool, given, /may have been stored/),
+      /Nothing was changed/,
+    );
+  }
+});
+
+test("resolving what a colleague has resolved says whose resolution it replaces", async () => {
+  const { ok, sim } = await openDesk();
+  const { sys_id: identifier } = sim.rows("incident").find((row) => row.state === "6" && row.resolved_by);
+  const given = { identifier, code: "Duplicate", notes: "Mine" };
+  assertWarns(
+    (await ok("resolve_incident", { ...given, dry_run: true })).data,
+    /already resolved, by "\w+ .*close_notes/,
   );
 });

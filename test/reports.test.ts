@@ -210,6 +210,44 @@ describe("find_similar_incidents", () => {
     );
   });
 
+  test("knows hosts, addresses and codes however they are pasted, and the error at the end of a long log", async () => {
+    const desk = await openDesk();
+    const routine = Array.from(
+      { length: 120 },
+      (_, index) => `2026-06-17 09:00:00 INFO worker-${index} took batch b${index}x7 from the queue`,
+    );
+    const frames = Array.from(
+      { length: 30 },
+      (_, index) => `  File "/app/m${index}.py", line 7, in step\n    value${index}x = helper${index}y(row)`,
+    );
+    const cases = [
+      ["Disk full on fileserver.corp.example", "users say they get a timeout on fileserver.corp.example"],
+      ["Cannot reach 10.20.30.40", "ping to 10.20.30.40 times out from the warehouse"],
+      ["Backup failed ORA-01555", "ORA 01555"],
+      [
+        "Feed stops: SocketTimeoutException: Read timed out",
+        [...routine, "java.net.SocketTimeoutException: Read timed out"].join("\n"),
+      ],
+      [
+        "psycopg2.errors.DeadlockDetected: deadlock detected",
+        [
+          "Traceback (most recent call last):",
+          ...frames,
+          "psycopg2.errors.DeadlockDetected: deadlock detected",
+        ].join("\n"),
+      ],
+    ];
+    const alike = async (text) => (await desk.ok("find_similar_incidents", { text })).data.records;
+    for (const [short_description, text] of cases) {
+      const { number } = desk.sim.insert("incident", { short_description });
+      assert.equal((await alike(text))[0]?.number, number, short_description);
+    }
+    desk.sim.insert("incident", { short_description: "Cannot open www.payroll.example" });
+    assert.ok((await alike("www.quokka.example")).length === 0);
+    const onCi = await alike(desk.nameOf("cmdb_ci", desk.marks.outageCi));
+    assert.ok(onCi.length > 0 && onCi.every(({ cmdb_ci }) => cmdb_ci === desk.marks.outageCi));
+  });
+
   test("falls back to LIKE when the index is empty or the search is dropped", async () => {
     for (const textSearch of ["unindexed", "dropped"]) {
       const desk = await openDesk({ behaviours: { textSearch }, incidentCount: 3000 });
@@ -266,60 +304,6 @@ test("lookup_references finds each kind, with members and support group", async 
   assert.deepEqual([data.records[0].members, hasWarning(data, /Cannot read memberships/)], [undefined, true]);
 });
 
-test("an article is Markdown with no image links, and only if it is published", async () => {
-  const desk = await openDesk({ behaviours: { knowledgeApi: false, textSearch: "dropped" } });
-  const img = '<img src="https://tracker.invalid/x" alt="menu">';
-  const html = `<h2>Steps</h2><script>evil()</script><ol><li>A &amp; B ${img}</li></ol><table><tr><th>Port</th></tr><tr><td>443 ${img}</td></tr></table><a href="https://example.com">${img}</a>`;
-  const { number } = desk.sim.insert("kb_knowledge", {
-    workflow_state: "published",
-    short_description: "Quokka",
-    text: html,
-  });
-  desk.sim.insert("kb_knowledge", {
-    number,
-    workflow_state: "draft",
-    short_description: "Quokka",
-    text: "draft",
-  });
-  const expired = desk.sim.insert("kb_knowledge", {
-    workflow_state: "published",
-    short_description: "Quokka",
-    valid_to: "2026-01-01",
-  });
-  const [{ markdown }] = (await desk.ok("search_knowledge", { number: number.toLowerCase() })).data.articles;
-  assert.match(markdown, /^## Steps\n\n1\. A & B \(image: menu\)[\s\S]*\| 443/);
-  assert.doesNotMatch(markdown, /evil|tracker/);
-  await desk.fails("not_found", "search_knowledge", { number: expired.number }, /expired/);
-  await desk.fails(
-    "not_found",
-    "search_knowledge",
-    { number: desk.sim.row("kb_knowledge", desk.marks.articles.draft).number },
-    /Draft/i,
-  );
-  assert.deepEqual(numbersOf((await desk.ok("search_knowledge", { text: "quokka" })).data.articles), [
-    number,
-  ]);
-});
-
-test("articles come from the Knowledge API without the table, and from the table with a warning", async () => {
-  const desk = await openDesk();
-  const { number, sys_updated_on } = desk.sim.row("kb_knowledge", desk.marks.articles.published);
-  const closing = (path, status) => {
-    desk.sim.clearFaults();
-    desk.sim.addFault({ kind: "status", status, times: Number.POSITIVE_INFINITY, match: { path } });
-  };
-  closing("kb_knowledge", 403);
-  const fromApi = (await desk.ok("search_knowledge", { number })).data;
-  assert.deepEqual([fromApi.articles[0].updated_on, fromApi.warnings], [sys_updated_on, []]);
-  closing("sn_km_api", 500);
-  const fromTable = (await desk.ok("search_knowledge", { number })).data;
-  assert.deepEqual(fromTable.articles, fromApi.articles);
-  assertWarns(fromTable, /shared blocks/);
-  const found = (await desk.ok("search_knowledge", { text: "vpn" })).data;
-  assert.deepEqual(numbersOf(found.articles), [number]);
-  assertWarns(found, /Knowledge API failed/);
-});
-
 test("every report obeys GROUPS and HIDDEN_FIELDS", async () => {
   const desk = await openDesk({
     settings: { GROUPS: "Database", HIDDEN_FIELDS: "work_notes,close_notes,assigned_to" },
@@ -366,5 +350,42 @@ test("every report obeys GROUPS and HIDDEN_FIELDS", async () => {
     "count_incidents",
     {},
     /ignored the restriction/,
+  );
+});
+
+test("an SLA past due but not yet flagged is breached in every tool", async () => {
+  const desk = await openDesk();
+  const [due] = (await desk.ok("list_incidents", { sla_within: "2h" })).data.records;
+  const count = async (more) =>
+    (await desk.ok("count_incidents", { query: `number=${due.number}`, ...more })).data;
+  const before = (await count({ metrics: ["sla_met"] })).metrics.sla_met;
+  desk.clock.advance(3 * 3_600_000);
+  const after = (await count({ metrics: ["sla_met"] })).metrics.sla_met;
+  assert.deepEqual([before.value, before.denominator, after.value, after.denominator], [1, 1, 0.5, 2]);
+  assert.deepEqual(
+    [(await count({ sla: "breached" })).total, (await count({ sla_within: "2h" })).total],
+    [1, 0],
+  );
+});
+
+test("an argument without effect, or a search that the policy narrowed, is said to be so", async () => {
+  const desk = await openDesk({ settings: { HIDDEN_FIELDS: "short_description,calendar_stc" } });
+  const cases = [
+    ["count_incidents", { date_field: "resolved" }, /no effect without/],
+    ["lookup_references", { kind: "problem", text: "vpn" }, /only numbers were searched/],
+    ["lookup_references", { kind: "user", text: "me", include: ["on_call"] }, /look up the group/],
+    ["find_similar_incidents", { text: "vpn" }, /hides short_description/],
+  ];
+  for (const [tool, given, pattern] of cases) assertWarns((await desk.ok(tool, given)).data, pattern);
+  assert.ok((await desk.ok("count_incidents", { metrics: ["mttr"] })).data.metrics.mttr.value > 0);
+  assert.doesNotMatch(JSON.stringify(desk.sim.requests), /calendar_stc/);
+});
+
+test("lookup_references knows my groups", async () => {
+  const { ok } = await openDesk();
+  const { records } = (await ok("lookup_references", { kind: "group", text: "Mine" })).data;
+  assert.deepEqual(
+    records.map(({ name }) => name),
+    (await ok("describe_instance")).data.me.groups.sort(),
   );
 });

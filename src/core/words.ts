@@ -4,6 +4,23 @@ import { distance } from "fastest-levenshtein";
 export const fold = (text: string) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
 
+/**
+ * Whether two texts are one name. Unlike `fold`, a word's accents may be left off but not swapped, as Hùng
+ * is not Hưng, and the vowel signs of other scripts count.
+ */
+export function isSameName(first: string, second: string): boolean {
+  const wordsOf = (name: string) => name.normalize("NFKD").toLowerCase().trim().split(/\s+/);
+  const bare = (word: string) => word.replace(/[\u0300-\u036f]/g, "");
+  const [words, others] = [wordsOf(first), wordsOf(second)];
+  return (
+    words.length === others.length &&
+    words.every((word, index) => {
+      const other = others[index] ?? "";
+      return word === other || bare(word) === other || word === bare(other);
+    })
+  );
+}
+
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 

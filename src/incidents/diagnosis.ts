@@ -136,14 +136,7 @@ async function textSearch(call: Call): Promise<Verdict> {
 
 async function appliesFilters(call: Call): Promise<Verdict> {
   const fields = ["number", "state", "priority", "assignment_group", "assigned_to", "opened_at"];
-  const isIgnored = async (field: string) => {
-    const { rows, total } = await call.api.list("incident", {
-      query: allOf(where(field, "ISEMPTY"), where(field, "ISNOTEMPTY")),
-      fields: [],
-      limit: 1,
-    });
-    return total || rows.length > 0 ? [field] : [];
-  };
+  const isIgnored = async (field: string) => ((await call.instance.ignoresFilterOn(field)) ? [field] : []);
   const ignored = (await Promise.all(fields.map(isIgnored))).flat();
   return ignored.length > 0
     ? fail(

@@ -17,6 +17,9 @@ import type { Row } from "../servicenow/row.ts";
 export const refusedByPolicy = (why: string) =>
   new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
 
+export const scopeIgnored = () =>
+  refusedByPolicy("The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.");
+
 export const hiddenFields = ({ HIDDEN_FIELDS = [] }: Settings): ReadonlySet<string> =>
   new Set(
     HIDDEN_FIELDS.flatMap((field) => [
@@ -101,16 +104,20 @@ export class Policy {
   }
 
   async scoped(query: Query): Promise<Query> {
-    const groups = await this.scope();
-    return groups
-      ? narrowed(
-          query,
-          anyOf(
-            "assignment_group",
-            groups.map(({ id }) => id),
-          ),
-        )
-      : query;
+    if (!this.hasScope) return query;
+    // Rows are checked too, but a total, or the very fact of a refusal, would tell of incidents outside.
+    const [groups = [], isIgnored] = await Promise.all([
+      this.scope(),
+      this.instance.ignoresFilterOn("assignment_group"),
+    ]);
+    if (isIgnored) throw scopeIgnored();
+    return narrowed(
+      query,
+      anyOf(
+        "assignment_group",
+        groups.map(({ id }) => id),
+      ),
+    );
   }
 
   /** Whether a group's incidents are in scope. An unreadable or empty group is not. */

@@ -4,7 +4,7 @@ import type { Choice, Field } from "./schema.ts";
 const withoutRank = (label: string) => label.replace(/^-?\d+ ?[-–:.] ?/, "");
 
 /** The choices that the text names, by the first rule that finds any. */
-export function matchChoices({ name, choices = [] }: Field, text: string): Choice[] {
+export function matchChoices({ name, choices = [], choicesPartial }: Field, text: string): Choice[] {
   const wanted = fold(text);
   const rank = name === "priority" ? /^p ?(\d)$/.exec(wanted)?.[1] : undefined;
   const rules: ((choice: Choice) => boolean)[] = [
@@ -15,12 +15,13 @@ export function matchChoices({ name, choices = [] }: Field, text: string): Choic
     ({ untranslated = "" }) =>
       untranslated !== "" && [fold(untranslated), withoutRank(fold(untranslated))].includes(wanted),
     ({ label }) => rank !== undefined && new RegExp(`^p?${rank}\\b`).test(fold(label)),
+    ({ value }) => value === rank,
   ];
   for (const rule of rules) {
     const matches = choices.filter(rule);
     if (matches.length > 0) return matches;
   }
-  return rank ? [{ value: rank, label: `P${rank}` }] : [];
+  return rank && (choicesPartial || choices.length === 0) ? [{ value: rank, label: `P${rank}` }] : [];
 }
 
 export const describeChoice = ({ value, label }: Choice) =>

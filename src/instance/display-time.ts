@@ -9,10 +9,11 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** The languages for which ServiceNow has a translation. */
 const LANGUAGES = "en pt es fr de it nl sv nb fi cs hu pl ru tr he ar th ja ko zh".split(" ");
-const AFTERNOON = /\bp\.? ?m\b|午後|下午|오후|\b(ip|em|odp|du|os)\b/;
-const MORNING = /\ba\.? ?m\b|午前|上午|오전|\b(ap|fm|dop|oo)\b/;
+const AFTERNOON = /\bp\.? ?m\b|午後|下午|오후|\b(ip|em|odp|du|os|nachm)\b| م$/;
+const MORNING = /\ba\.? ?m\b|午前|上午|오전|\b(ap|fm|dop|oo|vorm)\b| (de\.?|ص)$/;
+const ZONE_OR_UNIT = /^(utc|[a-z]{1,4}t|uhr|h)\.?$/;
 
-const DATE_THEN_TIME = /^(.*[^\d:.])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?\D*$/;
+const DATE_THEN_TIME = /^(.*[^\d:.])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(\D*)$/;
 
 let monthNames: string[][] | undefined;
 
@@ -34,7 +35,7 @@ function monthNamed(word: string): number {
 /** A displayed time as milliseconds on the reader's wall clock; NaN if it is no time in that order. */
 export function wallClock(displayed: string, order: DateOrder): number {
   const text = fold(displayed);
-  const [, datePart = "", hours, minutes, seconds = "0"] = DATE_THEN_TIME.exec(text) ?? [];
+  const [, datePart = "", hours, minutes, seconds = "0", suffix = ""] = DATE_THEN_TIME.exec(text) ?? [];
   const numbers = datePart.match(/\d+/g)?.map(Number) ?? [];
   if (numbers.length === 2) {
     const month = datePart
@@ -50,6 +51,8 @@ export function wallClock(displayed: string, order: DateOrder): number {
   const marker = [MORNING, AFTERNOON].findIndex((pattern) =>
     pattern.test(text.replace(/\d/g, " ").normalize("NFC")),
   );
+  // A word that we do not know may mean the afternoon.
+  if (marker < 0 && /\p{L}/u.test(suffix) && !ZONE_OR_UNIT.test(suffix.trim())) return Number.NaN;
   const hour = marker < 0 ? Number(hours) : (Number(hours) % 12) + 12 * marker;
   return Date.UTC(year < 100 ? 2000 + year : year, month - 1, day, hour, Number(minutes), Number(seconds));
 }

@@ -93,6 +93,15 @@ export class Instance {
     });
   }
 
+  /** Asks for what no incident can be, so anything that comes back shows that the terms were dropped. */
+  ignoresFilterOn(field: string): Promise<boolean> {
+    return this.#cache.get(`ignores:${field}`, async () => {
+      const query = allOf(where(field, "ISEMPTY"), where(field, "ISNOTEMPTY"));
+      const { rows, total } = await this.api.list("incident", { query, fields: [], limit: 1 });
+      return Boolean(total) || rows.length > 0;
+    });
+  }
+
   /** A sys_id passes as it is; `me` is this account. */
   async resolve(directory: Directory, text: string): Promise<Named> {
     const name = text.replace(/\s+/g, " ").trim().normalize("NFC");

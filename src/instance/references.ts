@@ -1,5 +1,5 @@
 import { Failure, orFailure } from "../core/failure.ts";
-import { fold, nearMiss, quoted, shorten, unique } from "../core/words.ts";
+import { fold, isSameName, nearMiss, quoted, shorten, unique } from "../core/words.ts";
 import type { Api, Page } from "../servicenow/api.ts";
 import { allOf, sorted, where } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
@@ -112,7 +112,7 @@ export async function findExact(
   const query = sorted(allOf(directory.keys.map((key) => where(key, "=", text))), directory.keys[0]);
   const page = await api.list(directory.table, { query, fields, limit: LIMIT });
   const rows = page.rows.filter((row) =>
-    directory.keys.some((key) => fold(row.values[key] ?? "") === fold(text)),
+    directory.keys.some((key) => isSameName(row.values[key] ?? "", text)),
   );
   if (rows.length < page.rows.length && (page.total ?? 0) > LIMIT) {
     throw new Failure(
@@ -217,7 +217,8 @@ export async function resolveName(
   }
   const near = await closeMatches(api, directory, text);
   const [same, other] = near.rows.filter((row) => fold(shown(row, keys[0])) === fold(text));
-  if (same && !other && near.isComplete) return { id: same.id, name: shown(same, keys[0]) };
+  if (same && !other && near.isComplete && isSameName(shown(same, keys[0]), text))
+    return { id: same.id, name: shown(same, keys[0]) };
   if (near.rows.length === 0) {
     throw new Failure(
       "not_found",

@@ -193,6 +193,9 @@ export const CASCADING_FIELDS = ["state", "incident_state", "hold_reason", "pare
 /** The list view's "is (dynamic) One of My Groups". */
 export const MY_GROUPS_FILTER = "d6435e965f510100a9ad2572f2b47744";
 
+/** No column: the list view sorts a text search by this, for its best matches first. */
+export const RELEVANCE_SORT = "zztextsearchyy";
+
 export const SLA_STAGE = {
   running: "in_progress",
   paused: "paused",

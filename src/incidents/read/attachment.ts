@@ -11,6 +11,8 @@ const PAGE_BYTES = 16_000;
 /** Base64 makes this the 5 MB that hosts accept. */
 const MAX_IMAGE_BYTES = 3_750_000;
 const LONGEST_CHARACTER = 4;
+/** A crash can leave a hole of zeros in a log; other files have them all through. */
+const MAX_NUL_RUNS = 2;
 
 const VIEWABLE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 const NOT_TEXT =
@@ -30,9 +32,10 @@ export interface AttachmentPage {
 export const imageOf = new WeakMap<AttachmentPage, { data: string; mimeType: string }>();
 
 function choose(files: Attachment[], wanted: string): Attachment {
-  const matches = files.filter(
-    (file) => file.sys_id === wanted.trim().toLowerCase() || fold(file.file_name) === fold(wanted),
+  const exact = files.filter(
+    (file) => file.sys_id === wanted.trim().toLowerCase() || file.file_name === wanted,
   );
+  const matches = exact.length > 0 ? exact : files.filter((file) => fold(file.file_name) === fold(wanted));
   const [only, other] = matches;
   if (only && !other) return only;
   const describe = (file: Attachment) =>
@@ -70,12 +73,13 @@ export async function readAttachment(
     );
   const page: AttachmentPage = { attachment, time_zone: await call.timeZones(), warnings: call.warnings };
 
-  if (VIEWABLE_IMAGE.test(type)) {
+  if (VIEWABLE_IMAGE.test(type) || /\.(png|jpe?g|gif|webp)$/i.test(file_name)) {
     if (size > MAX_IMAGE_BYTES) throw cannotShow(`is past the limit of ${MAX_IMAGE_BYTES} bytes for images`);
-    imageOf.set(page, {
-      data: (await downloadSlice(call.api, attachment, 0, size)).toString("base64"),
-      mimeType: type,
-    });
+    const bytes = await downloadSlice(call.api, attachment, 0, size);
+    // The stored type is the uploader's word, and a host refuses an image that is not what it claims.
+    const mimeType = (await (await import("file-type")).fileTypeFromBuffer(bytes))?.mime ?? "";
+    if (!VIEWABLE_IMAGE.test(mimeType)) throw cannotShow("is not really a PNG, JPEG, GIF or WebP image");
+    imageOf.set(page, { data: bytes.toString("base64"), mimeType });
     return page;
   }
   if (NOT_TEXT.test(type)) throw cannotShow("cannot be shown: only text, PNG, JPEG, GIF and WebP can");
@@ -90,8 +94,9 @@ export async function readAttachment(
     Math.min(size, start + PAGE_BYTES + LONGEST_CHARACTER),
   );
   const [first, end] = [start === 0 ? 0 : characterStart(bytes, 0), characterStart(bytes, PAGE_BYTES)];
-  const text = new TextDecoder().decode(bytes.subarray(first, end));
-  if (text.includes("\0")) throw cannotShow("is not UTF-8 text: it is binary, or UTF-16");
+  const text = new TextDecoder("utf-8", { ignoreBOM: start > 0 }).decode(bytes.subarray(first, end));
+  if (text.split(/\0+/).length - 1 > MAX_NUL_RUNS)
+    throw cannotShow("is not UTF-8 text: it is binary, or UTF-16");
   if (text.includes("\ufffd")) call.warn("Bytes that are not UTF-8 are shown as \ufffd.");
   return { ...page, text, offset: start + first, next_offset: start + end < size ? start + end : null };
 }

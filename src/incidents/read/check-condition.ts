@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { invalid } from "../../core/failure.ts";
-import { quoted } from "../../core/words.ts";
+import { fold, quoted } from "../../core/words.ts";
 import { matchChoices, validChoices } from "../../instance/choices.ts";
 import type { Field } from "../../instance/schema.ts";
 import {
@@ -41,8 +41,8 @@ const SHAPES: [operator: RegExp, value: RegExp, advice: string][] = [
   ],
   [
     /^(MORE|LESS)THAN$/,
-    /^[a-z\d_.]+@[a-z]+@(before|after|before_or_after)@\d+$/,
-    "write it like MORETHANopened_at@day@after@1",
+    /^[a-z\d_.]+@(minute|hour|day|dayofweek|week|month|quarter|year)@(before|after|before_or_after)@\d+$/,
+    "write it like MORETHANopened_at@day@after@1; the units are minute, hour, day, week, month, quarter and year",
   ],
   [
     /^DYNAMIC$/,
@@ -59,6 +59,12 @@ const SHAPES: [operator: RegExp, value: RegExp, advice: string][] = [
   ],
 ];
 
+function isReadableMoment(dateGenerateArguments: string): boolean {
+  const [, date, time = ""] =
+    /^.(\d{4}-\d\d-\d\d). ?, ?.(\d\d:\d\d:\d\d|start|end).$/.exec(dateGenerateArguments) ?? [];
+  return DateTime.fromSQL(`${date} ${time.includes(":") ? time : "00:00:00"}`, { zone: "utc" }).isValid;
+}
+
 /** Faults that show without any metadata. */
 export function checkSyntax(term: Condition) {
   const { operator, value } = term;
@@ -70,6 +76,8 @@ export function checkSyntax(term: Condition) {
     throw invalid(
       `${quoted(script)} is a script. Only the list view's date and user helpers, such as javascript:gs.daysAgoStart(7), may run.`,
     );
+  if (!(value.match(/(?<=javascript: ?gs\.dateGenerate\()[^)]*/g) ?? []).every(isReadableMoment))
+    refuse("dateGenerate takes a real date and time, as in gs.dateGenerate('2026-01-31','09:00:00')");
   const shape = SHAPES.find(([applies]) => applies.test(operator));
   if (shape && !shape[1].test(value.trim())) refuse(shape[2]);
   if (isOneOf(operator, PATTERN_OPERATORS) && value.trim() === "") refuse(`${operator} needs a value`);
@@ -133,6 +141,10 @@ function checkLiteral(term: Condition, field: Field, literal: string, verdicts: 
     verdicts.doubt(
       `\`${path}\` is a duration, written as a time after 1970: 1970-01-02 03:00:00 is 27 hours.`,
     );
+  else if (path === "sys_id" && isExact && !isSysId(literal))
+    verdicts.doubt(`\`sys_id\` takes 32 hex digits, not ${quoted(literal)}. For a number, use \`number\`.`);
+  else if (path === "number" && /\s/.test(literal))
+    verdicts.warn(`All of ${quoted(literal)} is one number. IN takes several, with commas between.`);
   else if (field.kind === "reference" && isExact && !isSysId(literal) && !BUILT_IN_IDS.includes(literal)) {
     verdicts.doubt(
       `\`${path}\` is a reference: it takes a sys_id, and ${quoted(literal)} matches nothing. Use a filter argument (\`group\`, \`assigned_to\`, \`caller\`, \`ci\`), ${path}.${field.targetName ?? "name"}=…, or for me ${path}=javascript:gs.getUserID()`,
@@ -150,6 +162,15 @@ function warnOfSurprises(term: Condition, field: Field, clause: Clause, { warn }
     warn(`The quotes in ${path}${operator}… are searched for too; values take none.`);
   if (/^=|\s(AND|OR|&&)\s+[a-z_.]+ ?([=<>!]|LIKE)|&[a-z_]+=/i.test(value))
     warn(`All of ${quoted(value)} is one value. Terms are joined by ^ and ^OR.`);
+  if (/^(NOT )?IN$/.test(operator) && /^[([].*[)\]]$/.test(value))
+    warn(`The brackets in ${path}${operator}… are searched for too; a list takes none.`);
+  if (isOneOf(operator, PATTERN_OPERATORS)) {
+    const holding = (part: "value" | "label") =>
+      field.choices?.find((choice) => fold(choice[part]).includes(fold(value)));
+    const meant = !holding("value") && holding("label");
+    if (meant)
+      warn(`${operator} tests stored values, not labels; for ${meant.label} write ${path}=${meant.value}.`);
+  }
   const coversEmpty = clause.some(
     (other) => other.kind === "condition" && other.field === path && other.operator === "ISEMPTY",
   );
@@ -178,9 +199,15 @@ export function checkAgainstField(term: Condition, field: Field, clause: Clause,
       `${operator} matches nothing on \`${path}\`, which is a ${field.kind}; use = or IN with stored values.`,
     );
   } else if (
+    isOneOf(operator, PATTERN_OPERATORS) &&
+    field.kind === "reference" &&
+    isSysId(term.value.trim())
+  ) {
+    verdicts.doubt(`${operator} tests the name in \`${path}\`, not its sys_id; use = or !=.`);
+  } else if (
     field.kind === "list" &&
-    ["=", "LIKE", "NOT LIKE"].includes(operator) &&
-    !/^([\da-f,]{32,}|\S+@\S+|javascript:.*|NULL|)$/i.test(term.value.trim())
+    (["=", "!=", "IN", "NOT IN"].includes(operator) || isOneOf(operator, PATTERN_OPERATORS)) &&
+    !/^([\da-f,]{32,}|\S*@\S+|javascript:.*|NULL|)$/i.test(term.value.trim())
   ) {
     verdicts.doubt(
       `\`${path}\` holds sys_ids, so a name matches nothing. Write ${path}LIKE<sys_id>, or for me ${path}LIKEjavascript:gs.getUserID()`,

@@ -1,6 +1,6 @@
 import { invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
-import { DEAD_FIELDS } from "../../instance/stock.ts";
+import { DEAD_FIELDS, RELEVANCE_SORT } from "../../instance/stock.ts";
 import { isFieldPath } from "../../servicenow/query/parse.ts";
 import {
   type Clause,
@@ -85,6 +85,7 @@ const takesActiveForOpen = (branch: Clause[]) => {
 export async function checkQuery(call: Call, query: Query, hasStateFilter: boolean) {
   for (const branch of query.branches) await checkClauses(call, "incident", branch);
   for (const { field: path } of query.sorts) {
+    if (path === RELEVANCE_SORT) continue;
     const field = await usableField(call, "incident", path);
     if (field?.kind === "journal") call.doubt(`The instance cannot sort on the journal \`${path}\`.`);
   }

@@ -6,13 +6,13 @@ import { describeMe } from "../../instance/identity.ts";
 import { DIRECTORIES, type Directory } from "../../instance/references.ts";
 import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
 import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../../instance/stock.ts";
-import { anyOf, type Clause, type Condition, where } from "../../servicenow/query/query.ts";
+import { anyOf, type Clause, where } from "../../servicenow/query/query.ts";
 import { isSysId } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 import { usableField } from "./field-path.ts";
 import { locate } from "./find.ts";
 import { parseIdentifier } from "./identifier.ts";
-import { BREACHED, breachingBy, RUNNING } from "./slas.ts";
+import { breachedBy, breachingBetween, NOT_CANCELLED, RUNNING } from "./slas.ts";
 import { openConditions, resolvedStates } from "./states.ts";
 import { parseSpan, type WindowArguments } from "./window.ts";
 
@@ -187,12 +187,14 @@ export function fieldFilters(
 }
 
 /** What one of the incident's SLA records must meet. */
-export function slaFilter(
-  { sla, sla_within }: Filters,
-  now: number,
-): { conditions: Condition[]; description: string } | undefined {
+export function slaFilter({ sla, sla_within }: Filters, now: number): Filter | undefined {
   if (!sla_within)
-    return sla && { conditions: sla === "breached" ? BREACHED : RUNNING, description: `sla: ${sla}` };
+    return (
+      sla && {
+        clauses: sla === "breached" ? [...breachedBy(now), [NOT_CANCELLED]] : [[RUNNING]],
+        description: `sla: ${sla}`,
+      }
+    );
   const span = parseSpan(sla_within);
   if (!span) throw invalid(`\`sla_within\` takes a span such as 30m, 2h or 1d, not ${quoted(sla_within)}.`);
   if (sla === "breached")
@@ -200,5 +202,5 @@ export function slaFilter(
       "`sla_within` is for SLAs that have yet to breach. Ask for `sla: breached` in a call of its own.",
     );
   const by = DateTime.fromMillis(now, { zone: "utc" }).plus(span).toMillis();
-  return { conditions: breachingBy(by), description: `sla: will breach within ${sla_within}` };
+  return { clauses: breachingBetween(now, by), description: `sla: will breach within ${sla_within}` };
 }

@@ -5,7 +5,7 @@ import { brokenClauses, testedFields } from "../../servicenow/query/match.ts";
 import { allOf, printClause, type Query, where } from "../../servicenow/query/query.ts";
 import { type Row, shown, unexpected } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
-import { refusedByPolicy } from "../policy.ts";
+import { scopeIgnored } from "../policy.ts";
 import type { Brief } from "../results.ts";
 import type { Identifier } from "./identifier.ts";
 
@@ -20,9 +20,6 @@ export const briefOf = (row: Row): Brief => ({
   short_description: row.values.short_description,
   state: shown(row, "state") || undefined,
 });
-
-export const scopeIgnored = () =>
-  refusedByPolicy("The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.");
 
 /** Says so where the rows show that the instance did not apply the query. */
 export function warnOfIgnoredTerms(call: Call, rows: Row[], query: Query) {

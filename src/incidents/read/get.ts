@@ -70,6 +70,9 @@ async function journalOf(call: Call, whole: Row, journals: readonly JournalField
   const withheld = journals.filter((field) => !readable.includes(field)).join(" and ");
   if (readable.length === 0)
     throw new Failure("forbidden", `An access rule or the policy withholds ${withheld}.`);
+  // A journal is stored empty, so without its display text nothing is known of it.
+  if (!readable.some((field) => field in whole.labels || whole.values[field]))
+    throw new Failure("unexpected_response", "The instance gave no display text, and only that holds notes.");
   if (withheld) call.warn(`The journal lacks ${withheld}, which an access rule or the policy withholds.`);
   const entries = await readJournal(call, whole, readable);
   if (entries.some(({ time }) => time === null))

@@ -1,6 +1,6 @@
 import { unescape as decodeLeniently } from "node:querystring";
-import { invalid } from "../../core/failure.ts";
-import { quoted } from "../../core/words.ts";
+import { Failure, invalid } from "../../core/failure.ts";
+import { quoted, unique } from "../../core/words.ts";
 import { isSysId } from "../../servicenow/row.ts";
 
 export interface Identifier {
@@ -16,6 +16,13 @@ function fromLink(link: URL, origin: string): string | undefined {
     );
   }
   const target = decodeLeniently(decodeLeniently(link.pathname + link.search));
+  const inTabs = unique(target.toLowerCase().match(/(?<=\/incident\/)[\da-f]{32}\b/g) ?? []);
+  if (inTabs.length > 1) {
+    throw new Failure(
+      "ambiguous",
+      `That link opens ${inTabs.at(-1)} as a tab inside the incident ${inTabs[0]}. Give the sys_id or number of the one that is meant.`,
+    );
+  }
   const patterns = [
     /[?&=]sys_id=([\da-f]{32})\b/i,
     /\/incident\/([\da-f]{32})\b/i,

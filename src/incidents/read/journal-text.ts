@@ -21,7 +21,7 @@ export interface DisplayedEntry {
 export type ToUtc = (time: string) => number;
 
 const HEADER_LINE = /(?<=^|\n\r?\n)[^\r\n]{14,300}(?=\r?\n|$)/g;
-const TIME_THEN_REST = /^(.{4,40}?\d[:.]\d\d(?:[:.]\d\d)?(?:\s?[\p{L}. ]{1,6})?) - (.*\))$/u;
+const TIME_THEN_REST = /^(.{4,40}?\d[:.]\d\d(?:[:.]\d\d)?(?:[\p{L}\p{M}\p{Zs}.]{1,14})?) - (.*\))$/u;
 
 /** The label is the last bracket; both it and the author may hold brackets of their own. */
 function splitAuthorAndLabel(rest: string): [author: string, label: string] | undefined {

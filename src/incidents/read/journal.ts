@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import { HOUR } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { readDisplayFormat, wallClock } from "../../instance/display-time.ts";
 import type { JournalField } from "../../instance/stock.ts";
@@ -16,7 +17,7 @@ export const CLOCK_FIELDS = ["sys_updated_on", "sys_created_on", "opened_at"];
 const BUDGET_CHARACTERS = 10_000;
 const ENTRY_OVERHEAD = 80;
 
-type JournalReader = (displayed: string) => { headers: Header[]; toUtc: ToUtc };
+type JournalReader = (displayed: string) => { headers: Header[]; toUtc: ToUtc; isGuess: boolean };
 
 /** Journals show times in the reader's format and zone, which the record's other times give away. */
 export async function journalReader(call: Call, row: Row): Promise<JournalReader> {
@@ -40,15 +41,20 @@ export async function journalReader(call: Call, row: Row): Promise<JournalReader
     };
     return [toUtc];
   });
+  const [created, updated] = [row.values.sys_created_on, row.values.sys_updated_on].map(fromStoredTime);
+  const isInLifetime = ({ at }: Header) => !(at < Number(created) - HOUR || at > Number(updated) + HOUR);
   // On a date such as 03/03 two orders fit the record; the one that makes sense of more headers wins.
   return (displayed) => {
-    const readings = clocks.map((toUtc) => ({ toUtc, headers: headersIn(displayed, toUtc) }));
-    return (
-      readings.sort((a, b) => b.headers.length - a.headers.length)[0] ?? {
-        headers: [],
-        toUtc: () => Number.NaN,
-      }
-    );
+    const [best, rival] = clocks
+      .map((toUtc) => {
+        const headers = headersIn(displayed, toUtc);
+        return { toUtc, headers, sense: headers.length + headers.filter(isInLifetime).length };
+      })
+      .sort((a, b) => b.sense - a.sense);
+    if (!best) return { headers: [], toUtc: () => Number.NaN, isGuess: false };
+    const isGuess =
+      rival?.sense === best.sense && rival.headers.some(({ at }, index) => at !== best.headers[index]?.at);
+    return { ...best, isGuess };
   };
 }
 
@@ -62,7 +68,12 @@ export async function readJournal(
   const entries = fields.flatMap((field): JournalEntry[] => {
     const displayed = row.labels[field] || row.values[field] || "";
     if (displayed.trim() === "") return [];
-    const split = splitJournal(displayed, read(displayed).headers, fromStoredTime(row.values.sys_created_on));
+    const { headers, isGuess } = read(displayed);
+    if (isGuess)
+      call.warn(
+        `The notes of ${row.values.number ?? "the incident"} have dates that read either way; day and month may be swapped.`,
+      );
+    const split = splitJournal(displayed, headers, fromStoredTime(row.values.sys_created_on));
     if (!split) return [{ field, author: null, time: null, text: displayed.trimEnd() }];
     if (split.hasStrays)
       call.warn(

@@ -7,7 +7,6 @@ import {
   allOf,
   anyOf,
   type Clause,
-  type Condition,
   narrowed,
   printQuery,
   printTerm,
@@ -37,7 +36,7 @@ export interface Selection {
   /** The same with LIKE in place of the text index, for when that finds nothing. */
   unindexed?: Query;
   words?: string[];
-  slaConditions?: Condition[];
+  slaClauses?: Clause[];
   descriptions: string[];
   window: Window;
   dateField: string;
@@ -79,7 +78,11 @@ export async function select(
     checkQuery(call, own, given.state !== undefined),
   ]);
   const dateField = DATE_FIELDS[given.date_field ?? "opened"];
-  if (given.date_field === "resolved" && given.state?.length === 1)
+  if (!hasWindow && (given.date_field === "resolved" || given.date_field === "closed"))
+    call.warn(
+      `\`date_field\` has no effect without \`period\`, \`since\` or \`until\`, so incidents that were never ${given.date_field} are included.`,
+    );
+  else if (given.date_field === "resolved" && given.state?.length === 1)
     call.warn(
       "`state` is the state now: incidents resolved then may since have closed. Leave it out to count them all.",
     );
@@ -87,11 +90,11 @@ export async function select(
     own,
     ...filters.flatMap(({ clauses }) => clauses),
     ...windowConditions(dateField, window),
-    ...(sla ? [havingSla(sla.conditions)] : []),
+    ...(sla ? [havingSla(sla.clauses)] : []),
   );
   return {
     ...(given.text ? withText(call, query, given.text) : { query }),
-    slaConditions: sla?.conditions,
+    slaClauses: sla?.clauses,
     descriptions: [...filters, ...(sla ? [sla] : [])]
       .map(({ description }) => description)
       .concat(given.text ? [`text: ${quoted(given.text)}`] : []),
@@ -110,17 +113,13 @@ function slasUnreadable(error: unknown): never {
 }
 
 /** The instance can drop a related-list term, so the SLAs behind each row are fetched as proof. */
-async function matchingSlas(
-  call: Call,
-  conditions: Condition[],
-  rows: Row[],
-): Promise<Record<string, Sla[]>> {
+async function matchingSlas(call: Call, clauses: Clause[], rows: Row[]): Promise<Record<string, Sla[]>> {
   if (rows.length === 0) return {};
   const ofRows = anyOf(
     "task",
     rows.map(({ id }) => id),
   );
-  const page = await findSlas(call, allOf(ofRows, ...conditions), 1000).catch(slasUnreadable);
+  const page = await findSlas(call, allOf(ofRows, ...clauses), 1000).catch(slasUnreadable);
   const slasOf = (row: Row) =>
     page.rows.filter(({ values }) => values.task === row.id).map((sla) => toSla(sla, call.api.now()));
   const without = rows.filter((row) => slasOf(row).length === 0).length;
@@ -173,19 +172,20 @@ export async function fetchSelection(
   selection: Selection,
   page: { order: (query: Query) => Query; fields: string[]; limit: number; offset?: number },
 ): Promise<Found & { usedIndex: boolean; slas?: Record<string, Sla[]> }> {
-  const { slaConditions, unindexed, words } = selection;
+  const { slaClauses, unindexed, words } = selection;
   // With no rights to task_sla the filter would look as if nothing matched.
   const slasReadable =
-    slaConditions && early(findSlas(call, allOf(), ROWS_TO_JUDGE_ACCESS).catch(slasUnreadable));
+    slaClauses && early(findSlas(call, allOf(), ROWS_TO_JUDGE_ACCESS).catch(slasUnreadable));
   const fields = [...page.fields, "number", ...(words ? PROSE_FIELDS : [])];
   const fetch = (query: Query) => findIncidents(call, { ...page, query: page.order(query), fields });
   let found = await fetch(selection.query).finally(() => slasReadable);
-  const usedIndex = !(
-    unindexed &&
-    found.rows.length === 0 &&
-    !found.total &&
-    (found.total === 0 || !page.offset)
-  );
+  const isEmpty = ({ rows, total }: Found) => rows.length === 0 && !total;
+  // With no total, an empty later page may be the end of the index's answer, or a sign that it has none.
+  const indexHasNone = async () =>
+    found.total === 0 ||
+    !page.offset ||
+    isEmpty(await findIncidents(call, { query: selection.query, fields: [], limit: page.limit }));
+  const usedIndex = !(unindexed && isEmpty(found) && (await indexHasNone()));
   if (unindexed && !usedIndex) {
     found = await fetch(unindexed);
     call.warn(
@@ -202,7 +202,7 @@ export async function fetchSelection(
   return {
     ...found,
     usedIndex,
-    slas: slaConditions && (await matchingSlas(call, slaConditions, found.rows)),
+    slas: slaClauses && (await matchingSlas(call, slaClauses, found.rows)),
   };
 }
 

@@ -4,6 +4,7 @@ import { SLA_STAGE } from "../../instance/stock.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
 import { brokenClauses, testedFields } from "../../servicenow/query/match.ts";
 import {
+  type Clause,
   type Condition,
   FIELD_OPERATORS,
   isOneOf,
@@ -20,21 +21,29 @@ import type { Sla } from "../results.ts";
 
 const FIELDS = ["task", "sla", "stage", "has_breached", "start_time", "planned_end_time"];
 
-export const BREACHED = [where("has_breached", "=", "true"), where("stage", "!=", SLA_STAGE.cancelled)];
-export const RUNNING = [where("stage", "=", SLA_STAGE.running)];
+export const RUNNING = where("stage", "=", SLA_STAGE.running);
+export const NOT_CANCELLED = where("stage", "!=", SLA_STAGE.cancelled);
+const FLAGGED = where("has_breached", "=", "true");
 
-export const breachingBy = (ms: number) => [
-  ...RUNNING,
-  where("has_breached", "=", "false"),
-  where("planned_end_time", "<=", toStoredTime(ms)),
+/** As in `toSla`: flagged, or running and past due, since the flag waits for a scheduled job. */
+export const breachedBy = (ms: number): Clause[] => [
+  [FLAGGED, RUNNING],
+  [FLAGGED, where("planned_end_time", "<=", toStoredTime(ms))],
 ];
 
-export const havingSla = (conditions: Condition[]): Related => ({
+export const breachingBetween = (from: number, to: number): Clause[] => [
+  [RUNNING],
+  [where("has_breached", "=", "false")],
+  [where("planned_end_time", ">", toStoredTime(from))],
+  [where("planned_end_time", "<=", toStoredTime(to))],
+];
+
+export const havingSla = (clauses: Clause[]): Related => ({
   kind: "related",
   table: "task_sla",
   field: "task",
   count: ">=1",
-  clauses: conditions.map((condition) => [condition]),
+  clauses,
 });
 
 /** Time left comes from the breach time: the stored percentages can be a day old. */

@@ -6,7 +6,7 @@ import type { Cell } from "../../servicenow/aggregate.ts";
 import { narrowed, sorted, where } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
 import { findIncidents } from "../read/find.ts";
-import { findSlas, slasOfIncidents, viaTask } from "../read/slas.ts";
+import { breachedBy, findSlas, NOT_CANCELLED, slasOfIncidents, viaTask } from "../read/slas.ts";
 import { METRICS, type MetricName } from "./metrics.ts";
 import {
   type Counting,
@@ -72,7 +72,10 @@ export async function tallyIncidents(call: Call, question: Question): Promise<In
   const { metrics } = question;
   const counting: Counting = { ...question, table: "incident", path: (field) => field };
   const wantsResolved = metrics.includes("mttr");
-  if (wantsResolved && lacksField(await call.schema(), RESOLVE_SECONDS))
+  if (
+    wantsResolved &&
+    (call.policy.hides(RESOLVE_SECONDS) || lacksField(await call.schema(), RESOLVE_SECONDS))
+  )
     return scanIncidents(call, counting, metrics);
   const query = await call.policy.scoped(question.query);
   const counters = metrics.flatMap((name) =>
@@ -94,13 +97,12 @@ export async function tallyIncidents(call: Call, question: Question): Promise<In
 
 /** The decided SLAs of the selected incidents, with their incidents' fields under those fields' own names. */
 export async function tallySlas(call: Call, question: Question): Promise<Cell[][]> {
-  const decided = [where("stage", "=", SLA_STAGE.completed), where("has_breached", "=", "true")];
-  const query = narrowed(
-    await slasOfIncidents(call, question.query),
-    decided,
-    where("stage", "!=", SLA_STAGE.cancelled),
-  );
-  const groupBy = [...question.groupBy.map(viaTask), "has_breached"];
+  const decided = breachedBy(call.api.now()).map((clause) => [
+    where("stage", "=", SLA_STAGE.completed),
+    ...clause,
+  ]);
+  const query = narrowed(await slasOfIncidents(call, question.query), ...decided, NOT_CANCELLED);
+  const groupBy = [...question.groupBy.map(viaTask), "has_breached", "stage"];
   const counting: Counting = { ...question, table: "task_sla", path: viaTask, query, groupBy };
   const fromRows = async (error: unknown) => {
     if (!needsScan(error)) throw error;

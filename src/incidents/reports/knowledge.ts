@@ -1,4 +1,5 @@
 import { Failure, failedWith, invalid, isRefusal } from "../../core/failure.ts";
+import { once } from "../../core/once.ts";
 import { fold, quoted, shorten } from "../../core/words.ts";
 import { wordsOf } from "../../instance/references.ts";
 import { allOf, type Clause, search, sorted, type Term, where } from "../../servicenow/query/query.ts";
@@ -11,6 +12,7 @@ const ARTICLES = "/api/sn_km_api/knowledge/articles";
 const PUBLISHED = "published";
 const MAX_SNIPPET = 240;
 const MAX_ARTICLE = 40_000;
+const MAX_HTML = 400_000;
 
 export interface Article {
   number: string;
@@ -22,15 +24,13 @@ export interface Article {
 }
 
 /** The converter loads on first use, to keep start-up short. */
-const toMarkdown = async (html: string) => (await import("./markdown.ts")).htmlToMarkdown(html);
+const converter = once(() => import("./markdown.ts"));
+
+/** A pasted picture is stored in the text, and can be most of it. */
+const withoutPictures = (html: string) => html.replace(/(?<=["']data:image\/)[^"']+/g, "");
 
 const snippetOf = async (html: string) =>
-  shorten(
-    (await toMarkdown(html.slice(0, 10 * MAX_SNIPPET)))
-      .replace(/[*#\\]|\s+/g, (found) => (found.trim() ? "" : " "))
-      .trim(),
-    MAX_SNIPPET,
-  );
+  shorten((await converter()).htmlToText(withoutPictures(html).slice(0, 10 * MAX_SNIPPET)), MAX_SNIPPET);
 
 const urlOf = (call: Call, number: string) =>
   `${call.api.origin}/kb_view.do?sysparm_article=${encodeURIComponent(number)}`;
@@ -129,11 +129,12 @@ async function articleFromTable(call: Call, wanted: string): Promise<Row> {
 async function readArticle(call: Call, typed: string): Promise<Article> {
   const wanted = typed.trim().toUpperCase();
   const row = (await articleFromApi(call, wanted)) ?? (await articleFromTable(call, wanted));
-  const markdown = await toMarkdown(row.values.text ?? "");
+  const html = withoutPictures(row.values.text ?? "");
+  const markdown = (await converter()).htmlToMarkdown(html.slice(0, MAX_HTML));
   if (markdown === "")
     call.warn("The article's body is unreadable, or is kept in a template's fields; open the link.");
-  if (markdown.length > MAX_ARTICLE)
-    call.warn(`The article is cut at ${MAX_ARTICLE} characters; the link has the rest.`);
+  if (markdown.length > MAX_ARTICLE || html.length > MAX_HTML)
+    call.warn("The article is too long, and is cut; the link has the rest.");
   return {
     number: wanted,
     title: row.values.short_description ?? "",

@@ -103,6 +103,8 @@ async function expand(call: Call, kind: Kind, row: Row, extras: Extra[]): Promis
     call.warn(`Cannot read ${what}, which does not mean nobody: ${cause}.`, "first");
     return undefined;
   };
+  if (kind === "user" && extras.some((extra) => extra !== "members"))
+    call.warn("For a user only `members` applies. To see who is on call, look up the group.");
   if (kind === "user")
     return extras.includes("members")
       ? { groups: await attempt("memberships", memberships(call, "user", row.id)) }
@@ -122,15 +124,29 @@ async function expand(call: Call, kind: Kind, row: Row, extras: Extra[]): Promis
   return { members, on_call };
 }
 
+async function myGroups(call: Call, fields: string[]) {
+  const ids = (await call.instance.myGroups())?.map(({ id }) => id);
+  if (!ids) throw new Failure("forbidden", "This account cannot read its memberships. Give a group's name.");
+  const query = sorted(allOf(anyOf("sys_id", ids)), "name");
+  const page =
+    ids.length > 0
+      ? await call.api.list(DIRECTORIES.group.table, { query, fields, limit: ids.length })
+      : undefined;
+  return { exact: page?.rows.filter(({ id }) => ids.includes(id)) ?? [], partial: [], total: ids.length };
+}
+
 async function search(call: Call, directory: Directory, text: string, fields: string[]) {
   const id =
     directory === DIRECTORIES.user && fold(text) === "me"
       ? (await call.instance.me()).id
       : text.toLowerCase();
   if (isSysId(id)) return { exact: [await call.api.get(directory.table, id, fields)], partial: [], total: 1 };
+  if (directory === DIRECTORIES.group && fold(text) === "mine") return myGroups(call, fields);
   if (wordsOf(text).length === 0) throw invalid("`text` holds no word to look for.");
   const searched = withoutHidden(directory, call.policy.hidden);
   const columns = [...searched.keys, ...searched.details.filter((column) => column === "short_description")];
+  if (directory.details.includes("short_description") && !columns.includes("short_description"))
+    call.warn("`short_description` is hidden by the server's policy, so only numbers were searched.");
   const [exact, partial] = await Promise.all([
     findExact(call.api, searched, text, fields),
     findPartial(call.api, searched, text, columns, fields),

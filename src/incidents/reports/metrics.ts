@@ -1,3 +1,4 @@
+import { SLA_STAGE } from "../../instance/stock.ts";
 import type { Cell } from "../../servicenow/aggregate.ts";
 import type { Metric } from "../results.ts";
 
@@ -29,7 +30,8 @@ export const METRICS = {
     unit: "share",
     definition:
       "SLAs completed in time, of those completed or already breached; an incident can have several",
-    numerator: ({ values, count }) => (/^(false|0)$/.test(values.has_breached ?? "") ? count : 0),
+    numerator: ({ values, count }) =>
+      values.stage === SLA_STAGE.completed && /^(false|0)$/.test(values.has_breached ?? "") ? count : 0,
   },
   reopen_rate: {
     source: "incidents",

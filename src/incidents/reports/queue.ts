@@ -18,7 +18,7 @@ import type { Call } from "../call.ts";
 import { findIncidents } from "../read/find.ts";
 import { CLOCK_FIELDS, readJournal } from "../read/journal.ts";
 import { describeSelection, select } from "../read/selection.ts";
-import { findSlas, RUNNING, slasOfIncidents, toSla } from "../read/slas.ts";
+import { breachedBy, findSlas, slasOfIncidents, toSla } from "../read/slas.ts";
 import { openConditions } from "../read/states.ts";
 import { parseWindow, windowConditions } from "../read/window.ts";
 import type { QueueIncident, QueueSection, QueueSummary } from "../results.ts";
@@ -44,7 +44,7 @@ const MAX_JSON_LENGTH = 4200;
 
 const TITLES: Record<string, string> = {
   critical: "P1 and P2",
-  sla_breached: "SLA breached and still running",
+  sla_breached: "SLA breached and not ended",
   sla_breaching: `SLA due within ${BREACHING_WITHIN / HOUR}h`,
   unassigned: "Unassigned",
   caller_replied: "Caller commented last",
@@ -93,14 +93,13 @@ async function callerRepliedPart(call: Call, open: Part): Promise<Part> {
 /** Read from the SLA records, and counted by incident. */
 async function slaParts(call: Call, open: Query, known: Promise<Part>) {
   const now = call.api.now();
-  const isLate = [
-    where("has_breached", "=", "true"),
-    where("planned_end_time", "<=", toStoredTime(now + BREACHING_WITHIN)),
-  ];
-  const counts = [...RUNNING, where("has_breached", "=", "true")];
   const page = await findSlas(
     call,
-    narrowed(await slasOfIncidents(call, open), where("active", "=", "true"), counts, isLate),
+    narrowed(
+      await slasOfIncidents(call, open),
+      where("active", "=", "true"),
+      ...breachedBy(now + BREACHING_WITHIN),
+    ),
     SLAS_READ,
   );
   const slas = page.rows.map((row) => ({ task: row.values.task ?? "", ...toSla(row, now) }));

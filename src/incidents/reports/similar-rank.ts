@@ -18,7 +18,12 @@ const GRAMMAR_WORDS = new Set(
 );
 const OTHER_LANGUAGES = new Set([...spa, ...fra, ...deu].map(fold).filter((word) => word.length < 3));
 const STACK_FRAME =
-  /^[ \t]*(at [\w$.<>/ ]{1,300}\(|at \S{1,300}:\d|File ".{1,300}", line \d|\.\.\. \d+ more).*$/gm;
+  /^[ \t]*(at [\w$.<>/ ]{1,300}\(|at \S{1,300}:\d|File ".{1,300}", line \d(.*\r?\n {4})?|\.\.\. \d+ more).*$/gm;
+const COMPLAINT = /exception|\berror\b|\wError\b|\bfatal\b/i;
+const LOG_LINE = /^.{0,30}(\d\d:\d\d:\d\d|\b(INFO|DEBUG|TRACE)\b)/;
+const SHORT_LOG = 5;
+const HOST =
+  /(?<![\w.@-])(?:www\.)?(?!(?:www|com|org|net|javax?)\.)([a-z][a-z\d-]+)(?:\.[a-z][a-z\d-]+){2,}(?![\w.]*[A-Z])/g;
 const COMMON_NUMBER = /^(\d{3}|20\d\d)$/;
 const TOKEN = /[\p{L}\p{N}\p{M}]+(?:[-_.][\p{L}\p{N}\p{M}]+)*/gu;
 
@@ -33,7 +38,7 @@ export interface Term {
 
 const isCode = (word: string) =>
   (/\d/.test(word) && /\p{L}/u.test(word) && word.length > 3 && !/^\d+\p{L}{1,3}$/u.test(word)) ||
-  /^\d{3,}$|\w(Exception|Error)$|^[A-Z]+_[A-Z_]+$/.test(word);
+  /^\d{3,}$|^\d+(\.\d+){3}$|\w(Exception|Error)$|^[A-Z]+_[A-Z_]+$/.test(word);
 
 /** A cut-off stem is crude, but works for every language that builds words at the end. */
 const keyOf = (word: string) =>
@@ -43,19 +48,27 @@ const keyOf = (word: string) =>
         .replace(/(?<=\p{L}{3})(ing|ed|es|s|e|ando|endo|ou|am|a|o|as|os)$/u, "")
         .slice(0, STEM_LENGTH);
 
-/** Frames are alike in all stack traces, and times in all logs: neither says what went wrong. */
+/** Frames are alike in all stack traces, and times and routine lines in all logs: none says what went wrong. */
+function gistOf(text: string): string {
+  const lines = text.replace(STACK_FRAME, "").split("\n");
+  const isRoutine = (line: string) => LOG_LINE.test(line) && !COMPLAINT.test(line);
+  const isLongLog = lines.filter(isRoutine).length > SHORT_LOG && lines.some((line) => COMPLAINT.test(line));
+  const gist = lines
+    .filter((line) => !(isLongLog && isRoutine(line)))
+    .join("\n")
+    .replace(/\d{4}-\d\d-\d\d(T\S+)?|\d\d?:\d\d(:[\d.,]+)?/g, " ")
+    .replace(/\b([A-Z]{2,4}) (\d{5})\b/g, "$1-$2");
+  return gist.length > MAX_TEXT ? `${gist.slice(0, MAX_TEXT / 2)}\n${gist.slice(-MAX_TEXT / 2)}` : gist;
+}
+
 function wordsIn(text: string): string[] {
-  const tokens =
-    text
-      .replace(STACK_FRAME, "")
-      .replace(/\d{4}-\d\d-\d\d(T\S+)?|\d\d?:\d\d(:[\d.,]+)?/g, " ")
-      .slice(0, MAX_TEXT)
-      .match(TOKEN) ?? [];
-  const parts = tokens.flatMap((token) => {
-    const pieces = token.split(".");
+  const parts = (gistOf(text).match(TOKEN) ?? []).flatMap((token) => {
+    const pieces = token.replace(/^www\./, "").split(".");
     // A class is known by its last part and a host by its first.
-    if (pieces.length > 1 && !/^[\d.]+$/.test(token))
-      return pieces.some(isCode) ? pieces.filter(isCode) : pieces.slice(0, 1);
+    if (pieces.length > 1 && !/^[\d.]+$/.test(token)) {
+      const telling = pieces.filter((piece) => isCode(piece) || /^[A-Z][a-z]+[A-Z]/.test(piece));
+      return telling.length > 0 ? telling : pieces.slice(0, 1);
+    }
     return isCode(token) ? [token] : token.split(/[-_]/);
   });
   return parts.filter(
@@ -65,12 +78,13 @@ function wordsIn(text: string): string[] {
 
 /** Codes first, then the words of the headline, then the rest. */
 export function termsOf(headline: string, body = ""): Term[] {
+  const hosts = [...gistOf(`${headline}\n${body}`).matchAll(HOST)].map(([, name]) => name);
   const weighted = (text: string, weight: number) =>
     wordsIn(text).map((word) => ({
       word,
       key: keyOf(word),
-      isCode: isCode(word),
-      weight: isCode(word) && !COMMON_NUMBER.test(word) ? CODE_WEIGHT : weight,
+      isCode: isCode(word) || hosts.includes(word),
+      weight: (isCode(word) && !COMMON_NUMBER.test(word)) || hosts.includes(word) ? CODE_WEIGHT : weight,
     }));
   const all = [...weighted(headline, 1), ...weighted(body, BODY_WEIGHT)];
   const distinct = [...new Map(all.toReversed().map((term) => [term.key, term])).values()].reverse();
@@ -88,8 +102,14 @@ export interface Match {
 /** The candidates that are really alike, best first. */
 export function rank(terms: Term[], candidates: Row[], context: { ci?: string; now: number }): Match[] {
   const index = new MiniSearch<Row>({
-    fields: ["short_description", "description", "close_notes"],
-    extractField: (row, field) => (field === "id" ? row.id : (row.values[field] ?? "")),
+    fields: ["short_description", "description", "close_notes", "cmdb_ci"],
+    extractField(row, field) {
+      if (field === "cmdb_ci")
+        return wordsIn(row.labels.cmdb_ci ?? "")
+          .filter(isCode)
+          .join(" ");
+      return field === "id" ? row.id : (row.values[field] ?? "");
+    },
     tokenize: wordsIn,
     processTerm: keyOf,
   });
@@ -98,7 +118,7 @@ export function rank(terms: Term[], candidates: Row[], context: { ci?: string; n
   const results = index.search(terms.map(({ key }) => key).join(" "), {
     tokenize: (text) => text.split(" "),
     processTerm: (key) => key,
-    boost: { short_description: 2, close_notes: 0.5 },
+    boost: { short_description: 2, close_notes: 0.5, cmdb_ci: 0.5 },
     boostTerm: (key) => termOf(key)?.weight ?? 1,
     fuzzy: (key) => (key.length >= STEM_LENGTH - 1 && !termOf(key)?.isCode ? 1 : false),
   });

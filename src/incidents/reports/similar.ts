@@ -1,8 +1,8 @@
 import { invalid } from "../../core/failure.ts";
 import { once } from "../../core/once.ts";
-import { shorten } from "../../core/words.ts";
+import { listed, shorten } from "../../core/words.ts";
 import { hiddenOn } from "../../servicenow/api.ts";
-import { narrowed, type Query, search, sorted } from "../../servicenow/query/query.ts";
+import { narrowed, type Query, search, sorted, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 import { findIncidents, locate } from "../read/find.ts";
@@ -83,6 +83,11 @@ export async function findSimilar(call: Call, given: SimilarArguments) {
   if (terms.length === 0)
     throw invalid("There is no word to compare by. Describe the symptom, or paste the error.");
   const codes = terms.filter(({ isCode }) => isCode);
+  // A host name may stand only in the CI, which the text index does not cover. An incident brings its own CI.
+  const onCi =
+    subject.row || call.policy.hides("cmdb_ci")
+      ? []
+      : codes.slice(0, LITERAL_WORDS).map(({ word }) => where("cmdb_ci", "STARTSWITH", word));
 
   const gather = async (isLiteral: boolean) => {
     const anyOf = (some: Term[]) => withAnyOf(call, selection.query, some, isLiteral);
@@ -91,6 +96,7 @@ export async function findSimilar(call: Call, given: SimilarArguments) {
       ...(isLiteral ? [] : [anyOf(terms)]),
       newestFirst(call, anyOf(terms)),
       ...(codes.length > 0 ? [newestFirst(call, anyOf(codes))] : []),
+      ...(onCi.length > 0 ? [newestFirst(call, narrowed(selection.query, onCi))] : []),
     ];
     const pages = await Promise.all(queries.map((query) => fetchCandidates(call, query)));
     const rows = new Map(
@@ -112,6 +118,11 @@ export async function findSimilar(call: Call, given: SimilarArguments) {
 
   const { matches, compared, isCut, hidden } = found;
   if (hidden) call.warn("Access rules hide some incidents that share a word; they were not compared.");
+  const withheld = [...PROSE_FIELDS, "cmdb_ci"].filter((field) => call.policy.hides(field));
+  if (withheld.length > 0)
+    call.warn(
+      `The server's policy hides ${listed(withheld)}, which is neither compared nor shown, so matches can be missed.`,
+    );
   const best = matches.slice(0, given.limit ?? 5);
   if (isCut)
     call.warn(

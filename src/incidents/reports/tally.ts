@@ -5,7 +5,7 @@ import type { Page } from "../../servicenow/api.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
-import { scopeIgnored } from "../read/find.ts";
+import { scopeIgnored } from "../policy.ts";
 import { isWithin, type Window, windowConditions } from "../read/window.ts";
 
 const SCAN_PAGE = 1000;

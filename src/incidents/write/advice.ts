@@ -50,6 +50,16 @@ export async function warnOfFormRules(call: Call, plan: Planned[], before?: Row)
     call.warn(
       "This edits an incident that was closed or cancelled, which the API allows and the form does not.",
     );
+  const replaced = ["close_code", "close_notes"].filter(
+    (name) => given(name) !== undefined && before?.values[name] && given(name) !== before.values[name],
+  );
+  if (before && resolvedStates(call).includes(before.values.state ?? "") && replaced.length > 0) {
+    const resolver = shown(call.policy.redact(before), "resolved_by");
+    call.warn(
+      `The incident was already resolved${resolver ? `, by ${quoted(resolver)}` : ""}; this replaces its ${replaced.join(" and ")}.`,
+      "first",
+    );
+  }
   if (state === STATE.onHold && lacks("hold_reason", resulting("hold_reason")))
     call.warn("On hold with no reason: the form demands `hold_reason`.");
   if (state === STATE.onHold && resulting("hold_reason") === AWAITING_CALLER && lacks("comments")) {

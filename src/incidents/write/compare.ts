@@ -1,13 +1,13 @@
 import { listed, quoted } from "../../core/words.ts";
 import { type Field, fieldOf, type Schema } from "../../instance/schema.ts";
 import { PLUMBING } from "../../instance/stock.ts";
-import { asText, type Row } from "../../servicenow/row.ts";
+import { asText, isSysId, type Row } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
 import { labelOf } from "../read/present.ts";
 import type { Change } from "../results.ts";
 import { priorityAdvice } from "./advice.ts";
 import { findNote } from "./notes.ts";
-import { isNote, type Planned } from "./plan.ts";
+import { isNote, itemsOf, type Planned } from "./plan.ts";
 
 /** What an instance works out for a new incident that its author would want to hear of. */
 const DERIVED_ON_CREATE = ["state", "priority", "assignment_group", "assigned_to"];
@@ -45,7 +45,8 @@ export async function plannedChanges(call: Call, plan: Planned[], before = BLANK
   }));
 }
 
-const wasUpdated = (before: Row, after: Row) => before.values.sys_mod_count !== after.values.sys_mod_count;
+const isUntouched = ({ values: before }: Row, { values: after }: Row) =>
+  after.sys_mod_count !== undefined && before.sys_mod_count === after.sys_mod_count;
 
 async function compareNote(call: Call, note: Planned, before: Row, after: Row): Promise<Change> {
   const { name } = note.field;
@@ -59,12 +60,12 @@ async function compareNote(call: Call, note: Planned, before: Row, after: Row): 
       ? { field: name, status, from: "", to: text }
       : { field: name, status, from: "", to: "", requested: text };
   if (!later) {
-    if (wasUpdated(before, after))
-      call.warn(
-        `The record was updated, but \`${name}\` cannot be read, so the note itself is unconfirmed.`,
-        "first",
-      );
-    return result(wasUpdated(before, after) ? "applied" : "ignored");
+    if (isUntouched(before, after)) return result("ignored");
+    call.warn(
+      `The write was accepted, but \`${name}\` cannot be read, so the note itself is unconfirmed.`,
+      "first",
+    );
+    return result("applied");
   }
   if (later.copies > (earlier?.copies ?? 0)) return result("applied");
   return result((after.labels[name] ?? "") === (before.labels[name] ?? "") ? "ignored" : "overridden");
@@ -132,6 +133,13 @@ async function explain(call: Call, { field, label }: Planned, miss: Change, afte
   return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}.`;
 }
 
+/** A reference to no record shows as nothing; in a list, as nothing or as its sys_id. */
+function isDangling({ field, value }: Planned, label: string | undefined): boolean {
+  if (label === undefined) return false;
+  if (field.kind !== "list") return (field.kind === "reference" || isSysId(asText(value))) && label === "";
+  return itemsOf(label).filter((name) => !isSysId(name)).length < itemsOf(asText(value)).length;
+}
+
 /** One sentence for each field that was not stored as asked, and for each reference to no record. */
 export async function shortfalls(
   call: Call,
@@ -146,10 +154,7 @@ export async function shortfalls(
   const stored = plan.filter(
     (planned) => !isNote(planned) && asText(planned.value) !== "" && holds(after, planned),
   );
-  const dangling = stored.filter(
-    ({ field, value }) =>
-      (field.kind === "reference" || /^[\da-f]{32}$/i.test(asText(value))) && after.labels[field.name] === "",
-  );
+  const dangling = stored.filter((planned) => isDangling(planned, after.labels[planned.field.name]));
   const unlisted = stored.filter(({ field: { name, choices, choicesPartial } }) => {
     const value = after.values[name];
     return (
@@ -162,9 +167,7 @@ export async function shortfalls(
   return [
     ...(await Promise.all(misses)).map((sentence) => `Not applied: ${sentence}`),
     ...(dangling.length > 0
-      ? [
-          `The sys_id stored in ${names(dangling)} points to no record that this account can read. Correct it.`,
-        ]
+      ? [`A sys_id stored in ${names(dangling)} points to no record that this account can read. Correct it.`]
       : []),
     ...(unlisted.length > 0
       ? [`The value stored in ${names(unlisted)} is not among its current choices. Check it.`]

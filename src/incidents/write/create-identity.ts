@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { HOUR } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, toStoredTime } from "../../servicenow/row.ts";
 import type { Call } from "../call.ts";
+import { isOpen } from "../read/states.ts";
 import { holds } from "./compare.ts";
 import { fingerprint } from "./memory.ts";
 import { type Planned, plannedValue } from "./plan.ts";
@@ -65,9 +67,15 @@ async function findByContent(
       stored.length === (field.maxLength ?? stored.length)
     );
   };
+  // Most instances keep our sys_id. Until this one is seen not to, finished work of the same name is another matter.
+  const isOtherWork = (row: Row) =>
+    call.workspace.writes.clientSysId === "unknown" &&
+    !isOpen(call, row) &&
+    fromStoredTime(row.values.sys_created_on) < call.api.now() - HOUR;
   return rows.find(
     (row) =>
       !isOurs(row.id) &&
+      !isOtherWork(row) &&
       (call.workspace.writes.claimedBy.get(row.id) ?? sysId) === sysId &&
       fromStoredTime(row.values.sys_created_on) >= since - 1000 &&
       (!author || row.values.sys_created_by === author) &&

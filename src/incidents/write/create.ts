@@ -23,6 +23,7 @@ import {
   planFields,
   plannedValue,
 } from "./plan.ts";
+import { mindingEarlierTry } from "./repeats.ts";
 import { summaryOf } from "./summary.ts";
 
 /** Allows for the instance's clock being a little behind ours. */
@@ -153,8 +154,7 @@ async function create(
   call: Call,
   plan: Planned[],
   memoryKey: string,
-  keyedId: string | undefined,
-  isDryRun: boolean,
+  { keyedId, isDryRun, onChecked }: { keyedId?: string; isDryRun: boolean; onChecked(): void },
 ): Promise<Incident> {
   const { writes } = call.workspace;
   const earlier = writes.recall(memoryKey);
@@ -170,10 +170,14 @@ async function create(
           )
         : error;
     });
-    if (row && !isDryRun) writes.attempts.delete(memoryKey);
+    if (row && !isDryRun) {
+      writes.attempts.delete(memoryKey);
+      onChecked();
+    }
     if (row) return replay(call, row, plan);
     if (earlier && writes.isSettling(earlier)) throw writes.stillUnknown(earlier);
   }
+  if (!isDryRun) onChecked();
   await warnOfFormRules(call, plan);
   if (!isDryRun) return write(call, { plan, sysId, memoryKey, since, isKeyed: keyedId !== undefined });
   await warnOfStrandedAssignee(call, plan);
@@ -184,6 +188,20 @@ async function create(
     _changes: await plannedChanges(call, plan),
     _audience: audienceOf(plan),
   };
+}
+
+async function planAndCreate(call: Call, fields: Fields, given: CreateArguments, onChecked: () => void) {
+  const keying = given.idempotency_key ? early(keyedSysId(call, given.idempotency_key)) : undefined;
+  const plan = withListsEdited(call, await planFields(call, fields));
+  if (!(await call.policy.covers(plannedValue(plan, "assignment_group")?.toLowerCase()))) {
+    throw await call.policy.outOfScope(
+      "Set `assignment_group` in `fields`: as it stands, the new incident would be",
+    );
+  }
+  const keyedId = await keying;
+  const memoryKey = keyedId ?? fingerprint(Object.entries(payloadOf(plan)).sort());
+  const write = () => create(call, plan, memoryKey, { keyedId, isDryRun: given.dry_run ?? false, onChecked });
+  return withLookAlikes(call, plan, call.workspace.writes.inTurn(memoryKey, write));
 }
 
 export async function createIncident(call: Call, given: CreateArguments): Promise<Incident> {
@@ -197,15 +215,7 @@ export async function createIncident(call: Call, given: CreateArguments): Promis
     true,
   );
   call.prefetch();
-  const keying = given.idempotency_key ? early(keyedSysId(call, given.idempotency_key)) : undefined;
-  const plan = withListsEdited(call, await planFields(call, fields));
-  if (!(await call.policy.covers(plannedValue(plan, "assignment_group")?.toLowerCase()))) {
-    throw await call.policy.outOfScope(
-      "Set `assignment_group` in `fields`: as it stands, the new incident would be",
-    );
-  }
-  const keyedId = await keying;
-  const memoryKey = keyedId ?? fingerprint(Object.entries(payloadOf(plan)).sort());
-  const write = () => create(call, plan, memoryKey, keyedId, given.dry_run ?? false);
-  return withLookAlikes(call, plan, call.workspace.writes.inTurn(memoryKey, write));
+  return mindingEarlierTry(call, fingerprint("create", fields, given.idempotency_key), (onChecked) =>
+    planAndCreate(call, fields, given, onChecked),
+  );
 }

@@ -30,6 +30,7 @@ export interface Planned {
 }
 
 const MAX_LIST_ITEMS = 50;
+const ADDRESS = /^[^\s@<>;]+@[^\s@<>;]+$/;
 
 type Resolved = Omit<Planned, "field">;
 
@@ -108,7 +109,7 @@ async function resolveRecord(call: Call, { target = "", targetName }: Field, tex
 }
 
 async function resolveList(call: Call, field: Field, text: string): Promise<Resolved> {
-  const items = itemsOf(text);
+  const items = itemsOf(text.replaceAll(";", ","));
   const signs = items.map((item) => /^[+-]/.exec(item)?.[0]);
   if (items.length > MAX_LIST_ITEMS)
     throw invalid(`\`${field.name}\` takes at most ${MAX_LIST_ITEMS} entries in one call.`);
@@ -116,9 +117,14 @@ async function resolveList(call: Call, field: Field, text: string): Promise<Reso
     throw invalid(`In \`${field.name}\`, give every entry a + or -, or none.`);
   const records: Named[] = [];
   // One by one, so that the first wrong name ends the lookups.
-  for (const item of items.map((signed) => signed.replace(/^[+-]\s*/, ""))) {
+  for (const signed of items) {
+    const item = signed.replace(/^[+-]\s*/, "").replace(/^[^<>]*<([^<>]+)>$/, "$1");
     const outsider = (error: unknown) => {
-      if (!item.includes("@") || !failedWith(error, "not_found")) throw error;
+      if (!ADDRESS.test(item) || !failedWith(error, "not_found")) throw error;
+      if (!signed.startsWith("-"))
+        call.warn(
+          `No active user has the email ${quoted(item)}, so \`${field.name}\` gets it as an outside address.`,
+        );
       return { id: item, name: item };
     };
     records.push(await resolveRecord(call, field, item).catch(outsider));

@@ -29,10 +29,11 @@ async function earlierCopy(
       return attempt;
     }
     if (writes.isSettling(attempt)) throw writes.stillUnknown(attempt);
-    if (!found && before.values.sys_mod_count !== attempt.version && !allowDuplicate) {
+    const isUntouched = attempt.version !== undefined && before.values.sys_mod_count === attempt.version;
+    if (!found && !isUntouched && !allowDuplicate) {
       throw new Failure(
         "outcome_unknown",
-        `An earlier try of this note got no clear answer, the incident has changed since, and \`${note.field.name}\` cannot be read. Check in ServiceNow; \`allow_duplicate\` sends it regardless.`,
+        `An earlier try of this note got no clear answer, the incident may have changed since, and \`${note.field.name}\` cannot be read. Check in ServiceNow; \`allow_duplicate\` sends it regardless.`,
       );
     }
   }

@@ -70,11 +70,11 @@ export async function sendUpdate(call: Call, before: Row, plan: Planned[], reach
   const updates = Number(after.values.sys_mod_count) - Number(before.values.sys_mod_count);
   if (outcomeOf(changes) === "ignored") {
     const others = changes.filter(({ automatic }) => automatic).map(({ field }) => field);
-    const isUnreadable = updates > 0 && plan.some(({ field }) => !(field.name in after.values));
+    const isUnreadable = updates !== 0 && plan.some(({ field }) => !(field.name in after.values));
     const effect =
       updates === 0
         ? "The incident is as it was."
-        : `The incident was updated all the same${others.length > 0 ? ` (${listed(others)})` : ""}; read it again.`;
+        : `The incident ${updates > 0 ? "was" : "may have been"} updated all the same${others.length > 0 ? ` (${listed(others)})` : ""}; read it again.`;
     throw new Failure(
       isUnreadable ? "outcome_unknown" : "rejected",
       `${problems.join(" ")} The instance answered 200, but nothing that was asked of ${number} took effect that can be seen. ${effect}`,

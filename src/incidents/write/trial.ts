@@ -130,7 +130,7 @@ const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promis
   [
     "RLQUERY is applied",
     "yes",
-    async ({ meets }) => yesNo(!(await meets(havingSla([where("sys_id", "=", NO_RECORD)])))),
+    async ({ meets }) => yesNo(!(await meets(havingSla([[where("sys_id", "=", NO_RECORD)]])))),
   ],
   [
     "A dot-walk through task.ref_incident is applied",

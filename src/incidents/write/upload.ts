@@ -11,6 +11,7 @@ import { parseIdentifier } from "../read/identifier.ts";
 import type { Attachment } from "../results.ts";
 import { assertPermitted, throughGate } from "./gate.ts";
 import { fingerprint } from "./memory.ts";
+import { mindingEarlierTry } from "./repeats.ts";
 import { readUpload } from "./upload-source.ts";
 
 /** What an upload is called in the policy and the audit log. */
@@ -45,7 +46,8 @@ async function fileOf(call: Call, { file_name, text, path }: UploadArguments): P
     path === undefined ? Buffer.from(text ?? "") : await readUpload(call.settings.UPLOAD_DIR, path);
   if (content.length === 0) throw invalid("The file is empty.");
   const { default: mime } = await import("mime/lite");
-  const contentType = mime.getType(name) ?? (path === undefined ? "text/plain" : "application/octet-stream");
+  const byName = mime.getType(name) ?? "application/octet-stream";
+  const contentType = path !== undefined || /^text\/|[/+](json|xml)$/.test(byName) ? byName : "text/plain";
   const hash = createHash("sha256").update(content).digest("hex");
   const source =
     path === undefined
@@ -59,7 +61,7 @@ async function upload(
   incident: Row,
   file: File,
   key: string,
-  isDryRun: boolean,
+  { isDryRun, onChecked }: { isDryRun: boolean; onChecked(): void },
 ): Promise<{ attachment?: Attachment; _replayed?: true }> {
   const { writes, clock } = call.workspace;
   const twins = async () =>
@@ -68,6 +70,7 @@ async function upload(
     );
   const before = await twins();
   const earlier = writes.recall(key);
+  if (!isDryRun) onChecked();
   if (
     earlier &&
     before.length > (earlier.copies ?? 0) &&
@@ -123,17 +126,19 @@ export async function addAttachment(call: Call, given: UploadArguments) {
   const identifier = parseIdentifier(given.identifier, call.api.origin);
   const file = await fileOf(call, given);
   call.prefetch();
-  const incident = await locate(call, identifier, []);
-  const key = fingerprint(incident.id, file.name, file.description);
-  return {
-    number: incident.values.number ?? "",
-    file_name: file.name,
-    size_bytes: file.content.length,
-    ...(await call.workspace.writes.inTurn(key, () =>
-      upload(call, incident, file, key, given.dry_run ?? false),
-    )),
-    _dry_run: given.dry_run || undefined,
-    url: recordUrl(call.api.origin, "incident", incident.id),
-    warnings: call.warnings,
-  };
+  return mindingEarlierTry(call, fingerprint(identifier, file.name, file.description), async (onChecked) => {
+    const incident = await locate(call, identifier, []);
+    const key = fingerprint(incident.id, file.name, file.description);
+    return {
+      number: incident.values.number ?? "",
+      file_name: file.name,
+      size_bytes: file.content.length,
+      ...(await call.workspace.writes.inTurn(key, () =>
+        upload(call, incident, file, key, { isDryRun: given.dry_run ?? false, onChecked }),
+      )),
+      _dry_run: given.dry_run || undefined,
+      url: recordUrl(call.api.origin, "incident", incident.id),
+      warnings: call.warnings,
+    };
+  });
 }

@@ -22,7 +22,7 @@ export function valueText(view: View, field: string, value: string, valueLabel?:
   if (valueLabel) return label(valueLabel);
   const { kind, choices } = fieldOf(view.schema, field);
   if ((kind === "time" || kind === "unknown") && STORED_TIME.test(value)) return localTime(view, value);
-  if (kind === "reference" && value) return `${label(value)} (no readable record)`;
+  if (kind === "reference" && value) return `${label(value)} (no readable name)`;
   const isProse =
     (kind === "text" || kind === "unknown") &&
     !choices &&

@@ -2,13 +2,14 @@ import { type Condition, SCRIPT } from "./query.ts";
 
 const UNIT = "(?:Minute|Hour|Day|Week|Month|Quarter|Year)s?";
 const BOUNDARY = `(?:Today|Yesterday|Tomorrow|OneYearAgo|(?:This|Last|Next|Current)(?:\\d{1,3}|Two)?(?:Fiscal)?${UNIT})`;
-const WORD = `['"][\\w :-]{1,30}['"]`;
+const WORD = `['"][\\w :-]{1,40}['"]`;
 const WORDS = `${WORD}(?: ?, ?${WORD}){0,2}`;
 
 /** The calls that ServiceNow's own filter builder writes. Their arguments are literals only. */
 const HELPER = new RegExp(
   `^javascript: ?(?:${[
     `gs\\.(?:beginningOf|endOf)${BOUNDARY}\\(\\)`,
+    `gs\\.(?:beginningOf|endOf)(?:(?:This|Last|Next)SchedulePeriod\\(|SchedulePeriodsAgo\\(-?\\d{1,3} ?, ?)${WORDS}\\)`,
     "gs\\.(?:minutes|hours|days|months|quarters|years)Ago(?:Start|End|Local)?\\(-?\\d{1,6}\\)",
     `gs\\.(?:dateGenerate|datePart|getDurationDate)\\(${WORDS}\\)`,
     "gs\\.(?:now|nowDateTime|nowNoTZ|yesterday|lastWeek|getUserID|getUserName|getUserDisplayName|user_id|userID)\\(\\)",
