@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stored } from "../test/support/desk.ts";
 import { PROGRAMS, startInstance, startSubject } from "./subject.ts";
 
+const REPEATS = 100;
 const SOAK_CALLS = 50_000;
 const SOAK_SAMPLES = 5;
 
@@ -31,8 +32,8 @@ export async function growth() {
   const [lists, counts] = [[], []];
   for (const incidentCount of [10_000, 100_000]) {
     const { settings, close } = await startInstance({ incidentCount });
-    lists.push(await cost(settings, ["list_incidents", { priority: ["P3"] }], 30));
-    counts.push(await cost(settings, ["count_incidents", { group_by: ["assignment_group"] }], 30));
+    lists.push(await cost(settings, ["list_incidents", { priority: ["P3"] }], REPEATS));
+    counts.push(await cost(settings, ["count_incidents", { group_by: ["assignment_group"] }], REPEATS));
     await close();
   }
   const { sim, settings, close } = await startInstance();
@@ -56,8 +57,8 @@ export async function growth() {
       chunks: () => Array(4 * times).fill(megabyte),
     });
     const query = Array.from({ length: 15 * times }, (_, index) => `correlation_id=X${index}`).join("^OR");
-    journals.push(await cost(settings, ["get_incident", { identifier }], 30));
-    queries.push(await cost(settings, ["list_incidents", { query: `${query}^ORpriority=3` }], 30));
+    journals.push(await cost(settings, ["get_incident", { identifier }], REPEATS));
+    queries.push(await cost(settings, ["list_incidents", { query: `${query}^ORpriority=3` }], REPEATS));
     files.push(
       await cost(settings, ["read_attachment", { identifier, attachment: "a.log", offset: -1000 }], 5),
     );
