@@ -2,6 +2,7 @@ import { Duration, type Zone } from "luxon";
 import { MINUTE } from "../../core/clock.ts";
 import type { Brief, Selected, Sla, TimeWindow } from "../../incidents/results.ts";
 import { fieldOf, type Schema } from "../../instance/schema.ts";
+import { offsetAt } from "../../instance/zone-offset.ts";
 import { fromStoredTime, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
 import { inQuotes, label, lines, oneLine } from "./quoting.ts";
 
@@ -13,7 +14,7 @@ export interface View {
 
 export function localTime({ zone }: View, stored: string): string {
   const at = fromStoredTime(stored);
-  return Number.isNaN(at) ? label(stored) : toStoredTime(at + zone.offset(at) * MINUTE).slice(0, 16);
+  return Number.isNaN(at) ? label(stored) : toStoredTime(at + offsetAt(zone, at) * MINUTE).slice(0, 16);
 }
 
 export const zoneLine = ({ zone }: View) => `Times: ${zone.name}.`;
