@@ -8,7 +8,6 @@ import { parseQuery } from "../src/servicenow/query/parse.ts";
 import { OPERATORS, printQuery, termsOf } from "../src/servicenow/query/query.ts";
 
 const SECONDS_EACH = 30;
-const SLOW_MS = 500;
 const VERDICTS = { doubt() {}, warn() {} };
 
 /** A short random motif, repeated up to the size limit, is what makes a pattern backtrack. */
@@ -31,6 +30,7 @@ const hostile = (pieces, limit) => {
 
 const TARGETS = {
   query: {
+    slowMs: 500,
     input: hostile(
       [
         "^",
@@ -66,6 +66,8 @@ const TARGETS = {
     },
   },
   journal: {
+    // A megabyte holds 30,000 entries, which take up to half a second in linear time.
+    slowMs: 2000,
     input: hostile(
       [
         "2026-01-02 03:04:05",
@@ -98,7 +100,7 @@ const TARGETS = {
   },
 };
 
-for (const [name, { input, run }] of Object.entries(TARGETS)) {
+for (const [name, { input, run, slowMs }] of Object.entries(TARGETS)) {
   let [runs, slowest] = [0, 0];
   const property = fc.property(input, (text) => {
     const started = performance.now();
@@ -109,16 +111,18 @@ for (const [name, { input, run }] of Object.entries(TARGETS)) {
     }
     const ms = performance.now() - started;
     [runs, slowest] = [runs + 1, Math.max(slowest, ms)];
-    if (ms > SLOW_MS)
-      throw new Error(
-        `${Math.round(ms)} ms for ${text.length} characters: ${JSON.stringify(text.slice(0, 120))}`,
-      );
+    if (ms > slowMs) throw new Error(`It took ${Math.round(ms)} ms.`);
   });
-  fc.assert(property, {
+  const { failed, counterexample, errorInstance } = fc.check(property, {
     seed: 1,
     numRuns: 1e9,
     endOnFailure: true,
     interruptAfterTimeLimit: SECONDS_EACH * 1000,
   });
+  if (failed) {
+    const [text] = counterexample;
+    const beginning = JSON.stringify(text.slice(0, 120));
+    throw new Error(`${name}: ${text.length} characters from ${beginning}`, { cause: errorInstance });
+  }
   console.log(`${name}: ${runs} inputs, no crash, the slowest ${Math.round(slowest)} ms`);
 }
