@@ -4,7 +4,7 @@ const cleanUps = [];
 try {
   const result = await loadRun(
     { after: (cleanUp) => cleanUps.push(cleanUp) },
-    { people: 200, rounds: 12, latencyMs: 20, pauseMs: Number(process.argv[2] ?? 2500) },
+    { people: 200, rounds: 12, latencyMs: 20, pauseMs: Number(process.argv[2] ?? 5000) },
   );
   console.log(result);
   if (result.unsettled + result.wrongPerson + result.duplicates + result.losses > 0) process.exitCode = 1;

@@ -123,3 +123,12 @@ test("no value can add a term or run as a script", () => {
     RUNS,
   );
 });
+
+test("a list of values uses IN only where IN can say it", () => {
+  const printed = (...values) => printQuery(allOf(anyOf("name", values)));
+  assert.equal(printed("a"), "name=a");
+  assert.equal(printed("a", "b"), "nameINa,b");
+  assert.equal(printed("a", ""), "name=a^ORname=");
+  assert.equal(printed("a", "b,c"), "name=a^ORname=b,c");
+  assert.throws(() => anyOf("name", []), RangeError);
+});
