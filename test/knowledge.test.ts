@@ -70,6 +70,10 @@ test("an article keeps its facts in Markdown and in its snippet", async () => {
       "| A | B | (as left) |\n| - | - | - |\n| (as above) | 1 | 2 |",
     ],
     ['<ol start="4"><li>a<li>b</ol>', "4. a\n5. b"],
+    ["<b>Do</b> <i>not</i> <s>reboot</s> ~~", "**Do** *not* ~~reboot~~ \\~~"],
+    ["<b>x".repeat(90), "**x".repeat(90) + "**".repeat(90)],
+    [`a${"<span> </span><o:p></o:p>".repeat(4000)}b<b></b>c`, "a bc"],
+    ["Seen<!-- unseen -->", "Seen"],
     ["2<sup>10</sup>", "2^(10)"],
     ["<pre># not a heading</pre>", "```\n# not a heading\n```"],
     ['<iframe src="https://video.invalid"></iframe>', "(iframe not shown)"],
@@ -87,4 +91,24 @@ test("an article keeps its facts in Markdown and in its snippet", async () => {
   const steps = String.raw`Open \\fs01\zebra, delete C:\Temp\*.tmp and dial *#21#`;
   publish(`<p>${steps}</p>`);
   assert.equal((await ok("search_knowledge", { text: "zebra" })).data.articles[0].snippet, steps);
+});
+
+test("an article past the limits on its HTML is cut with a warning, and spoils no search", async () => {
+  const { ok, sim } = await openDesk();
+  const reopened = Array.from({ length: 90 }, (_, index) => `<b id=${index}>`).join("");
+  for (const rest of ["<div>".repeat(5000), "<i>x".repeat(5000), `<p>${reopened}${"<p>x".repeat(200)}`]) {
+    const text = `<p>First step</p>${rest}`;
+    const { number } = sim.insert("kb_knowledge", {
+      workflow_state: "published",
+      short_description: "Okapi",
+      text,
+    });
+    const { data } = await ok("search_knowledge", { number });
+    assertWarns(data, /is cut; the link has the rest/);
+    assert.match(data.articles[0].markdown, /^First step/);
+  }
+  assert.equal((await ok("search_knowledge", { text: "okapi" })).data.articles.length, 3);
+  const { number } = sim.insert("kb_knowledge", { workflow_state: "published", text: "<p>x".repeat(6000) });
+  const { data } = await ok("search_knowledge", { number });
+  assert.equal(data.articles[0].markdown, Array(6000).fill("x").join("\n\n"));
 });

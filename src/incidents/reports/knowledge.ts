@@ -130,11 +130,11 @@ async function readArticle(call: Call, typed: string): Promise<Article> {
   const wanted = typed.trim().toUpperCase();
   const row = (await articleFromApi(call, wanted)) ?? (await articleFromTable(call, wanted));
   const html = withoutPictures(row.values.text ?? "");
-  const markdown = (await converter()).htmlToMarkdown(html.slice(0, MAX_HTML));
-  if (markdown === "")
+  const { markdown, isCut } = (await converter()).htmlToMarkdown(html.slice(0, MAX_HTML));
+  if (markdown === "" && !isCut)
     call.warn("The article's body is unreadable, or is kept in a template's fields; open the link.");
-  if (markdown.length > MAX_ARTICLE || html.length > MAX_HTML)
-    call.warn("The article is too long, and is cut; the link has the rest.");
+  if (isCut || markdown.length > MAX_ARTICLE || html.length > MAX_HTML)
+    call.warn("The article is too long or too deeply nested, and is cut; the link has the rest.");
   return {
     number: wanted,
     title: row.values.short_description ?? "",

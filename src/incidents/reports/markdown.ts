@@ -1,10 +1,8 @@
-import { fromHtml } from "hast-util-from-html";
+import type { Element, Nodes } from "hast";
 import { type Handle, toMdast } from "hast-util-to-mdast";
 import { toText } from "hast-util-to-text";
-import { gfmStrikethroughToMarkdown } from "mdast-util-gfm-strikethrough";
-import { toMarkdown } from "mdast-util-to-markdown";
-
-type Element = Parameters<Handle>[1];
+import { type Options, toMarkdown, type Handle as Writer } from "mdast-util-to-markdown";
+import { parseHtml } from "./html-tree.ts";
 
 /** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
 const MAX_SPANNED_COLUMNS = 30;
@@ -62,14 +60,28 @@ const handlers: Record<string, Handle> = {
   ),
 };
 
-const convert = (tree: Parameters<typeof toMdast>[0]): string =>
-  toMarkdown(toMdast(tree, { handlers }), { bullet: "-", extensions: [gfmStrikethroughToMarkdown()] }).trim();
+/** The library would search for marks that parse back exactly, which takes minutes on a run of unclosed tags. */
+const between = (mark: string): Writer =>
+  Object.assign<Writer, object>(
+    (node, _, state, info) =>
+      mark + state.containerPhrasing(node, { ...info, before: mark, after: mark }) + mark,
+    { peek: () => mark },
+  );
 
-const parse = (html: string) => fromHtml(html, { fragment: true });
+const STYLE: Options = {
+  bullet: "-",
+  handlers: { strong: between("**"), emphasis: between("*"), delete: between("~~") },
+  unsafe: [{ character: "~", after: "~", inConstruct: "phrasing" }],
+};
 
-export const htmlToMarkdown = (html: string) => convert(parse(html));
+const convert = (tree: Nodes): string => toMarkdown(toMdast(tree, { handlers }), STYLE).trim();
+
+export function htmlToMarkdown(html: string) {
+  const { tree, isCut } = parseHtml(html);
+  return { markdown: convert(tree), isCut };
+}
 
 export const htmlToText = (html: string) =>
-  toText(parse(html.replace(/<sup\b/gi, "^$&")))
+  toText(parseHtml(html.replace(/<sup\b/gi, "^$&")).tree)
     .replace(/\s+/g, " ")
     .trim();

@@ -1,0 +1,62 @@
+import type { Element, Root, RootContent } from "hast";
+import { fromParse5 } from "hast-util-from-parse5";
+import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment } from "parse5";
+
+const MAX_DEPTH = 100;
+const MAX_ELEMENTS = 10_000;
+const TELLING_WHEN_EMPTY =
+  /^(p|div|[bh]r|h\d|li|[uod]l|d[dt]|t[dhr]|table|pre|blockquote|section|article|img|iframe|video|audio|object|embed|input)$/;
+
+class PastLimit extends Error {}
+
+const isBlank = ({ tagName, children }: Element) =>
+  !TELLING_WHEN_EMPTY.test(tagName) &&
+  children.every((child) => child.type === "text" && !child.value.trim());
+
+/** Pasting from a word processor leaves runs of empty tags, which convert in quadratic time. */
+function unwrapBlanks(parent: Root | Element) {
+  const kept: RootContent[] = [];
+  for (const child of parent.children) {
+    if (child.type === "element") unwrapBlanks(child);
+    for (const node of child.type === "element" && isBlank(child) ? child.children : [child]) {
+      const last = kept.at(-1);
+      if (node.type === "text" && last?.type === "text") last.value += node.value;
+      else kept.push(node);
+    }
+  }
+  parent.children = kept;
+}
+
+function treeOf(parsed: Html.ParentNode) {
+  const tree = fromParse5(parsed);
+  if ("children" in tree) unwrapBlanks(tree);
+  return tree;
+}
+
+/** Stops at the limits. Unclosed tags nest, and open again in each paragraph, so length bounds neither. */
+export function parseHtml(html: string) {
+  let [depth, elements] = [0, 0];
+  let soFar: Html.Element | undefined;
+  const treeAdapter: typeof defaultTreeAdapter = {
+    ...defaultTreeAdapter,
+    createElement(...given) {
+      if (++elements > MAX_ELEMENTS) throw new PastLimit();
+      return defaultTreeAdapter.createElement(...given);
+    },
+    appendChild(parent, node) {
+      // A reader of the article sees no comment.
+      if (!defaultTreeAdapter.isCommentNode(node)) defaultTreeAdapter.appendChild(parent, node);
+    },
+    onItemPush(element) {
+      soFar ??= element;
+      if (++depth > MAX_DEPTH) throw new PastLimit();
+    },
+    onItemPop: () => void depth--,
+  };
+  try {
+    return { tree: treeOf(parseFragment(html, { treeAdapter, scriptingEnabled: false })), isCut: false };
+  } catch (error) {
+    if (error instanceof PastLimit && soFar) return { tree: treeOf(soFar), isCut: true };
+    throw error;
+  }
+}
