@@ -98,20 +98,18 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
     CLIENT_SECRET: CLIENT.secret,
     REDIRECT_URI: ways.authorization_code.REDIRECT_URI,
   });
-  const words = [
+  const setupBy = (auth) => [
     "--config",
     path,
     "setup",
     "--instance",
     server.url,
     "--auth",
-    "browser",
-    "--client-id",
-    CLIENT.id,
+    auth,
     "--client",
     "vscode",
-    "--no-browser",
   ];
+  const words = [...setupBy("browser"), "--client-id", CLIENT.id, "--no-browser"];
   assert.equal((await logIn(sim, env, undefined, words)).code, 0);
   assert.match(
     readFileSync(path, "utf8"),
@@ -134,18 +132,9 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
       })
     ).status;
   assert.equal(await statusWithToken(), 200);
-  const toToken = [
-    "--config",
-    path,
-    "setup",
-    "--instance",
-    server.url,
-    "--auth",
-    "token",
-    "--client",
-    "vscode",
-  ];
-  const { stderr } = await run(toToken, { env: cleanEnv({ ACCESS_TOKEN: sim.account.accessToken }) });
+  const { stderr } = await run(setupBy("token"), {
+    env: cleanEnv({ ACCESS_TOKEN: sim.account.accessToken }),
+  });
   assert.deepEqual([saved(), await statusWithToken()], [[], 401], stderr);
   assert.match((await run(["--config", path, "logout"])).stderr, /no browser sign-in/);
 });

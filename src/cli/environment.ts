@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type EnvFile, holdsSettings, readEnvFile } from "../config/env-file.ts";
+import { type EnvFile, readEnvFile, readIfOurs } from "../config/env-file.ts";
 import { PREFIX } from "../config/schema.ts";
 import { type Configuration, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure } from "../core/failure.ts";
@@ -33,7 +33,7 @@ export function shadowNote(): string | undefined {
   const saved = join(configFolder(), ".env");
   const first = searchedPaths().find((path) => {
     try {
-      return holdsSettings(path);
+      return readIfOurs(path) !== undefined;
     } catch {
       return true; // A broken file stops the search too.
     }
@@ -55,8 +55,8 @@ export function readEnvironment(
   const real = realVariables();
   let file: EnvFile | undefined;
   try {
-    const path = config ? resolve(config) : !adjust && searchedPaths().find(holdsSettings);
-    if (path) file = readEnvFile(path);
+    if (config) file = readEnvFile(resolve(config));
+    else if (!adjust) for (const path of searchedPaths()) file ??= readIfOurs(path);
   } catch (error) {
     const { code, path } = error as NodeJS.ErrnoException;
     const settings =

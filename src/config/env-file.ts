@@ -53,11 +53,14 @@ export function readEnvFile(path: string): EnvFile {
   return { path, variables, doubts };
 }
 
-export function holdsSettings(path: string): boolean {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+/** The file, if it holds one of our settings. */
+export function readIfOurs(path: string): EnvFile | undefined {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
   // Another program's file, in whatever state, is none of our business.
-  if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) return false;
-  return Object.entries(readEnvFile(path).variables).some(
+  if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) return undefined;
+  const file = readEnvFile(path);
+  const isOurs = Object.entries(file.variables).some(
     ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value),
   );
+  return isOurs ? file : undefined;
 }

@@ -1,5 +1,6 @@
 import { Info } from "luxon";
 import { HOUR, MINUTE } from "../core/clock.ts";
+import { once } from "../core/once.ts";
 import { fold } from "../core/words.ts";
 import { fromStoredTime, type Row } from "../servicenow/row.ts";
 
@@ -15,16 +16,19 @@ const ZONE_OR_UNIT = /^(utc|[a-z]{1,4}t|uhr|h)\.?$/;
 
 const DATE_THEN_TIME = /^(.*[^\d:.])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(\D*)$/;
 
-let monthNames: string[][] | undefined;
-
-function monthNamed(word: string): number {
-  monthNames ??= LANGUAGES.flatMap((locale) =>
+const monthNames = once(() =>
+  LANGUAGES.flatMap((locale) =>
     (["short", "long"] as const).map((width) =>
       Info.monthsFormat(width, { locale }).map((name) => fold(name).replace(".", "")),
     ),
-  );
+  ),
+);
+
+function monthNamed(word: string): number {
   const find = (matches: (name: string) => boolean) =>
-    monthNames?.map((names) => names.findIndex(matches)).find((index) => index >= 0);
+    monthNames()
+      .map((names) => names.findIndex(matches))
+      .find((index) => index >= 0);
   return (
     (find((name) => name === word) ??
       find((name) => word.length > 2 && name.startsWith(word)) ??

@@ -1,6 +1,7 @@
 import { completable, type McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Backend } from "./backend.ts";
+import { loadWork } from "./load-work.ts";
 import { inQuotes } from "./text/quoting.ts";
 
 interface Argument {
@@ -25,7 +26,7 @@ const oneOf =
 const fromInstance =
   (kind: "incident" | "group"): Argument["complete"] =>
   async (backend, typed) =>
-    (await import("./work.ts")).complete(backend, kind, typed);
+    (await loadWork()).complete(backend, kind, typed);
 
 const incident: Argument = {
   description: "Incident number",

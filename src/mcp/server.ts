@@ -1,9 +1,9 @@
 import { McpServer, type Tool } from "@modelcontextprotocol/server";
 import type { Surface } from "../config/settings.ts";
-import { once } from "../core/once.ts";
 import { PRODUCT } from "../core/product.ts";
 import { type Backend, clientOf } from "./backend.ts";
 import catalogue from "./catalogue.json" with { type: "json" };
+import { loadWork } from "./load-work.ts";
 import { mayShowViews, pageUri, registerPages, VIEW_EXTENSIONS } from "./pages.ts";
 import { registerPrompts } from "./prompts.ts";
 import { registerResources } from "./resources.ts";
@@ -16,8 +16,6 @@ const INSTRUCTIONS =
   "In structured results, times are UTC. After outcome_unknown, repeat the same call unchanged.";
 
 const FIXED = { listChanged: false };
-
-const work = once(() => import("./work.ts"));
 
 const toolList = ({ MODE, RESULTS }: Surface, showsViews: boolean) =>
   catalogue
@@ -41,7 +39,7 @@ export function createServer(backend: Backend): McpServer {
     tools: toolList(backend.surface, mayShowViews(clientOf(mcp, context).capabilities)),
   }));
   mcp.server.setRequestHandler("tools/call", async ({ params }, context) =>
-    (await work()).callTool(mcp, backend, params, context),
+    (await loadWork()).callTool(mcp, backend, params, context),
   );
   registerPrompts(mcp, backend);
   registerResources(mcp, backend);

@@ -4,8 +4,10 @@ import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment
 
 const MAX_DEPTH = 100;
 const MAX_ELEMENTS = 10_000;
-const TELLING_WHEN_EMPTY =
-  /^(p|div|[bh]r|h\d|li|[uod]l|d[dt]|t[dhr]|table|pre|blockquote|section|article|img|iframe|video|audio|object|embed|input)$/;
+export const EMBEDDED_TAGS = ["iframe", "video", "audio", "object", "embed", "input"];
+const TELLING_WHEN_EMPTY = new RegExp(
+  `^(p|div|[bh]r|h\\d|li|[uod]l|d[dt]|t[dhr]|table|pre|blockquote|section|article|img|${EMBEDDED_TAGS.join("|")})$`,
+);
 
 class PastLimit extends Error {}
 

@@ -2,7 +2,7 @@ import type { Element, Nodes } from "hast";
 import { type Handle, toMdast } from "hast-util-to-mdast";
 import { toText } from "hast-util-to-text";
 import { type Options, toMarkdown, type Handle as Writer } from "mdast-util-to-markdown";
-import { parseHtml } from "./html-tree.ts";
+import { EMBEDDED_TAGS, parseHtml } from "./html-tree.ts";
 
 /** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
 const MAX_SPANNED_COLUMNS = 30;
@@ -55,9 +55,7 @@ const handlers: Record<string, Handle> = {
   img: (_, { properties }) => words(`(image: ${properties.alt || "no description"})`),
   sup: (state, node) => [words("^("), ...state.all(node), words(")")],
   table,
-  ...Object.fromEntries(
-    ["iframe", "video", "audio", "object", "embed", "input"].map((tag) => [tag, embedded]),
-  ),
+  ...Object.fromEntries(EMBEDDED_TAGS.map((tag) => [tag, embedded])),
 };
 
 /** The library would search for marks that parse back exactly, which takes minutes on a run of unclosed tags. */
