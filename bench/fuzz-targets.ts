@@ -1,8 +1,8 @@
 // Hostile input for the query and journal parsers, and how each is fed.
 import fc from "fast-check";
 import { wallClock } from "../src/instance/display-time.ts";
-import { checkAgainstField, checkSyntax } from "../src/records/check-condition.ts";
-import { headersIn, splitJournal } from "../src/records/journal-text.ts";
+import { checkAgainstField, checkSyntax } from "../src/records/filters/check-condition.ts";
+import { headersIn, splitJournal } from "../src/records/journal/split.ts";
 import { parseQuery } from "../src/servicenow/query/parse.ts";
 import { OPERATORS, printQuery, termsOf } from "../src/servicenow/query/query.ts";
 import { unlessRefused } from "../test/support/refusals.ts";

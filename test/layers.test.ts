@@ -14,7 +14,7 @@ const AROUND_RECORDS = [
   "servicenow/api.ts",
   "servicenow/aggregate.ts",
   "servicenow/attachments.ts",
-  "records/redaction.ts",
+  "policy/redaction.ts",
 ];
 
 const forbidden = [
@@ -33,7 +33,7 @@ const forbidden = [
 ];
 const allowed = [
   ["src/features", importOf("../records/reader.ts")],
-  ["src/writes", importOf("../records/redaction.ts")],
+  ["src/writes", importOf("../policy/redaction.ts")],
   ["src/app", "export const home = process.env.HOME;\n"],
 ];
 

@@ -1,6 +1,6 @@
 import { authType, fixedCredentials } from "../auth/credentials.ts";
 import type { Account } from "../features/account.ts";
-import { accountFor, type Site } from "./site.ts";
+import { accountFor, type Site } from "./deployment.ts";
 
 /** Gives the account that the settings sign in as. */
 export async function configuredAccount(site: Site): Promise<() => Promise<Account>> {

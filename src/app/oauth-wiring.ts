@@ -5,7 +5,7 @@ import { OauthClient, type SignInRequest } from "../auth/oauth-client.ts";
 import { mustLogIn, savedLoginCredentials } from "../auth/saved-login.ts";
 import { TokenStore } from "../auth/token-store.ts";
 import type { Account } from "../features/account.ts";
-import { ANONYMOUS, accountFor, connectionTo, likelyCauses, type Site } from "./site.ts";
+import { ANONYMOUS, accountFor, connectionTo, likelyCauses, type Site } from "./deployment.ts";
 
 export function oauthClientFor(site: Site, grant: Grant): OauthClient {
   // Without cookies, as a session left by one person's token request must not colour the next one's.

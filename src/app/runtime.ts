@@ -2,6 +2,7 @@ import { systemClock } from "../core/clock.ts";
 import { createLog, type LogLevel } from "../core/log.ts";
 import type { Fetch } from "../servicenow/network.ts";
 import { commandLine } from "./command-line.ts";
+import type { Surroundings } from "./deployment.ts";
 import {
   type Environment,
   type GlobalOptions,
@@ -10,7 +11,6 @@ import {
   unusedProxyNote,
 } from "./environment.ts";
 import { configFolder, stateFolder } from "./paths.ts";
-import type { Surroundings } from "./site.ts";
 
 export interface Runtime {
   environment: Environment;

@@ -14,10 +14,10 @@ import { createMetrics } from "../mcp/transports/http/metrics.ts";
 import { serveOverHttp } from "../mcp/transports/http/server.ts";
 import { FairQueue } from "../servicenow/fair-queue.ts";
 import { configuredAccount } from "./account.ts";
+import { accountFor, type Site, siteOf } from "./deployment.ts";
 import { oauthClientFor } from "./oauth-wiring.ts";
 import { viewsFolder } from "./paths.ts";
 import type { Runtime } from "./runtime.ts";
-import { accountFor, type Site, siteOf } from "./site.ts";
 
 const MAX_PEOPLE = 2000;
 const PURPOSE = "signing people in as themselves";

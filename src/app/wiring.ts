@@ -5,8 +5,8 @@ import { Approvals } from "../mcp/approvals.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { configuredAccount } from "./account.ts";
+import { type Surroundings, siteOf } from "./deployment.ts";
 import { viewsFolder } from "./paths.ts";
-import { type Surroundings, siteOf } from "./site.ts";
 
 /** One instance and one identity. Nothing is checked or fetched until the first call. */
 export function createBackend({ surface, settings }: Configuration, around: Surroundings): Backend {

@@ -35,7 +35,7 @@ export class LockoutGuard {
         throw new Failure(
           refusal.code,
           `${refusal.message} So as not to lock the account, it is not tried again until the server is restarted.`,
-          refusal.facts,
+          refusal.details,
         );
       }
       if (refusal && !conclusive) throw refusal;

@@ -41,5 +41,5 @@ export async function exportToFile(
   );
   call.settings = { ...call.settings, EXPORT_DIR: folder };
   const result = await tool.run(given, call).finally(() => bar.stop());
-  console.log(await tool.render(result, await call.facts.view(), given, call));
+  console.log(await tool.render(result, await call.metadata.view(), given, call));
 }

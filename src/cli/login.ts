@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
+import type { Site } from "../app/deployment.ts";
 import { oauthAccount, oauthClientFor } from "../app/oauth-wiring.ts";
-import type { Site } from "../app/site.ts";
 import { authType } from "../auth/credentials.ts";
 import { oauthGrant } from "../auth/grant.ts";
 import { savedForm } from "../auth/saved-login.ts";

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
+import { siteOf } from "../app/deployment.ts";
 import type { GlobalOptions } from "../app/environment.ts";
 import { loadRuntime } from "../app/runtime.ts";
-import { siteOf } from "../app/site.ts";
 import { createBackend } from "../app/wiring.ts";
 import { HOUR, SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";

@@ -17,7 +17,7 @@ export const ERROR_CODES = [
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
-export interface FailureFacts {
+export interface FailureDetails {
   status?: number;
   /** The instance's own words. */
   reason?: string;
@@ -41,7 +41,7 @@ export class Failure extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly facts: FailureFacts = {},
+    readonly details: FailureDetails = {},
   ) {
     super(message);
   }

@@ -5,12 +5,12 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 export type Log = (
   level: LogLevel,
   event: string,
-  facts?: Record<string, string | number | undefined>,
+  details?: Record<string, string | number | undefined>,
 ) => void;
 
 export function createLog(threshold: LogLevel, write: (line: string) => void): Log {
-  return (level, event, facts) => {
+  return (level, event, details) => {
     if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(threshold)) return;
-    write(`${JSON.stringify({ time: new Date().toISOString(), level, event, ...facts })}\n`);
+    write(`${JSON.stringify({ time: new Date().toISOString(), level, event, ...details })}\n`);
   };
 }

@@ -3,7 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import { Instance } from "../instance/instance.ts";
 import type { Shelf } from "../instance/memory.ts";
-import { hiddenFields, Policy } from "../records/policy.ts";
+import { hiddenFields, Policy } from "../policy/policy.ts";
 import { Api } from "../servicenow/api.ts";
 import type { Connection } from "../servicenow/connection.ts";
 import type { OpenStore } from "../store/fallback-store.ts";

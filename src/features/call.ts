@@ -2,11 +2,11 @@ import type { Settings } from "../config/schema.ts";
 import { type Clock, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
-import { Facts } from "../instance/facts.ts";
 import type { Guesses } from "../instance/guesses.ts";
-import { Family } from "../records/family.ts";
+import { Metadata } from "../instance/metadata.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
+import { Family } from "../tables/incident/family.ts";
 import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/ledger.ts";
 import { Writer } from "../writes/writer.ts";
@@ -30,7 +30,7 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     const warnings = new Warnings();
     return createReader(
       source,
-      { facts: new Facts(instance, warnings, settings, guesses), policy, warnings },
+      { metadata: new Metadata(instance, warnings, settings, guesses), policy, warnings },
       progress,
     );
   };

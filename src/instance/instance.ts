@@ -58,7 +58,7 @@ export class Instance {
 
   schema(table = "incident", readAfter?: number): Promise<Schema> {
     return this.#cache.get(`schema:${table}`, () => loadSchema(this.api, table), {
-      lifetime: ({ outage }) => outage && (outage.code === "timeout" ? STOPGAP_LIFETIME : 0),
+      lifetime: ({ loadError }) => loadError && (loadError.code === "timeout" ? STOPGAP_LIFETIME : 0),
       newerThan: readAfter,
     });
   }
@@ -88,10 +88,11 @@ export class Instance {
         me instanceof Failure ? undefined : me?.timeZone,
         samples instanceof Failure ? [] : samples,
       );
-      return { ...zone, outage: [me, samples].find((answer) => answer instanceof Failure) };
+      return { ...zone, loadError: [me, samples].find((answer) => answer instanceof Failure) };
     };
     return this.#cache.get("zone", load, {
-      lifetime: ({ caveat, outage }) => (caveat && outage && outage.code !== "forbidden" ? 0 : undefined),
+      lifetime: ({ caveat, loadError }) =>
+        caveat && loadError && loadError.code !== "forbidden" ? 0 : undefined,
     });
   }
 

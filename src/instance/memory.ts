@@ -18,7 +18,7 @@ const fromText = (text: string): unknown =>
 export const isSameFact = (one: unknown, other: unknown) => one === other || toText(one) === toText(other);
 
 /** What a load gives in place of a fact while the instance cannot be asked. */
-export const isStopgap = (fact: object | undefined) => Boolean(fact && "outage" in fact && fact.outage);
+export const isStopgap = (fact: object | undefined) => Boolean(fact && "loadError" in fact && fact.loadError);
 
 /** Where one identity's facts outlive the process. */
 export interface Shelf {

@@ -225,7 +225,7 @@ export async function resolveName(
     throw new Failure(
       "forbidden",
       `Cannot look up the ${noun} ${quoted(text)}; give its sys_id. ${error.message}`,
-      error.facts,
+      error.details,
     );
   });
   const inUse = exact.rows.filter((row) => isInUse(directory, row));

@@ -135,7 +135,7 @@ export async function loadSchema(api: Api, table: string): Promise<Schema> {
     ...(table === "incident" && { dictionary: () => fromDictionary(api) }),
     records: () => fromRecords(api, table),
   };
-  let outage: Failure | undefined;
+  let loadError: Failure | undefined;
   for (const [source, load] of Object.entries(sources)) {
     const fields = await orFailure(load());
     if (Array.isArray(fields) && fields.length > 0) {
@@ -143,16 +143,16 @@ export async function loadSchema(api: Api, table: string): Promise<Schema> {
         table,
         source: source as Schema["source"],
         fields: new Map(fields.map((field) => [field.name, field])),
-        outage,
+        loadError,
       };
     }
     if (fields instanceof Failure && !failedWith(fields, "forbidden", "not_found", "rejected")) {
       const { code } = fields as Failure;
       // An API key or access policy may cover the Table API and not the metadata endpoint.
       if (code === "unauthorized" && source === "metadata") continue;
-      outage = fields;
+      loadError = fields;
       if (code !== "unexpected_response" && code !== "unavailable") break;
     }
   }
-  return { table, source: "none", fields: new Map(), outage };
+  return { table, source: "none", fields: new Map(), loadError };
 }

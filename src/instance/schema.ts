@@ -42,7 +42,7 @@ export interface Schema {
   source: "metadata" | "dictionary" | "records" | "none";
   fields: Map<string, Field>;
   /** Why a better source could not be asked, when that may pass. */
-  outage?: Failure;
+  loadError?: Failure;
 }
 
 function stockKind(name: string): FieldKind {

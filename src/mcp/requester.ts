@@ -58,6 +58,6 @@ export async function callFor(
   guesses?: Guesses,
 ): Promise<Call> {
   const call = beginCall(account, requester, given, guesses);
-  if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.facts.schema());
+  if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.metadata.schema());
   return call;
 }

@@ -2,7 +2,7 @@ import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/
 import { Failure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
 import type { Guesses } from "../instance/guesses.ts";
-import { refusedByPolicy } from "../records/policy.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { runAssuming } from "../tools/run-assuming.ts";
 import { firstPart } from "../tools/text/parts.ts";
@@ -37,7 +37,7 @@ function asFailure(error: unknown, backend: Backend, call: Call | undefined): Fa
 }
 
 function errorResult(
-  { code, message, facts }: Failure,
+  { code, message, details }: Failure,
   tool: Tool,
   call: Call | undefined,
   showsViews: boolean,
@@ -46,8 +46,8 @@ function errorResult(
   const text = oneLine(`${code}: ${message}${isUntouched ? " Nothing was changed." : ""}`);
   return {
     isError: true,
-    content: [{ type: "text", text: call ? firstPart(text, call.facts) : text }],
-    ...(showsViews && { _meta: failureMeta({ code, isUntouched, status: facts.status }) }),
+    content: [{ type: "text", text: call ? firstPart(text, call.metadata) : text }],
+    ...(showsViews && { _meta: failureMeta({ code, isUntouched, status: details.status }) }),
   };
 }
 
@@ -68,11 +68,11 @@ async function resultOf(
     throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
   const given = readArguments(tool, rawArguments, (warning) => call.warnings.add("assumed", warning));
   const value = await runAssuming(tool, given, call);
-  const rendered = await tool.render(value, await call.facts.view(), given, call);
+  const rendered = await tool.render(value, await call.metadata.view(), given, call);
   // A write must not be advised to run again.
   const narrowing = tool.effect === "read" ? Object.keys(tool.input) : [];
   const oversize = RESULTS === "both" ? oversizeWarning(value, narrowing) : undefined;
-  const text = firstPart(lines(oversize && warningLines([oversize]), rendered), call.facts);
+  const text = firstPart(lines(oversize && warningLines([oversize]), rendered), call.metadata);
   const images = (tool.images?.(value) ?? []).map((image) => ({ type: "image" as const, ...image }));
   const result: CallToolResult = {
     content: [{ type: "text", text }, ...images],

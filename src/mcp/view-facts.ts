@@ -40,11 +40,11 @@ export async function viewMeta(
   context: Context,
   { tool, given, value, requester }: { tool: Tool; given: Arguments; value: object; requester: Requester },
 ): Promise<Record<string, ViewFacts>> {
-  const { facts, policy, warnings } = context;
-  const view = await facts.view();
+  const { metadata, policy, warnings } = context;
+  const view = await metadata.view();
   const { records = [], group_by = [] } = value as Partial<IncidentList & IncidentCount>;
   const form = "_labels" in value ? formFields(value as Incident, view, "fields" in given) : undefined;
-  const me = form && (await orFailure(facts.instance.identity()));
+  const me = form && (await orFailure(metadata.instance.identity()));
   const filtered = CHOICE_FILTERS.filter((name) => name in given);
   const names = unique([...(form ?? []), ...records.flatMap(Object.keys), ...group_by, ...filtered]);
   const cannotBeApproved = policy.needsApproval({ isInternal: true }) && !requester.approve;
@@ -58,7 +58,7 @@ export async function viewMeta(
       form,
       warnings: warnings.list(),
       given: tool.effect === "read" ? given : undefined,
-      readAt: facts.now(),
+      readAt: metadata.now(),
       mayAssign: allows("assigned_to", "full"),
       mayAddNote: allows("work_notes", "full", "notes-only"),
       taskTables: policy.taskTables,

@@ -47,7 +47,7 @@ export async function incidentAsText(
   try {
     const call = await callFor(await backend.account(), readerOf(backend, context));
     const incident = await getIncident(call, { identifier });
-    return firstPart(await incidentText(incident, await call.facts.view(), call.facts), call.facts);
+    return firstPart(await incidentText(incident, await call.metadata.view(), call.metadata), call.metadata);
   } catch (error) {
     if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(uri.href);
     throw error instanceof Failure

@@ -1,10 +1,10 @@
 import type { Warnings } from "../core/warnings.ts";
-import type { Facts } from "../instance/facts.ts";
-import type { Policy } from "./policy.ts";
+import type { Metadata } from "../instance/metadata.ts";
+import type { Policy } from "../policy/policy.ts";
 
 /** What it takes to check a request and show its result. It cannot read a record. */
 export interface Context {
-  facts: Facts;
+  metadata: Metadata;
   policy: Policy;
   warnings: Warnings;
 }

@@ -1,10 +1,10 @@
 import { invalid } from "../core/failure.ts";
 import { didYouMean, quoted } from "../core/words.ts";
-import type { Facts } from "../instance/facts.ts";
+import type { Metadata } from "../instance/metadata.ts";
 import { type Field, fieldOf, lacksField, notAColumn, suggestedField } from "../instance/schema.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
 import { isFieldPath } from "../servicenow/query/parse.ts";
 import type { Context } from "./context.ts";
-import { refusedByPolicy } from "./policy.ts";
 
 const MAX_HOPS = 6;
 const MAY_BE_AN_INCIDENT = /^(task|incident|.*_incident|incident_.*)$/;
@@ -15,7 +15,11 @@ export type Lookup =
   | { field?: undefined; unchecked?: undefined; problem: string };
 
 /** Follows a column name or dot-walk through the metadata, and holds it to the policy. */
-export async function lookUpPath({ facts, policy }: Context, start: string, path: string): Promise<Lookup> {
+export async function lookUpPath(
+  { metadata, policy }: Context,
+  start: string,
+  path: string,
+): Promise<Lookup> {
   policy.assertVisible(path);
   const names = path.split(".");
   if (names.length > MAX_HOPS) throw invalid(`${quoted(path)} walks through more than ${MAX_HOPS} fields.`);
@@ -35,7 +39,7 @@ export async function lookUpPath({ facts, policy }: Context, start: string, path
       if (MAY_BE_AN_INCIDENT.test(table)) mayLeaveScope();
       continue;
     }
-    const schema = await facts.schemaFor(table, name);
+    const schema = await metadata.schemaFor(table, name);
     if (lacksField(schema, name)) {
       if (!isLast) mayLeaveScope();
       const meant = suggestedField(schema, name);
@@ -56,17 +60,17 @@ export async function lookUpPath({ facts, policy }: Context, start: string, path
 }
 
 /** A name from `fields`, `sort` or `group_by`, which goes into a request as it stands. */
-export async function columnName(facts: Facts, typed: string): Promise<string> {
+export async function columnName(metadata: Metadata, typed: string): Promise<string> {
   const name = typed.trim().toLowerCase();
   if (isFieldPath(name)) return name;
-  const meant = suggestedField(await facts.schema(), name);
+  const meant = suggestedField(await metadata.schema(), name);
   throw invalid(notAColumn(typed, meant));
 }
 
 /** For a field that the instance would drop from a filter, sort or grouping if it did not know it. */
 export async function usableField(context: Context, table: string, path: string): Promise<Field | undefined> {
   const { field, unchecked, problem } = await lookUpPath(context, table, path);
-  if (problem) context.facts.rejectOrWarn(`${problem} The instance would ignore it.`);
+  if (problem) context.metadata.rejectOrWarn(`${problem} The instance would ignore it.`);
   if (unchecked)
     context.warnings.add(
       "unchecked",

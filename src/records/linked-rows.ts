@@ -1,8 +1,8 @@
 import { Failure, failedWith } from "../core/failure.ts";
 import { hiddenOn, type ListRequest } from "../servicenow/page.ts";
 import type { Row } from "../servicenow/row.ts";
+import { termsIgnoredIn } from "./local-filter/dropped-terms.ts";
 import type { Lookups, OtherTable } from "./lookups.ts";
-import { termsIgnoredIn } from "./verify.ts";
 
 export interface LinkedRows {
   rows: Row[];
@@ -10,8 +10,8 @@ export interface LinkedRows {
   isPartial: boolean;
 }
 
-export const isAbsentTable = ({ facts }: Failure) =>
-  facts.isAbsentTable ?? (facts.status === 400 && /^Invalid table/i.test(facts.reason ?? ""));
+export const isAbsentTable = ({ details }: Failure) =>
+  details.isAbsentTable ?? (details.status === 400 && /^Invalid table/i.test(details.reason ?? ""));
 
 /** Other tables may still answer. Bad credentials are no such case: each further try would count towards a lockout. */
 export const isTableRefusal = (error: unknown): boolean =>
@@ -22,9 +22,9 @@ export function explainRefusal(table: string, error: unknown): unknown {
   if (!(error instanceof Failure)) return error;
   if (isAbsentTable(error))
     return new Failure("not_found", `This instance has no table ${table}.`, { isAbsentTable: true });
-  return failedWith(error, "forbidden") && error.facts.status
+  return failedWith(error, "forbidden") && error.details.status
     ? new Failure("forbidden", `The table ${table} is closed to this account.`, {
-        status: error.facts.status,
+        status: error.details.status,
       })
     : error;
 }

@@ -1,15 +1,15 @@
 import { Failure } from "../core/failure.ts";
 import { type Directory, findExact, findPartial, withoutHidden } from "../instance/references.ts";
+import type { Policy } from "../policy/policy.ts";
+import { redact } from "../policy/redaction.ts";
 import type { Api } from "../servicenow/api.ts";
 import { downloadSlice, listAttachments } from "../servicenow/attachments.ts";
 import type { ApiRequest } from "../servicenow/connection.ts";
 import type { ListRequest, Page } from "../servicenow/page.ts";
 import { allOf, anyOf, type Query } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
-import type { Identifier } from "./identifier.ts";
-import type { Policy } from "./policy.ts";
-import { redact } from "./redaction.ts";
-import { type Sighting, sightTask } from "./sighting.ts";
+import type { Identifier } from "./input/identifier.ts";
+import { findTaskTable, type TaskTable } from "./task-table.ts";
 
 /** No task table is among these, so the compiler refuses a read that goes around `Records`. */
 type PeopleTable = "sys_user" | "sys_user_group" | "sys_user_grmember";
@@ -89,8 +89,8 @@ export class Lookups {
     return rows.map((row) => [row.id, shown(row, name) || row.id]);
   }
 
-  sightTask(identifier: Identifier): Promise<Sighting | undefined> {
-    return sightTask(this.#api, this.#policy, identifier);
+  findTaskTable(identifier: Identifier): Promise<TaskTable | undefined> {
+    return findTaskTable(this.#api, this.#policy, identifier);
   }
 
   /** The incident must come from `Records`, which is what holds its files to the policy. */

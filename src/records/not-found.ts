@@ -1,13 +1,13 @@
 import { Failure, orFailure } from "../core/failure.ts";
+import type { Policy } from "../policy/policy.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { ListRequest, Page } from "../servicenow/page.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
 import type { Context } from "./context.ts";
-import type { Identifier } from "./identifier.ts";
+import type { Identifier } from "./input/identifier.ts";
 import { ARTICLE, kindByPrefix, kindOf, type RecordKind } from "./kinds.ts";
-import type { Policy } from "./policy.ts";
-import { sightIn, sightTask } from "./sighting.ts";
 import { INCIDENT, type TableSpec } from "./spec.ts";
+import { findClassIn, findTaskTable } from "./task-table.ts";
 
 /** The table in which a record was sought. */
 export interface Searched extends Context {
@@ -34,8 +34,8 @@ async function adviceOnKind({ api, policy }: Searched, identifier: Identifier): 
   // A mistyped incident number is the usual case, and is worth no requests.
   if (field === "number" && /^(INC)?\d+$/.test(value)) return undefined;
   const [task, article] = await Promise.all([
-    orFailure(sightTask(api, policy, identifier)),
-    orFailure(sightIn(api, ARTICLE.table, identifier)),
+    orFailure(findTaskTable(api, policy, identifier)),
+    orFailure(findClassIn(api, ARTICLE.table, identifier)),
   ]);
   const isOtherTask = typeof task === "object" && !(task instanceof Failure) && task.table !== INCIDENT.table;
   const found = isOtherTask
@@ -92,7 +92,7 @@ export async function notFound(table: Searched, identifier: Identifier, miss: Mi
     `There is no ${table.spec.noun} ${value} that this account can read. ${advice}`;
   const otherKind = mayBeOtherKind ? await adviceOnKind(table, identifier) : undefined;
   if (miss instanceof Failure)
-    return new Failure("not_found", missing(otherKind ?? miss.message), miss.facts);
+    return new Failure("not_found", missing(otherKind ?? miss.message), miss.details);
   if (otherKind || exists)
     return new Failure("not_found", missing(otherKind ?? "It exists, but an access rule hides it."));
   const { numbers, areAll } = await longerForms(table, value);

@@ -35,16 +35,16 @@ export function labelMap(schema: Schema, rows: Row[], fields: readonly string[])
 }
 
 export async function presentIncident(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   row: Row,
   fields?: readonly string[],
 ): Promise<Incident> {
-  const [schema, zones] = await Promise.all([facts.schema(), facts.timeZones()]);
+  const [schema, zones] = await Promise.all([metadata.schema(), metadata.timeZones()]);
   const values = fields ? pick(row, fields) : row.values;
   const labels = Object.keys(values).map((field) => [field, labelOf(schema, row, field)]);
   return {
     ...values,
-    _url: row.id ? recordUrl(facts.origin, "incident", row.id) : undefined,
+    _url: row.id ? recordUrl(metadata.origin, "incident", row.id) : undefined,
     _labels: Object.fromEntries(labels.filter(([, label]) => label)),
     _time_zone: zones,
     _warnings: warnings.messages,
@@ -53,7 +53,7 @@ export async function presentIncident(
 
 /** The names in a `fields` argument. Under a policy they are vetted before anything is fetched. */
 export async function requestedFields(context: Context, typed: string[]): Promise<string[]> {
-  const names = unique(await Promise.all(typed.map((name) => columnName(context.facts, name))));
+  const names = unique(await Promise.all(typed.map((name) => columnName(context.metadata, name))));
   if (context.policy.restrictsReads) for (const name of names) await lookUpPath(context, "incident", name);
   return names;
 }

@@ -1,5 +1,7 @@
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed, unique } from "../core/words.ts";
+import { scopeIgnored } from "../policy/policy.ts";
+import { redact } from "../policy/redaction.ts";
 import { type AggregateRequest, aggregate } from "../servicenow/aggregate.ts";
 import type { Api } from "../servicenow/api.ts";
 import { type Cell, hiddenOn, type ListRequest, type Page } from "../servicenow/page.ts";
@@ -7,17 +9,15 @@ import { testedFields } from "../servicenow/query/match.ts";
 import { allOf, anyOf, narrowed, type Query, type Term, termsOf, where } from "../servicenow/query/query.ts";
 import { type Row, unexpected } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
-import type { Identifier } from "./identifier.ts";
+import type { Identifier } from "./input/identifier.ts";
+import { isFetchable, termsIgnoredIn } from "./local-filter/dropped-terms.ts";
+import { ignoredNames, LocalFilter, noOtherWay } from "./local-filter/local-filter.ts";
+import type { Source } from "./local-filter/read.ts";
+import { filterLocally, locallyFilteredPage, withIds } from "./local-filter/read.ts";
 import { type Miss, notFound } from "./not-found.ts";
-import { scopeIgnored } from "./policy.ts";
-import { redact } from "./redaction.ts";
 import { type ScanPage, scanByKey } from "./scan.ts";
-import { ignoredNames, noOtherWay, Sieve } from "./sieve.ts";
 import type { TableSpec } from "./spec.ts";
 import { SLA } from "./spec.ts";
-import { isFetchable, termsIgnoredIn } from "./verify.ts";
-import type { Source } from "./workaround.ts";
-import { sift, siftedPage, withIds } from "./workaround.ts";
 
 export interface FindRequest extends ListRequest {
   /**
@@ -35,7 +35,7 @@ export interface Found extends Page {
   /** Set where the instance dropped a term and nothing could stand in for it: the rows and total are too many. */
   ignored?: Failure;
   /** Set where the rows were filtered and sorted here. */
-  isSifted?: true;
+  isFilteredLocally?: true;
 }
 
 /** One task table. Every read is kept inside the policy, verified, and redacted before it returns. */
@@ -68,12 +68,17 @@ export class Records {
     if (ignored.length === 0) return page;
     try {
       if (expected) throw noOtherWay(ignored, "the rows were not filtered here");
-      const sieve = new Sieve(request.query, ignored);
-      const sifted = await siftedPage(this.#source, sieve, await this.#context.facts.schema(table), request);
-      this.#noteSifted(ignored);
-      return { ...sifted, sent: page.sent, hidden: 0, isSifted: true };
+      const localFilter = new LocalFilter(request.query, ignored);
+      const filtered = await locallyFilteredPage(
+        this.#source,
+        localFilter,
+        await this.#context.metadata.schema(table),
+        request,
+      );
+      this.#noteLocalFilter(ignored);
+      return { ...filtered, sent: page.sent, hidden: 0, isFilteredLocally: true };
     } catch (error) {
-      if (isStrict || !(error instanceof Failure && error.facts.isFilterIgnored)) throw error;
+      if (isStrict || !(error instanceof Failure && error.details.isFilterIgnored)) throw error;
       this.#context.warnings.addFirst(
         "ignored_by_instance",
         `${error.message} The rows and totals do not answer the question asked.`,
@@ -88,8 +93,8 @@ export class Records {
     const [{ value: first }, probed] = await Promise.all([pages.next(), this.#ignoredIn(query)]);
     const ignored = unique([...probed, ...termsIgnoredIn(first.rows, query)]);
     if (ignored.length > 0) {
-      yield* sift(this.#source, new Sieve(query, ignored), fields);
-      return this.#noteSifted(ignored);
+      yield* filterLocally(this.#source, new LocalFilter(query, ignored), fields);
+      return this.#noteLocalFilter(ignored);
     }
     yield first;
     for await (const page of pages) {
@@ -146,17 +151,17 @@ export class Records {
 
   /** A related list counts as ignored if the instance would drop any term inside it. */
   async #ignoredIn(query: Query): Promise<Term[]> {
-    const { policy, facts } = this.#context;
+    const { policy, metadata } = this.#context;
     policy.assertVisible(...testedFields(query));
     const terms = termsOf(query);
     const inside = terms.map(async (term) =>
       term.kind === "related" &&
       term.table === SLA.table &&
-      (await facts.instance.ignoredAmong(term.table, term.clauses.flat())).length > 0
+      (await metadata.instance.ignoredAmong(term.table, term.clauses.flat())).length > 0
         ? [term]
         : [],
     );
-    return (await Promise.all([facts.instance.ignoredAmong(this.spec.table, terms), ...inside])).flat();
+    return (await Promise.all([metadata.instance.ignoredAmong(this.spec.table, terms), ...inside])).flat();
   }
 
   get #source(): Source {
@@ -169,7 +174,7 @@ export class Records {
     };
   }
 
-  #noteSifted(ignored: Term[]) {
+  #noteLocalFilter(ignored: Term[]) {
     this.#context.warnings.add(
       "filtered_here",
       `The instance ignores the filter on ${ignoredNames(ignored)}, so it was applied here, to the ${this.spec.noun}s that this account can open. A link to the list shows more.`,
@@ -177,13 +182,13 @@ export class Records {
   }
 
   async #permitted(query: Query, asked = query): Promise<Query> {
-    const { policy, facts } = this.#context;
+    const { policy, metadata } = this.#context;
     policy.assertVisible(...testedFields(asked), ...asked.sorts.map(({ field }) => field));
     if (!this.#groupPath) return query;
     // Rows are checked too, but a total, or the very fact of a refusal, would tell of incidents outside.
     const [groups = [], isIgnored] = await Promise.all([
       policy.scope(),
-      facts.instance.ignoresFilterOn("assignment_group"),
+      metadata.instance.ignoresFilterOn("assignment_group"),
     ]);
     if (isIgnored) throw scopeIgnored();
     const ids = groups.map(({ id }) => id);

@@ -1,20 +1,20 @@
-import type { Facts } from "../instance/facts.ts";
+import type { Metadata } from "../instance/metadata.ts";
 import { STATE } from "../instance/stock.ts";
+import { unredacted } from "../policy/redaction.ts";
 import { type Condition, where } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
-import { unredacted } from "./redaction.ts";
 
 /** A resolved incident stays active until it closes. */
-export const openConditions = (facts: Facts): Condition[] => [
+export const openConditions = (metadata: Metadata): Condition[] => [
   where("active", "=", "true"),
-  where("state", "NOT IN", facts.resolvedStates.join(",")),
+  where("state", "NOT IN", metadata.resolvedStates.join(",")),
 ];
 
 /** Resolved or closed, and so not cancelled. */
-export const solvedCondition = (facts: Facts): Condition =>
-  where("state", "IN", [...facts.resolvedStates, STATE.closed].join(","));
+export const solvedCondition = (metadata: Metadata): Condition =>
+  where("state", "IN", [...metadata.resolvedStates, STATE.closed].join(","));
 
-export const isOpen = (facts: Facts, row: Row) => {
+export const isOpen = (metadata: Metadata, row: Row) => {
   const { active, state = "" } = unredacted(row).values;
-  return active !== "false" && !facts.resolvedStates.includes(state);
+  return active !== "false" && !metadata.resolvedStates.includes(state);
 };

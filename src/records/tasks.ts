@@ -1,15 +1,15 @@
 // Tasks other than incidents. Only the classes in SERVICENOW_TASK_TABLES come out of here.
 import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
+import { type Policy, refusedByPolicy } from "../policy/policy.ts";
+import { unredacted } from "../policy/redaction.ts";
 import type { ListRequest } from "../servicenow/page.ts";
 import type { Row } from "../servicenow/row.ts";
-import type { Identifier } from "./identifier.ts";
+import type { Identifier } from "./input/identifier.ts";
 import { kindByPrefix } from "./kinds.ts";
 import { explainRefusal, isTableRefusal, type LinkedRows } from "./linked-rows.ts";
 import { howToRead } from "./not-found.ts";
-import { type Policy, refusedByPolicy } from "./policy.ts";
 import type { Reader } from "./reader.ts";
-import { unredacted } from "./redaction.ts";
 import { INCIDENT, otherTask, type TableSpec } from "./spec.ts";
 
 export interface Task {
@@ -57,7 +57,7 @@ export async function locateTask(reader: Reader, identifier: Identifier): Promis
   if (guessed && !(guessed instanceof Failure)) return guessed;
   if (guessed && !isTableRefusal(guessed)) throw guessed;
 
-  const found = await lookups.sightTask(identifier).catch((error) => {
+  const found = await lookups.findTaskTable(identifier).catch((error) => {
     throw guessed && isTableRefusal(error) ? guessed : error;
   });
   if (found === "outside") throw outside(policy, value);

@@ -18,7 +18,7 @@ const LONG_QUERY = 1000;
 const NO_LINKS = "sysparm_suppress_pagination_header";
 
 const isTooLongForLinks = (error: unknown) =>
-  failedWith(error, "rejected") && /Pagination not supported/i.test(error.facts.reason ?? "");
+  failedWith(error, "rejected") && /Pagination not supported/i.test(error.details.reason ?? "");
 
 const BOTH_VALUES = { sysparm_display_value: "all", sysparm_exclude_reference_link: true };
 

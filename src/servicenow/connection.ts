@@ -65,11 +65,11 @@ interface Sending {
 
 const isWriting = ({ method = "GET" }: ApiRequest) => method !== "GET";
 
-export function outcomeUnknown({ facts }: Failure): Failure {
+export function outcomeUnknown({ details }: Failure): Failure {
   return new Failure(
     "outcome_unknown",
-    `The write was sent, but ${facts.reason}, so it may or may not have been stored.`,
-    facts,
+    `The write was sent, but ${details.reason}, so it may or may not have been stored.`,
+    details,
   );
 }
 
@@ -176,7 +176,7 @@ export class Connection {
         // A 401 means that nothing ran, so even a write can go again with a new token.
         if (
           failedWith(error, "unauthorized") &&
-          error.facts.status === 401 &&
+          error.details.status === 401 &&
           credentials.renew &&
           !hasRenewed
         ) {
@@ -261,8 +261,8 @@ export class Connection {
     const { networkNote = "", origin, timeoutMs } = this.options;
     if (kind === "broken") {
       const failure = networkFailure(error, origin, networkNote);
-      return failure.facts.transient
-        ? new Inconclusive(failure.code, failure.message, failure.facts)
+      return failure.details.transient
+        ? new Inconclusive(failure.code, failure.message, failure.details)
         : failure;
     }
     const reason =

@@ -32,7 +32,7 @@ export class Pause {
   }
 
   /** Begins or lengthens the pause, if this failure asks for one. */
-  async note({ code, facts: { transient, retryAfterMs } }: Failure) {
+  async note({ code, details: { transient, retryAfterMs } }: Failure) {
     if (!transient || !retryAfterMs || retryAfterMs <= this.msLeft()) return;
     this.#until = this.clock.now() + Math.min(retryAfterMs, LONGEST_PAUSE);
     this.#code = code;

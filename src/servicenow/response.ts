@@ -1,5 +1,5 @@
 import { SECOND } from "../core/clock.ts";
-import { type ErrorCode, Failure, type FailureFacts } from "../core/failure.ts";
+import { type ErrorCode, Failure, type FailureDetails } from "../core/failure.ts";
 import { shorten } from "../core/words.ts";
 import type { Reply, ReplyHeaders } from "./send.ts";
 
@@ -88,7 +88,7 @@ function forbiddenAdvice(reason = ""): [ErrorCode, string] {
 }
 
 function statusAdvice(
-  { status = 0, reason, retryAfterMs }: FailureFacts,
+  { status = 0, reason, retryAfterMs }: FailureDetails,
   signInAdvice: string,
 ): [ErrorCode, string] {
   const wait = retryAfterMs === undefined ? "shortly" : `in ${Math.ceil(retryAfterMs / SECOND)} s`;
@@ -116,14 +116,14 @@ function statusAdvice(
 }
 
 /** A page or broken body that came with a success status. */
-function disguisedFailure(text: string, isJson: boolean, facts: FailureFacts): Failure {
-  const answered = `The instance answered HTTP ${facts.status}`;
-  if (/Transaction cancelled/i.test(facts.reason ?? text.slice(-600))) {
+function disguisedFailure(text: string, isJson: boolean, details: FailureDetails): Failure {
+  const answered = `The instance answered HTTP ${details.status}`;
+  if (/Transaction cancelled/i.test(details.reason ?? text.slice(-600))) {
     const reason = "the instance cancelled the transaction at its time limit";
     return new Inconclusive(
       "timeout",
       `${answered}, but ${reason}, so the result is incomplete. Narrow the query.`,
-      { ...facts, reason },
+      { ...details, reason },
     );
   }
   if (!isJson && !text.trimStart().startsWith("{")) {
@@ -131,24 +131,24 @@ function disguisedFailure(text: string, isJson: boolean, facts: FailureFacts): F
       return new Failure(
         "unavailable",
         "The instance is hibernating. Wake it at developer.servicenow.com, then try again.",
-        facts,
+        details,
       );
     }
     if (/type=["']?password|login\.do|SAMLRequest|<title>[^<]{0,80}(log ?in|sign ?in)/i.test(text)) {
       return new Failure(
         "unauthorized",
         `${answered} with a login page instead of data. Check the credentials; single sign-on may stand in front of the API.`,
-        facts,
+        details,
       );
     }
   }
   const reason = isJson
-    ? `the body holds no result (${facts.reason ?? "no reason given"})`
+    ? `the body holds no result (${details.reason ?? "no reason given"})`
     : "the body is cut off or is not JSON";
   return new Inconclusive(
     "unexpected_response",
     `${answered}, but ${reason}. Try again, and check SERVICENOW_INSTANCE_URL and SERVICENOW_BASE_PATH.`,
-    { ...facts, reason },
+    { ...details, reason },
   );
 }
 
@@ -164,23 +164,23 @@ export function resultOf(
   if (isSuccessStatus && body && "result" in body && !body.error && body.status !== "failure")
     return body.result;
 
-  const facts: FailureFacts = {
+  const details: FailureDetails = {
     status,
     reason: isSuccessStatus && !body ? undefined : reasonIn(body, text),
     transactionId: headers.get("x-transaction-id") ?? undefined,
     transient: [202, 429, 502, 503, 504].includes(status),
     retryAfterMs: retryAfterMs(headers, context.now),
   };
-  if (isSuccessStatus) throw disguisedFailure(text, body !== undefined, facts);
-  const [code, advice] = statusAdvice(facts, context.signInAdvice);
-  const answered = `HTTP ${status}${facts.reason ? ` (${facts.reason})` : ""}`;
+  if (isSuccessStatus) throw disguisedFailure(text, body !== undefined, details);
+  const [code, advice] = statusAdvice(details, context.signInAdvice);
+  const answered = `HTTP ${status}${details.reason ? ` (${details.reason})` : ""}`;
   // ServiceNow marks its own errors. Gateways answer an unknown route with 404, or some with 403.
   const isForeign = body?.status !== "failure";
   let message = `The instance answered ${answered}. ${isForeign && status === 404 ? WRONG_ROUTE : advice}`;
   if (isForeign && status === 403) message += ` ${WRONG_ROUTE}`;
   throw status >= 500
-    ? new Inconclusive(code, message, { ...facts, reason: `the instance answered ${answered}` })
-    : new Failure(code, message, facts);
+    ? new Inconclusive(code, message, { ...details, reason: `the instance answered ${answered}` })
+    : new Failure(code, message, details);
 }
 
 /** Tokens, a revocation's empty answer or an OAuth error, as against a page or an outage. */

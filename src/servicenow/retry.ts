@@ -7,8 +7,8 @@ export function retryDelay(
   failure: Failure,
   state: { retriesDone: number; retriesAllowed: number; msLeft: number; random: number },
 ): number | undefined {
-  if (!failure.facts.transient || state.retriesDone >= state.retriesAllowed) return undefined;
+  if (!failure.details.transient || state.retriesDone >= state.retriesAllowed) return undefined;
   const backoff = FIRST_WAIT_MS * 2 ** state.retriesDone;
-  const wait = (failure.facts.retryAfterMs ?? backoff / 2) + (backoff / 2) * state.random;
+  const wait = (failure.details.retryAfterMs ?? backoff / 2) + (backoff / 2) * state.random;
   return wait < state.msLeft ? wait : undefined;
 }

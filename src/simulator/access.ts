@@ -1,6 +1,6 @@
 import { findRow, type Viewer } from "./instance.ts";
 import { queryDenied, Refusal } from "./refusal.ts";
-import { HR_CASE } from "./schema/surroundings.ts";
+import { HR_CASE } from "./schema/related-tables.ts";
 import type { Row, Table } from "./table.ts";
 
 const ROLE_TO_OPEN = new Map<string, string>([

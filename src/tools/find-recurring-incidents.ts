@@ -10,7 +10,7 @@ import { defineTool } from "./tool.ts";
 
 function clusterText(cluster: Recurrence, view: View): string {
   const { title, other_titles, count, without_problem, problems, days, trend, incidents } = cluster;
-  const facts = [
+  const details = [
     without_problem !== null && `${without_problem} without a problem`,
     problems && `linked to ${problems.map(label).join(", ")}`,
     `${trend.direction === "unclear" ? "no clear trend" : trend.direction} (${trend.earlier} → ${trend.later})`,
@@ -18,7 +18,7 @@ function clusterText(cluster: Recurrence, view: View): string {
   ];
   return lines(
     `${count} × ${inQuotes(title)}${other_titles ? `, also ${other_titles.map(inQuotes).join(", ")}` : ""}`,
-    `${facts.filter(Boolean).join("; ")}.`,
+    `${details.filter(Boolean).join("; ")}.`,
     `${incidents.map(label).join(", ")}${count > incidents.length ? ` and ${count - incidents.length} more` : ""}`,
   );
 }

@@ -35,7 +35,7 @@ async function render(found: SimilarIncidents, view: View, _given: unknown, read
       const value = values[field];
       return value && prefix + valueText(view, field, value, found.labels[field]?.[value]);
     };
-    const facts = [
+    const details = [
       shown("state"),
       shown("priority"),
       shown("opened_at", "opened "),
@@ -46,7 +46,7 @@ async function render(found: SimilarIncidents, view: View, _given: unknown, read
     ];
     return lines(
       `${label(values.number ?? "")} ${inQuotes(values.short_description ?? "")}`,
-      `${facts.filter(Boolean).join("; ")}. Shares: ${[..._matched.map(label), ...(_same_ci ? ["the CI"] : [])].join(", ")}.`,
+      `${details.filter(Boolean).join("; ")}. Shares: ${[..._matched.map(label), ...(_same_ci ? ["the CI"] : [])].join(", ")}.`,
       values.close_notes && blockQuote(values.close_notes),
     );
   };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Incident } from "../core/results.ts";
 import { getIncident, PARTS } from "../features/incidents/get.ts";
-import type { Facts } from "../instance/facts.ts";
+import type { Metadata } from "../instance/metadata.ts";
 import { INCIDENT } from "./outputs.ts";
 import { incident, moment, names } from "./parameters.ts";
 import { incidentText, storedText } from "./text/incident.ts";
@@ -13,10 +13,10 @@ import { defineTool } from "./tool.ts";
 const DEFAULT_PARTS = "No or empty `include` means journal and slas; `fields` alone omits them.";
 
 /** The rest of any tool's result is read here, as every mode has this tool and a new one would lengthen the list. */
-const readOn = async (facts: Facts, bookmark: string): Promise<Incident> => ({
-  _text: partAt(bookmark, facts),
+const readOn = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
+  _text: partAt(bookmark, metadata),
   _labels: {},
-  _time_zone: await facts.timeZones(),
+  _time_zone: await metadata.timeZones(),
   _warnings: [],
 });
 
@@ -47,11 +47,11 @@ export const getIncidentTool = defineTool({
   },
   output: INCIDENT,
   run: (given, call) =>
-    isBookmark(given.identifier) ? readOn(call.facts, given.identifier) : getIncident(call, given),
-  render: async (value, view, { fields, include, audience }, { facts }) =>
+    isBookmark(given.identifier) ? readOn(call.metadata, given.identifier) : getIncident(call, given),
+  render: async (value, view, { fields, include, audience }, { metadata }) =>
     storedText(value, "_text") ||
     lines(
-      await incidentText(value, view, facts, fields !== undefined),
+      await incidentText(value, view, metadata, fields !== undefined),
       !include && !fields && audience !== "customer" && DEFAULT_PARTS,
     ),
 });

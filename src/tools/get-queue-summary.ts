@@ -4,13 +4,13 @@ import { counted } from "../core/words.ts";
 import { readableText, readableValues } from "../features/knowledge/readable.ts";
 import { summariseQueue } from "../features/reports/queue.ts";
 import { JOURNALS } from "../instance/stock.ts";
-import { CLOCK_FIELDS, readJournal } from "../records/journal.ts";
+import { CLOCK_FIELDS, readJournal } from "../records/journal/read.ts";
 import type { Reader } from "../records/reader.ts";
 import { COUNT, OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, moment, name } from "./parameters.ts";
 import { rowsOfCutMarkup } from "./text/previews.ts";
 import { inQuotes, label, lines, oneLine, warningLines } from "./text/quoting.ts";
-import { otherTasksText } from "./text/surroundings.ts";
+import { otherTasksText } from "./text/related.ts";
 import { localTime, selectionText, type View, windowText, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,14 +21,14 @@ function incidentText(
   { short_description = "", priority, assigned_to, sla_breach_time, last_note: note }: QueueIncident,
 ): string {
   const kind = note?.field === "work_notes" ? "work note" : "comment";
-  const facts = [
+  const metadata = [
     priority && label(priority),
     assigned_to && label(assigned_to),
     sla_breach_time && `SLA due ${localTime(view, sla_breach_time)}`,
     note &&
       `last ${kind}${note.time ? ` ${localTime(view, note.time)} ${label(note.author ?? "")}` : ""}: ${inQuotes(note.text)}`,
   ];
-  return [inQuotes(short_description), ...facts].filter(Boolean).join("; ");
+  return [inQuotes(short_description), ...metadata].filter(Boolean).join("; ");
 }
 
 async function withReadableNotes(reader: Reader, incidents: QueueSummary["incidents"]) {

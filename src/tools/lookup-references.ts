@@ -5,7 +5,7 @@ import { DIRECTORIES, inactiveHint } from "../instance/references.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
 import { inQuotes, label, lines, warningLines } from "./text/quoting.ts";
-import { aroundReferenceText } from "./text/surroundings.ts";
+import { aroundReferenceText } from "./text/related.ts";
 import { localTime, type View, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 

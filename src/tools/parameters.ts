@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PERIODS } from "../records/window.ts";
+import { PERIODS } from "../records/input/window.ts";
 
 /** Limits on arguments, set above real use. docs/results.md states them. */
 const MAX = { name: 300, link: 2000, query: 6000, text: 100_000, fields: 200, allFields: 1_000_000 };

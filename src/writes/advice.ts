@@ -10,14 +10,14 @@ import { type Row, shown } from "../servicenow/row.ts";
 import { type Planned, plannedValue } from "./plan.ts";
 
 /** What ServiceNow's form insists on and its API does not. Instances differ, so these only warn. */
-export async function warnOfFormRules({ facts, policy, warnings }: Context, plan: Planned[], before: Row) {
+export async function warnOfFormRules({ metadata, policy, warnings }: Context, plan: Planned[], before: Row) {
   const given = (name: string) => plannedValue(plan, name);
   const resulting = (name: string) => given(name) ?? before.values[name] ?? "";
   const state = given("state");
   // A hidden field cannot be written, and whether it is empty is not to be told.
   const lacks = (name: string, value = given(name)) => !value && !policy.hides(name);
   if (!before.id) {
-    const { fields } = await facts.schema();
+    const { fields } = await metadata.schema();
     const mandatory = [...fields.values()].filter(
       (field) => field.mandatory && field.name !== "caller_id" && !field.choices && lacks(field.name),
     );
@@ -40,7 +40,7 @@ export async function warnOfFormRules({ facts, policy, warnings }: Context, plan
   const replaced = ["close_code", "close_notes"].filter(
     (name) => given(name) !== undefined && before.values[name] && given(name) !== before.values[name],
   );
-  if (facts.resolvedStates.includes(before.values.state ?? "") && replaced.length > 0) {
+  if (metadata.resolvedStates.includes(before.values.state ?? "") && replaced.length > 0) {
     const resolver = shown(before, "resolved_by");
     warnings.addFirst(
       "overwrites",
@@ -55,8 +55,8 @@ export async function warnOfFormRules({ facts, policy, warnings }: Context, plan
       "The form demands a comment that tells the caller what is awaited. Add one in `comments`.",
     );
   }
-  const isFinished = [...facts.resolvedStates, STATE.closed, STATE.canceled].includes(state ?? "");
-  if (before.id && state && !isFinished && !isOpen(facts, before) && lacks("comments"))
+  const isFinished = [...metadata.resolvedStates, STATE.closed, STATE.canceled].includes(state ?? "");
+  if (before.id && state && !isFinished && !isOpen(metadata, before) && lacks("comments"))
     warnings.add(
       "form_rule",
       "The form demands a comment to the caller when an incident is reopened. Add one in `comments`.",
@@ -92,19 +92,19 @@ export async function isMember(
 
 /** Adds what the instance's refusal leaves unsaid. */
 export async function explainRefusal(
-  { lookups, facts }: Reader,
+  { lookups, metadata }: Reader,
   error: unknown,
   plan: Planned[],
   before: Row,
 ): Promise<unknown> {
   if (!failedWith(error, "rejected")) return error;
-  const reason = error.facts.reason ?? "";
+  const reason = error.details.reason ?? "";
   const stranded = strandedAssignee(plan, before);
   if (/business rule/i.test(reason) && stranded && (await isMember(lookups, stranded)) !== true) {
     return new Failure(
       "rejected",
-      `The group cannot change like this: ${stranded.advice} (HTTP ${error.facts.status}, ${reason})`,
-      error.facts,
+      `The group cannot change like this: ${stranded.advice} (HTTP ${error.details.status}, ${reason})`,
+      error.details,
     );
   }
   if (!/data policy/i.test(reason)) return error;
@@ -113,7 +113,7 @@ export async function explainRefusal(
     .replace(/.*:/, "")
     .split(",")
     .map((label) => label.trim());
-  const named = [...(await facts.schema()).fields.values()].filter(({ label }) => labels.includes(label));
+  const named = [...(await metadata.schema()).fields.values()].filter(({ label }) => labels.includes(label));
   const columns = named.length > 0 ? ` Those are ${named.map(({ name }) => `\`${name}\``).join(", ")}.` : "";
   const code = plan.find(({ field }) => field.name === "close_code");
   const seen = code?.field.choices?.map(({ label }) => label).join(", ");
@@ -121,8 +121,8 @@ export async function explainRefusal(
     ? ` A code that the instance does not offer counts as missing${seen ? `; known codes: ${seen}` : ""}.`
     : "";
   const tool =
-    !code && facts.resolvedStates.includes(plannedValue(plan, "state") ?? "")
+    !code && metadata.resolvedStates.includes(plannedValue(plan, "state") ?? "")
       ? " resolve_incident sets them."
       : "";
-  return new Failure("rejected", error.message + columns + hint + tool, error.facts);
+  return new Failure("rejected", error.message + columns + hint + tool, error.details);
 }

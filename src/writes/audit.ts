@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { access, constants, open, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Failure, orFailure } from "../core/failure.ts";
-import { refusedByPolicy } from "../records/policy.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
 import type { WriteContext } from "./context.ts";
 import type { PreparedWrite } from "./prepared.ts";
 
@@ -55,18 +55,18 @@ async function appendLine(path: string, line: string) {
 
 /** Writes the line that must precede a write, and returns the function that writes the one after it. */
 export async function beginAudit(
-  { settings, facts, requester, clock, warnings }: WriteContext,
+  { settings, metadata, requester, clock, warnings }: WriteContext,
   write: AuditedWrite,
 ): Promise<(outcome: AuditedOutcome) => Promise<void>> {
   const path = settings.AUDIT_LOG;
   if (!path) return () => Promise.resolve();
-  const me = await orFailure(facts.instance.identity());
+  const me = await orFailure(metadata.instance.identity());
   const { tool, client, principal = null } = requester;
   const user = (me instanceof Failure ? undefined : me?.userName) ?? settings.USERNAME ?? null;
   const id = randomUUID();
   const append = (phase: string, more: object) => {
     const time = new Date(clock.now()).toISOString();
-    const who = { instance: facts.origin, user, principal, client, tool };
+    const who = { instance: metadata.origin, user, principal, client, tool };
     return appendLine(
       path,
       JSON.stringify({ version: FORMAT_VERSION, time, id, phase, ...who, ...write, ...more }),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { type Clock, HOUR, MINUTE } from "../core/clock.ts";
 import { type Failure, orFailure } from "../core/failure.ts";
-import { refusedByPolicy } from "../records/policy.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
 import type { Store } from "../store/store.ts";
 
 /** Part of state format 1: the writes of the last hour, oldest first. */

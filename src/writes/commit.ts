@@ -1,6 +1,6 @@
 import { Failure } from "../core/failure.ts";
 import type { Schema } from "../instance/schema.ts";
-import { refusedByPolicy } from "../records/policy.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
 import { auditBlocker, beginAudit } from "./audit.ts";
 import type { WriteContext } from "./context.ts";
 import { describeBatch, describeWrite, isWithinApproval } from "./description.ts";
@@ -69,7 +69,7 @@ export async function authorize(
   const { blockers, needsApproval } = await obstacles(context, writes, batch ?? problemsOf(writes));
   if (blockers[0]) throw new Failure(blockers[0].code, blockers.map(({ message }) => message).join(" "));
   if (!needsApproval) return new Authorization([]);
-  const schema = await context.facts.schema();
+  const schema = await context.metadata.schema();
   await context.requester.approve?.(
     batch
       ? describeBatch(schema, batch.heading, writes)
@@ -79,14 +79,14 @@ export async function authorize(
 }
 
 async function assertAuthorized(
-  { policy, facts }: WriteContext,
+  { policy, metadata }: WriteContext,
   write: PreparedWrite,
   authorization: Authorization,
 ) {
   policy.assertWritable(write.fields, write.creates !== undefined);
   if (write.creates) policy.assertMayCreate(write.creates);
   if (write.blockers[0]) throw write.blockers[0];
-  if (policy.needsApproval(write.audience) && !authorization.covers(await facts.schema(), write))
+  if (policy.needsApproval(write.audience) && !authorization.covers(await metadata.schema(), write))
     throw new Failure(
       "conflict",
       `${write.record.number} changed after the write was checked, and no approval covers what it would now do. Call again.`,
@@ -120,9 +120,9 @@ export async function commit(
   } catch (error) {
     const failure = error instanceof Failure ? error : undefined;
     const outcome = failure?.code ?? "outcome_unknown";
-    if (outcome === "outcome_unknown" || failure?.facts.wasStored) context.noteChanged();
+    if (outcome === "outcome_unknown" || failure?.details.wasStored) context.noteChanged();
     else await refund();
-    await endAudit({ outcome, transactionId: failure?.facts.transactionId });
+    await endAudit({ outcome, transactionId: failure?.details.transactionId });
     throw error;
   }
 }

@@ -2,10 +2,10 @@ import type { FieldChange } from "../core/results.ts";
 import { listed, quoted } from "../core/words.ts";
 import { type Field, fieldOf, type Schema } from "../instance/schema.ts";
 import { PLUMBING } from "../instance/stock.ts";
+import { unredacted } from "../policy/redaction.ts";
 import type { Context } from "../records/context.ts";
 import { labelOf } from "../records/present.ts";
 import type { Records } from "../records/records.ts";
-import { unredacted } from "../records/redaction.ts";
 import { asText, isSysId, type Row } from "../servicenow/row.ts";
 import { findNote } from "./notes.ts";
 import { isNote, itemsOf, type Planned } from "./plan.ts";
@@ -68,15 +68,15 @@ function isUntouched(before: Row, after: Row): boolean {
 }
 
 async function compareNote(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   note: Planned,
   before: Row,
   after: Row,
 ): Promise<FieldChange> {
   const { name } = note.field;
   const [earlier, later] = await Promise.all([
-    findNote(facts, before, note, true),
-    findNote(facts, after, note, true),
+    findNote(metadata, before, note, true),
+    findNote(metadata, after, note, true),
   ]);
   const text = asText(note.value);
   const result = (status: FieldChange["status"]): FieldChange =>
@@ -102,7 +102,7 @@ export async function compareWrite(
   old: Row,
   after: Row,
 ): Promise<FieldChange[]> {
-  const schema = await context.facts.schema();
+  const schema = await context.metadata.schema();
   const asked = plan.map((planned) => {
     if (isNote(planned)) return compareNote(context, planned, old, after);
     const { field, value } = planned;

@@ -1,9 +1,9 @@
 import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
-import type { Family } from "../records/family.ts";
 import type { Progress, Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Store } from "../store/store.ts";
+import type { Family } from "../tables/incident/family.ts";
 import type { WriteCap } from "./cap.ts";
 import type { Ledger } from "./ledger.ts";
 

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { DAY } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
-import { redact } from "../records/redaction.ts";
+import { redact } from "../policy/redaction.ts";
 import { scanByKey } from "../records/scan.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
 import { fromStoredTime, type Row, toStoredTime } from "../servicenow/row.ts";
@@ -56,12 +56,12 @@ export const freshSysId = () => withChecksum(fingerprint(randomUUID()).slice(0, 
 
 /** The same key gives the same sys_id in every process and release: never change this derivation. */
 export async function keyedSysId(
-  { facts, settings }: WriteContext,
+  { metadata, settings }: WriteContext,
   { table }: NewRecord,
   key: string,
 ): Promise<string> {
-  const user = (await facts.instance.identity())?.id ?? settings.USERNAME ?? "";
-  return withChecksum(fingerprint(table, facts.origin, user, key).slice(0, STEM_LENGTH));
+  const user = (await metadata.instance.identity())?.id ?? settings.USERNAME ?? "";
+  return withChecksum(fingerprint(table, metadata.origin, user, key).slice(0, STEM_LENGTH));
 }
 
 /** Marks an incident with an id of the instance's choosing as the result of one create, so that no other takes it. */
@@ -98,13 +98,13 @@ export async function findById(
 }
 
 async function idByWords(
-  { api, facts, ledger }: WriteContext,
+  { api, metadata, ledger }: WriteContext,
   { table, tellingFields }: NewRecord,
   plan: Planned[],
   sentId: string,
   since: number,
 ) {
-  const author = (await facts.instance.identity())?.userName;
+  const author = (await metadata.instance.identity())?.userName;
   const query = allOf(
     where("sys_created_on", ">=", toStoredTime(since)),
     ...(author ? [where("sys_created_by", "=", author)] : []),

@@ -48,7 +48,7 @@ export async function createOne(
   const { idempotencyKey, isDryRun } = options;
   const kind = NEW_RECORDS.incident;
   const fields = await columnsFor(context, given, true);
-  context.facts.prefetch();
+  context.metadata.prefetch();
   const keying = idempotencyKey ? startInBackground(keyedSysId(context, kind, idempotencyKey)) : undefined;
   const named = withListsEdited(context.warnings, await planFields(context, fields), BLANK_ROW);
   const plan = await withImplied(context, named, BLANK_ROW, options);

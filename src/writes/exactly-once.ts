@@ -59,7 +59,7 @@ export async function sendOnce(
     // A cancelled call cannot read back, and throws here.
     const row = await orFailure(findStored()).catch(() => undefined);
     if (row && !(row instanceof Failure))
-      return { row, transactionId: error.facts.transactionId, wasAnswerLost: true };
+      return { row, transactionId: error.details.transactionId, wasAnswerLost: true };
     await ledger.record("unknown", claims);
     throw failedWith(row, "conflict") ? row : stillUnknown(SETTLING_TIME, error.message);
   }

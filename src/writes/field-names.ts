@@ -34,7 +34,7 @@ function assertSendable(fields: Fields) {
 
 /** The fields under their column names, within the policy. `ci` is `cmdb_ci`, unless the instance has a column `ci`. */
 export async function columnsFor(
-  { facts, policy }: Context,
+  { metadata, policy }: Context,
   given: Fields,
   isNewIncident = false,
 ): Promise<Fields> {
@@ -48,7 +48,7 @@ export async function columnsFor(
   const columns = new Map<string, Scalar>();
   for (const [name, value] of Object.entries(given)) {
     const alias = COLUMN_ALIASES.get(name);
-    const column = alias && !(await facts.schema()).fields.has(name) ? alias : name;
+    const column = alias && !(await metadata.schema()).fields.has(name) ? alias : name;
     if (column !== name && column in given && given[column] !== value)
       throw invalid(`\`${name}\` and \`${column}\` are the same field; give one of them.`);
     columns.set(column, value);

@@ -1,6 +1,6 @@
 // A problem or an incident task, raised from incidents.
 import { Failure, orFailure } from "../core/failure.ts";
-import { unredacted } from "../records/redaction.ts";
+import { unredacted } from "../policy/redaction.ts";
 import { otherTask } from "../records/spec.ts";
 import { allOf, anyOf, where } from "../servicenow/query/query.ts";
 import { BLANK_ROW } from "../servicenow/row.ts";
@@ -79,7 +79,7 @@ async function insertFor(context: WriteContext, request: FollowUpRequest): Promi
  */
 async function raisedEarlier(context: WriteContext, { targets }: FollowUpRequest, { plan }: InsertRequest) {
   const title = plannedValue(plan, "short_description");
-  const author = (await context.facts.instance.identity())?.userName;
+  const author = (await context.metadata.instance.identity())?.userName;
   const ids = targets.map(({ row }) => row.id);
   const page = await orFailure(
     context.recordsOf(otherTask("problem")).find({
@@ -164,7 +164,7 @@ function unfinished(context: WriteContext, error: unknown, created?: WriteResult
   context.noteUnfinished();
   if (!created || !(error instanceof Failure)) throw error;
   const message = `${created.row.values.number} exists, but the incidents are not all linked to it. ${error.message}`;
-  throw new Failure(error.code, message, error.facts);
+  throw new Failure(error.code, message, error.details);
 }
 
 export async function createFollowUp(

@@ -47,7 +47,9 @@ async function clearedAssignee(reader: Reader, plan: Planned[], before: Row): Pr
     standing === "outsider"
       ? `This clears the assignee, as ${name} is not in ${group}.`
       : `This clears the assignee, as ${name} is not known to be in ${group}: memberships cannot be read. Naming them in \`assigned_to\` keeps them.`;
-  return [{ field: fieldOf(await reader.facts.schema(), "assigned_to"), value: "", isImplied: true, reason }];
+  return [
+    { field: fieldOf(await reader.metadata.schema(), "assigned_to"), value: "", isImplied: true, reason },
+  ];
 }
 
 /** The plan for one incident. `before` is blank for a new one. */

@@ -5,7 +5,7 @@ import { Failure, failedWith } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import type { FieldChange } from "../core/results.ts";
 import { listed } from "../core/words.ts";
-import { redact, unredacted } from "../records/redaction.ts";
+import { redact, unredacted } from "../policy/redaction.ts";
 import type { Written } from "../servicenow/api.ts";
 import { asText, BLANK_ROW, type Row } from "../servicenow/row.ts";
 import { explainRefusal } from "./advice.ts";
@@ -69,7 +69,7 @@ function recordCreated(ledger: Ledger, { claim }: Creation, { id }: Row) {
 
 const mayConcernSysId = (error: unknown): error is Failure =>
   failedWith(error, "rejected", "forbidden") &&
-  /during insert|sys_id|Insert Failed/i.test(error.facts.reason ?? "");
+  /during insert|sys_id|Insert Failed/i.test(error.details.reason ?? "");
 
 async function post(
   context: WriteContext,
@@ -90,7 +90,7 @@ async function post(
     if (!mayConcernSysId(error)) throw error;
     // The same words cover a collision, in which another try got there first, and a refusal of the id.
     const row = await findById(context, kind, sentId);
-    if (row) return { row, transactionId: error.facts.transactionId, isReplay: true };
+    if (row) return { row, transactionId: error.details.transactionId, isReplay: true };
     if (state.clientSysId !== "unknown") throw error;
     const written = await insert({});
     state.clientSysId = "refused";
@@ -148,7 +148,7 @@ function isSameRecord({ kind, plan, claim }: Creation, row: Row, entry: Entry | 
 }
 
 async function replay(
-  { policy, facts, warnings }: WriteContext,
+  { policy, metadata, warnings }: WriteContext,
   creation: Creation,
   row: Row,
   entry?: Entry,
@@ -162,7 +162,7 @@ async function replay(
       `This idempotency_key already made ${row.values.number}, with other words, another caller or for another person. If that is the same ${kind.noun}, use it; for a different one, give a new key.`,
     );
   const isThere = async (planned: Planned) =>
-    isNote(planned) ? (await findNote(facts, row, planned, true))?.copies !== 0 : holds(row, planned);
+    isNote(planned) ? (await findNote(metadata, row, planned, true))?.copies !== 0 : holds(row, planned);
   const present = await Promise.all(plan.map(isThere));
   const differing = plan.filter((_, index) => !present[index]).map(({ field }) => field.name);
   if (differing.length > 0)
@@ -232,7 +232,7 @@ async function commitInsert(
 
 /** The record that an earlier try made, or else the write that would make it. */
 export async function prepareInsert(context: WriteContext, request: InsertRequest): Promise<PreparedInsert> {
-  const { ledger, facts, requester } = context;
+  const { ledger, metadata, requester } = context;
   const { kind, plan, keyedId, isDryRun } = request;
   const key = keyOf(context, request);
   const { row: existing, entry } = await findEarlier(context, request, key);
@@ -240,7 +240,7 @@ export async function prepareInsert(context: WriteContext, request: InsertReques
   const evidence = {
     // A lost try's id is used again, so that the two collide if it does still arrive.
     sentId: keyedId ?? entry?.sentId ?? freshSysId(),
-    since: entry?.since ?? facts.now() - CLOCK_SLACK,
+    since: entry?.since ?? metadata.now() - CLOCK_SLACK,
     write: writeOf(request),
     principal: fingerprint(requester.principal ?? ""),
   };

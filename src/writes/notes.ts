@@ -1,9 +1,9 @@
 import { MINUTE } from "../core/clock.ts";
 import { Failure, orFailure } from "../core/failure.ts";
 import { fold } from "../core/words.ts";
-import type { Facts } from "../instance/facts.ts";
-import { journalReader } from "../records/journal.ts";
-import { type Header, headersIn } from "../records/journal-text.ts";
+import type { Metadata } from "../instance/metadata.ts";
+import { journalReader } from "../records/journal/read.ts";
+import { type Header, headersIn } from "../records/journal/split.ts";
 import { asText, type Row } from "../servicenow/row.ts";
 import { SETTLING_TIME } from "./ledger.ts";
 import type { Planned } from "./plan.ts";
@@ -28,7 +28,7 @@ const blocksOf = (text: string, headers: Header[]) =>
 
 /** Undefined where the journal cannot be read. With `anyAuthor`, everyone's entries count. */
 export async function findNote(
-  facts: Facts,
+  metadata: Metadata,
   row: Row,
   { field, value }: Planned,
   anyAuthor = false,
@@ -36,7 +36,7 @@ export async function findNote(
   const displayed = row.labels[field.name];
   if (displayed === undefined) return undefined;
   const note = asText(value).trim();
-  const { headers, toUtc } = (await journalReader(facts, row))(displayed);
+  const { headers, toUtc } = (await journalReader(metadata, row))(displayed);
   if (headers[0]?.index !== 0)
     return { copies: comparable(displayed).split(comparable(note)).length - 1, isRecent: false };
 
@@ -47,7 +47,7 @@ export async function findNote(
   const quoted = blocksOf(underHeader, quotedHeaders);
   const blocks = quoted.length > 0 ? blocksOf(displayed, headers) : [];
 
-  const me = await orFailure(facts.instance.identity());
+  const me = await orFailure(metadata.instance.identity());
   const names = me instanceof Failure || !me ? undefined : [me.name, me.userName].map(fold);
   // An instance can show people under a longer name, such as "Dana Reyes (IT)".
   const isMine = (author: string) =>
@@ -60,7 +60,7 @@ export async function findNote(
   );
   // A format without seconds shows an entry as up to a minute older than it is.
   const isRecent = (at: number) =>
-    Math.abs(facts.now() - at) < SETTLING_TIME + (at % MINUTE === 0 ? MINUTE : 0);
+    Math.abs(metadata.now() - at) < SETTLING_TIME + (at % MINUTE === 0 ? MINUTE : 0);
   return {
     copies: matches.length,
     isRecent: matches.some(({ author, at }) => isMine(author) && isRecent(at)),

@@ -1,10 +1,10 @@
 import { Failure, orFailure } from "../core/failure.ts";
 import { counted, listed } from "../core/words.ts";
 import { STATE } from "../instance/stock.ts";
-import type { Identifier } from "../records/identifier.ts";
+import { unredacted } from "../policy/redaction.ts";
+import type { Identifier } from "../records/input/identifier.ts";
 import { isAbsentTable } from "../records/linked-rows.ts";
 import type { Reader } from "../records/reader.ts";
-import { unredacted } from "../records/redaction.ts";
 import { relatedTask } from "../records/spec.ts";
 import { allOf, anyOf, where } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
@@ -20,8 +20,8 @@ export interface OpenTasks {
 }
 
 /** Resolved, closed or canceled. */
-export const isEndState = ({ facts }: Reader, state = "") =>
-  [...facts.resolvedStates, STATE.closed, STATE.canceled].includes(state);
+export const isEndState = ({ metadata }: Reader, state = "") =>
+  [...metadata.resolvedStates, STATE.closed, STATE.canceled].includes(state);
 
 export const asksToEnd = (reader: Reader, plan: Planned[]) => isEndState(reader, plannedValue(plan, "state"));
 

@@ -9,12 +9,12 @@ import {
   matchChoices,
   validChoices,
 } from "../instance/choices.ts";
-import type { Facts } from "../instance/facts.ts";
+import type { Metadata } from "../instance/metadata.ts";
 import { DIRECTORIES, directoryOf, type Named, NoneInUse } from "../instance/references.ts";
 import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../instance/schema.ts";
 import { isJournalField } from "../instance/stock.ts";
 import type { Context } from "../records/context.ts";
-import { parseIdentifier } from "../records/identifier.ts";
+import { parseIdentifier } from "../records/input/identifier.ts";
 import type { Reader } from "../records/reader.ts";
 import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../servicenow/row.ts";
 import type { Fields } from "./field-names.ts";
@@ -63,16 +63,16 @@ export const plannedValue = (plan: Planned[], name: string): string | undefined 
 };
 
 async function resolveChoice(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   table: string,
   name: string,
   value: Scalar,
 ): Promise<Resolved> {
   const text = asText(value);
-  let field = fieldOf(await facts.schema(table), name);
+  let field = fieldOf(await metadata.schema(table), name);
   if (isWholeNumber(text) || field.choices?.some((choice) => choice.value === text))
     return { value, label: choiceLabel(field, text) };
-  if (matchChoices(field, text).length === 0) field = fieldOf(await facts.freshSchema(table), name);
+  if (matchChoices(field, text).length === 0) field = fieldOf(await metadata.freshSchema(table), name);
   const matches = matchChoices(field, text);
   const [match, other] = matches;
   if (other)
@@ -85,14 +85,15 @@ async function resolveChoice(
   const translated =
     field.choicesPartial && field.kind !== "number" ? undefined : translatedChoice(field, text);
   const sibling = { state: "hold_reason", hold_reason: "state" }[name as string];
-  const isElsewhere = sibling && matchChoices(fieldOf(await facts.schema(table), sibling), text).length > 0;
+  const isElsewhere =
+    sibling && matchChoices(fieldOf(await metadata.schema(table), sibling), text).length > 0;
   const meant = translated ?? (isElsewhere ? undefined : choiceByPart([field], text));
   if (meant) {
     warnings.add("assumed", `${quoted(text)} was taken as ${quoted(describeChoice(meant))}.`);
     return meant;
   }
   const problem = `\`${name}\` has no choice ${quoted(text)}${isElsewhere ? `; here that is a \`${sibling}\`` : ""}. ${validChoices(field)}`;
-  if (field.choices && (!field.choicesPartial || field.kind === "number")) facts.rejectOrWarn(problem);
+  if (field.choices && (!field.choicesPartial || field.kind === "number")) metadata.rejectOrWarn(problem);
   else if (field.choices)
     warnings.add(
       "unchecked",
@@ -102,18 +103,18 @@ async function resolveChoice(
 }
 
 async function resolveRecord(
-  { incidents, facts, policy }: Reader,
+  { incidents, metadata, policy }: Reader,
   { target = "", targetName }: Field,
   text: string,
 ): Promise<Named> {
   // Linking makes a parent's notes and state flow into this incident, so the parent must be in scope too.
   if (target === "incident" && (!isSysId(text) || policy.hasScope)) {
-    const { id, values } = await incidents.locate(parseIdentifier(text, facts.origin), []);
+    const { id, values } = await incidents.locate(parseIdentifier(text, metadata.origin), []);
     return { id, name: values.number ?? id };
   }
   return isSysId(text)
     ? { id: text, name: text }
-    : facts.instance.resolve(directoryOf(target, targetName), text);
+    : metadata.instance.resolve(directoryOf(target, targetName), text);
 }
 
 /** Whoever approves a new recipient must see who it is, also where the call gives only a sys_id. */
@@ -151,7 +152,7 @@ async function resolveList(reader: Reader, field: Field, text: string): Promise<
   return { value: records.map(({ id }) => id).join(","), label: records.map(({ name }) => name).join(", ") };
 }
 
-async function myOnlyGroup({ instance }: Facts): Promise<Named> {
+async function myOnlyGroup({ instance }: Metadata): Promise<Named> {
   const groups = (await instance.myGroups()) ?? [];
   const [only, other] = groups;
   if (only && !other) return only;
@@ -168,23 +169,23 @@ async function resolveReference(reader: Reader, field: Field, text: string): Pro
   const { id, name } = await resolveRecord(reader, field, text.trim()).catch((miss) => {
     const meansMine = field.target === DIRECTORIES.group.table && fold(text) === "mine";
     if (!(meansMine && miss instanceof NoneInUse)) throw miss;
-    return myOnlyGroup(reader.facts);
+    return myOnlyGroup(reader.metadata);
   });
   return { value: id, label: name };
 }
 
-function resolveTime(facts: Facts, name: string, text: string): Resolved {
+function resolveTime(metadata: Metadata, name: string, text: string): Resolved {
   if (STORED_TIME.test(text) && DateTime.fromSQL(text, { zone: "utc" }).isValid) return { value: text };
   const moment = /^[\d-]{10}T[\d:.]{2,18}(Z|[+-]\d\d:?\d\d)$/.test(text) ? DateTime.fromISO(text) : undefined;
   if (moment?.isValid) return { value: toStoredTime(moment.toMillis()) };
-  facts.rejectOrWarn(
+  metadata.rejectOrWarn(
     `\`${name}\` takes YYYY-MM-DD HH:MM:SS in UTC, or an ISO time with its offset, not ${quoted(text)}.`,
   );
   return { value: text };
 }
 
 async function resolveValue(reader: Reader, table: string, field: Field, value: Scalar): Promise<Resolved> {
-  const { facts } = reader;
+  const { metadata } = reader;
   const { name, kind } = field;
   const text = asText(value);
   if (kind === "journal") {
@@ -200,18 +201,18 @@ async function resolveValue(reader: Reader, table: string, field: Field, value: 
   if (text === "") return { value };
   if ((kind === "reference" || kind === "list") && field.target) return resolveReference(reader, field, text);
   if (field.choices || name === "priority") return resolveChoice(reader, table, name, value);
-  if (kind === "time") return resolveTime(facts, name, text);
+  if (kind === "time") return resolveTime(metadata, name, text);
   if (kind === "boolean" && !/^(true|false)$/i.test(text))
-    facts.rejectOrWarn(`\`${name}\` takes true or false, not ${quoted(text)}.`);
+    metadata.rejectOrWarn(`\`${name}\` takes true or false, not ${quoted(text)}.`);
   if (kind === "number" && Number.isNaN(Number(text)))
-    facts.rejectOrWarn(`\`${name}\` takes a number, not ${quoted(text)}.`);
+    metadata.rejectOrWarn(`\`${name}\` takes a number, not ${quoted(text)}.`);
   const limitOf = ({ maxLength = Number.POSITIVE_INFINITY }: Field) =>
     maxLength > LONGEST_ENFORCED_LENGTH ? Number.POSITIVE_INFINITY : maxLength;
   if (kind === "text" && text.length > limitOf(field)) {
-    const maxLength = limitOf(fieldOf(await facts.freshSchema(table), name));
+    const maxLength = limitOf(fieldOf(await metadata.freshSchema(table), name));
     const { length } = [...text];
     if (length > maxLength)
-      facts.rejectOrWarn(
+      metadata.rejectOrWarn(
         `\`${name}\` holds ${maxLength} characters and this is ${length}; the instance would cut it. Shorten it, and put the rest in \`description\` or a note.`,
       );
   }
@@ -227,13 +228,13 @@ function withoutBlankNotes(fields: Fields): [string, Scalar][] {
 
 /** Turns names and labels into ids and values, and refuses what would not be stored as meant. */
 export function planFields(reader: Reader, fields: Fields, table = "incident"): Promise<Planned[]> {
-  const { facts, warnings } = reader;
+  const { metadata, warnings } = reader;
   return Promise.all(
     withoutBlankNotes(fields).map(async ([name, value]) => {
-      const schema = await facts.schemaFor(table, name);
+      const schema = await metadata.schemaFor(table, name);
       const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
       if (!/^[a-z][a-z\d_]*$/.test(name)) throw invalid(notAColumn(name, meant));
-      if (meant) facts.rejectOrWarn(`${table} has no field \`${name}\`${didYouMean(meant)}`);
+      if (meant) metadata.rejectOrWarn(`${table} has no field \`${name}\`${didYouMean(meant)}`);
       if (schema.source === "none")
         warnings.add(
           "unchecked",

@@ -5,9 +5,9 @@ import { choiceLabel } from "../instance/choices.ts";
 import { DIRECTORIES } from "../instance/references.ts";
 import { fieldOf, lacksField } from "../instance/schema.ts";
 import { NEW_INCIDENT, STATE } from "../instance/stock.ts";
+import { unredacted } from "../policy/redaction.ts";
 import { labelOf } from "../records/present.ts";
 import type { Reader } from "../records/reader.ts";
-import { unredacted } from "../records/redaction.ts";
 import { asText, type Row, shown } from "../servicenow/row.ts";
 import { isMember, strandedAssignee } from "./advice.ts";
 import { didNotTake, holds, isWorthReporting } from "./compare.ts";
@@ -44,14 +44,17 @@ export function likelyValues(
 }
 
 /** What the rules look up, and the names of the records that they can fill in. */
-async function lookUpCircumstances({ incidents, lookups, facts }: Reader, { plan, before, parent }: Intent) {
+async function lookUpCircumstances(
+  { incidents, lookups, metadata }: Reader,
+  { plan, before, parent }: Intent,
+) {
   const start = startOf(before);
   const asked = { ...start, ...sentValues(plan) };
   const changes = (field: string) => (asked[field] ?? "") !== (start[field] ?? "");
   const takesGroupFromCi =
     changes("cmdb_ci") && asked.cmdb_ci && !asked.assignment_group && !asked.assigned_to;
   const [identity, ci, priority] = await Promise.all([
-    orFailure(facts.instance.identity()),
+    orFailure(metadata.instance.identity()),
     takesGroupFromCi
       ? orFailure(lookups.entry(DIRECTORIES.ci, asked.cmdb_ci ?? "", ["support_group"]))
       : undefined,
@@ -67,12 +70,12 @@ async function lookUpCircumstances({ incidents, lookups, facts }: Reader, { plan
 }
 
 async function likelyRefusals(
-  { lookups, facts, policy }: Reader,
+  { lookups, metadata, policy }: Reader,
   { plan, before }: Intent,
   next: Values,
 ): Promise<Failure[]> {
   const stranded = strandedAssignee(plan, before);
-  const isSolved = [...facts.resolvedStates, STATE.closed].includes(next.state ?? "");
+  const isSolved = [...metadata.resolvedStates, STATE.closed].includes(next.state ?? "");
   // A field that did not come back with the record cannot be read, and may well be filled in.
   const missing = policy
     .visible(["close_code", "close_notes"])
@@ -106,12 +109,12 @@ export async function predict(
   intent: Intent,
 ): Promise<{ changes: FieldChange[]; likelyRefusals: Failure[] }> {
   const { plan, before } = intent;
-  const { facts, policy } = reader;
+  const { metadata, policy } = reader;
   const [schema, { around, names }] = await Promise.all([
-    facts.schema(),
+    metadata.schema(),
     lookUpCircumstances(reader, intent),
   ]);
-  const next = likelyValues(facts.resolvedStates, intent, around);
+  const next = likelyValues(metadata.resolvedStates, intent, around);
   const change = (name: string, status: FieldChange["status"], to: string, label?: string): FieldChange => {
     const field = fieldOf(schema, name);
     const toLabel = label ?? names.get(to) ?? choiceLabel(field, to);

@@ -2,13 +2,13 @@ import { Failure, invalid, orFailure } from "../core/failure.ts";
 import type { Warnings } from "../core/warnings.ts";
 import { counted, listed, quoted } from "../core/words.ts";
 import { CASCADING_FIELDS } from "../instance/stock.ts";
+import type { Policy } from "../policy/policy.ts";
+import { unredacted } from "../policy/redaction.ts";
 import { briefOf } from "../records/brief.ts";
 import type { Context } from "../records/context.ts";
-import type { Children } from "../records/family.ts";
-import type { Policy } from "../records/policy.ts";
-import { unredacted } from "../records/redaction.ts";
 import { isOpen } from "../records/states.ts";
 import type { Row } from "../servicenow/row.ts";
+import type { Children } from "../tables/incident/family.ts";
 import { warnOfFormRules } from "./advice.ts";
 import { audienceOf } from "./audience.ts";
 import type { WriteContext } from "./context.ts";
@@ -98,7 +98,7 @@ function assertVersion(before: Row, expected: string | undefined) {
 }
 
 function openChildrenBlocker(
-  { facts, policy }: Context,
+  { metadata, policy }: Context,
   children: Children | undefined,
   named?: ReadonlySet<string>,
 ): Failure[] {
@@ -107,7 +107,7 @@ function openChildrenBlocker(
   ];
   if (!children) return refuse("Could not check for child incidents, which would be resolved too.");
   const open = children.rows
-    .filter((row) => isOpen(facts, row) && !named?.has(row.id))
+    .filter((row) => isOpen(metadata, row) && !named?.has(row.id))
     .map(({ values }) => values.number ?? "");
   const count = open.length + children.unseen;
   if (count === 0) return [];
@@ -145,7 +145,7 @@ export async function prepareUpdate(
   target: Target,
   request: UpdateRequest,
 ): Promise<PreparedUpdate> {
-  const { facts, policy, warnings, family } = context;
+  const { metadata, policy, warnings, family } = context;
   const before = target.row;
   if (request.parent?.lineage.has(before.id))
     throw invalid(
@@ -159,7 +159,7 @@ export async function prepareUpdate(
 
   const intent = { plan, before, parent: request.parent?.row };
   const fields = plan.map(({ field }) => field.name);
-  const next = likelyValues(facts.resolvedStates, intent);
+  const next = likelyValues(metadata.resolvedStates, intent);
   const moves = ["state", "hold_reason"].some((field) => next[field] !== unredacted(before).values[field]);
   const passesState = moves && passesToChildren(next);
   const isReaching = passesState || plan.some(isNote);
@@ -177,7 +177,7 @@ export async function prepareUpdate(
   const reach = reachOf(policy, children);
   const movesChildren = passesState && (reach.unnamed !== 0 || reach.children.length > 0);
   const audience = audienceOf(policy, plan, before, children?.rows, movesChildren);
-  const resolves = moves && facts.resolvedStates.includes(next.state ?? "");
+  const resolves = moves && metadata.resolvedStates.includes(next.state ?? "");
   const told = resolves || fields.includes("comments") ? [before, ...(children?.rows ?? [])] : [];
   await warnOfFormRules(context, plan, before);
   if (moves && isEndState(context, next.state)) await warnOfOpenTasks(context, before, request.openTasks);

@@ -32,7 +32,7 @@ export async function withPriorityInputs(reader: Reader, plan: Planned[], before
   const wanted = plan.find(({ field }) => field.name === "priority");
   if (!wanted) return plan;
   reader.policy.assertWritable([...INPUTS], !before.id);
-  const schema = await reader.facts.schema();
+  const schema = await reader.metadata.schema();
   const priority = asText(wanted.value);
   if (priority === "")
     throw invalid("Priority follows from impact and urgency, so it cannot be cleared. Leave it out.");

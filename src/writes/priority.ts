@@ -35,8 +35,8 @@ async function commonestCell(incidents: Records, known: Values): Promise<Values 
 }
 
 /** Each impact and urgency on whose priority most of its recent incidents agree. Nothing is taken from stock. */
-export const learnMatrix = oncePerCall(async ({ incidents, facts }): Promise<Cell[]> => {
-  const schema = await facts.schema();
+export const learnMatrix = oncePerCall(async ({ incidents, metadata }): Promise<Cell[]> => {
+  const schema = await metadata.schema();
   const levels = (input: string) => fieldOf(schema, input).choices?.map(({ value }) => value) ?? LEVELS;
   const learn = async (impact: string, urgency: string): Promise<Cell[]> => {
     const cells = await recentCells(incidents, { impact, urgency }).catch((error) => {

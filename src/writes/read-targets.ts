@@ -1,7 +1,7 @@
 import { Failure, orFailure } from "../core/failure.ts";
-import { type Identifier, parseIdentifier } from "../records/identifier.ts";
+import { type Identifier, parseIdentifier } from "../records/input/identifier.ts";
+import { inChunks } from "../records/local-filter/read.ts";
 import type { Reader } from "../records/reader.ts";
-import { inChunks } from "../records/workaround.ts";
 import { allOf, anyOf } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
 import { allProblems } from "./prepare-batch.ts";
@@ -20,7 +20,7 @@ async function readChunk(
     incidents.find({ query: allOf(anyOf(field, values)), expected: allOf(), limit: 2 * values.length }),
   );
   if (page instanceof Failure) {
-    if (page.facts.isTooLarge || page.code === "timeout") return [];
+    if (page.details.isTooLarge || page.code === "timeout") return [];
     throw page;
   }
   if (page.hidden > 0 || page.nextOffset !== null) return [];
@@ -39,7 +39,9 @@ export async function readTargets(
   written: string[],
 ): Promise<(Target | Failure)[]> {
   const parsed = await Promise.all(
-    typed.map((text) => orFailure(Promise.resolve().then(() => parseIdentifier(text, reader.facts.origin)))),
+    typed.map((text) =>
+      orFailure(Promise.resolve().then(() => parseIdentifier(text, reader.metadata.origin))),
+    ),
   );
   const identifiers = parsed.filter(
     (identifier): identifier is Identifier => !(identifier instanceof Failure),

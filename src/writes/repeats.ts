@@ -2,8 +2,8 @@
 import { SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
-import type { Facts } from "../instance/facts.ts";
-import { unredacted } from "../records/redaction.ts";
+import type { Metadata } from "../instance/metadata.ts";
+import { unredacted } from "../policy/redaction.ts";
 import { asText, type Row } from "../servicenow/row.ts";
 import { holds } from "./compare.ts";
 import type { WriteContext } from "./context.ts";
@@ -12,7 +12,7 @@ import type { Claim, Ledger } from "./ledger.ts";
 import { findNote } from "./notes.ts";
 import { isNote, type Planned } from "./plan.ts";
 
-type Checking = Pick<WriteContext, "ledger" | "facts" | "warnings">;
+type Checking = Pick<WriteContext, "ledger" | "metadata" | "warnings">;
 
 /** Only what the call names counts, as an edited list and an implied field can differ between tries. */
 export const planFingerprint = (plan: Planned[]) =>
@@ -35,7 +35,7 @@ export interface FieldClaim extends Claim {
 
 /** A note has an entry of its own, so that it is recognised through any tool and beside any fields. */
 export async function claimsOf(
-  { ledger, facts }: Checking,
+  { ledger, metadata }: Checking,
   before: Row,
   plan: Planned[],
   asked: Planned[],
@@ -45,7 +45,7 @@ export async function claimsOf(
   const notes = plan.filter(isNote).map(async (note) => ({
     field: note.field.name,
     key: noteKey(ledger, before, note),
-    evidence: { write, version, copies: (await findNote(facts, before, note))?.copies },
+    evidence: { write, version, copies: (await findNote(metadata, before, note))?.copies },
   }));
   const lists = plan.filter(isList).map((list) => ({
     field: list.field.name,
@@ -57,9 +57,14 @@ export async function claimsOf(
 }
 
 /** Whether the note is already stored, and if the client missed that answer, the write that carried it. */
-async function earlierNote({ ledger, facts }: Checking, before: Row, note: Planned, allowDuplicate: boolean) {
+async function earlierNote(
+  { ledger, metadata }: Checking,
+  before: Row,
+  note: Planned,
+  allowDuplicate: boolean,
+) {
   const key = noteKey(ledger, before, note);
-  const found = await findNote(facts, before, note);
+  const found = await findNote(metadata, before, note);
   const earlier = await checkEarlierTry(ledger, key, ({ copies = 0 }) => (found?.copies ?? 0) > copies);
   if (earlier.fate === "lost" && !found && !allowDuplicate) {
     const { version } = earlier.entry;
@@ -133,13 +138,21 @@ export async function withoutRepeats(
 }
 
 /** Whether a record that was read back shows this write. A PATCH is atomic, so one sure sign is enough. */
-export async function hasLanded(facts: Facts, plan: Planned[], before: Row, now: Row): Promise<boolean> {
+export async function hasLanded(
+  metadata: Metadata,
+  plan: Planned[],
+  before: Row,
+  now: Row,
+): Promise<boolean> {
   const note = plan.find(isNote);
   if (note) {
-    const [earlier, later] = await Promise.all([findNote(facts, before, note), findNote(facts, now, note)]);
+    const [earlier, later] = await Promise.all([
+      findNote(metadata, before, note),
+      findNote(metadata, now, note),
+    ]);
     return (later?.copies ?? 0) > (earlier?.copies ?? 0);
   }
   if (plan.every((planned) => holds(now, planned))) return true;
-  const isMine = unredacted(now).values.sys_updated_by === (await facts.instance.identity())?.userName;
+  const isMine = unredacted(now).values.sys_updated_by === (await metadata.instance.identity())?.userName;
   return isMine && plan.some((planned) => holds(now, planned) && !holds(before, planned));
 }

@@ -1,8 +1,8 @@
 import { Failure, orFailure } from "../core/failure.ts";
 import type { FieldChange } from "../core/results.ts";
 import { listed } from "../core/words.ts";
+import { redact, unredacted } from "../policy/redaction.ts";
 import type { Reader } from "../records/reader.ts";
-import { redact, unredacted } from "../records/redaction.ts";
 import type { Row } from "../servicenow/row.ts";
 import { explainRefusal } from "./advice.ts";
 import { compareWrite, didNotTake, outcomeOf, shortfalls } from "./compare.ts";
@@ -25,7 +25,7 @@ async function readBack(
   plan: Planned[],
 ): Promise<Row> {
   const found = await api.get("incident", row.id, fields).catch((error) => {
-    if (!(error instanceof Failure && error.facts.isTooLarge)) throw error;
+    if (!(error instanceof Failure && error.details.isTooLarge)) throw error;
     return api.get("incident", row.id, coreFields(Object.keys(payloadOf(plan))));
   });
   return redact(found, policy);
@@ -38,7 +38,7 @@ export async function sendUpdate(
   plan: Planned[],
   asked: Planned[],
 ): Promise<Sent> {
-  const { api, ledger, facts, policy, warnings } = context;
+  const { api, ledger, metadata, policy, warnings } = context;
   const before = target.row;
   const [claims] = await Promise.all([claimsOf(context, before, plan, asked), markWritten(context, before)]);
   const patch = async () => {
@@ -47,7 +47,7 @@ export async function sendUpdate(
   };
   const findStored = async () => {
     const row = await readBack(context, target, plan);
-    return (await hasLanded(facts, plan, before, row)) ? row : undefined;
+    return (await hasLanded(metadata, plan, before, row)) ? row : undefined;
   };
   const written = await sendOnce(ledger, claims, patch, findStored).catch(async (error) => {
     throw await explainRefusal(context, error, plan, before);

@@ -1,9 +1,9 @@
 import { Failure } from "../core/failure.ts";
 import { FORM_ORDER, isJournalField, USER_LISTS } from "../instance/stock.ts";
-import type { Children } from "../records/family.ts";
-import type { Identifier } from "../records/identifier.ts";
+import type { Identifier } from "../records/input/identifier.ts";
 import type { Reader } from "../records/reader.ts";
 import type { Row } from "../servicenow/row.ts";
+import type { Children } from "../tables/incident/family.ts";
 
 /** The incident that an update is for, as last read. */
 export interface Target {
@@ -35,7 +35,7 @@ export async function readTarget(
   try {
     return { row: await incidents.locate(identifier) };
   } catch (error) {
-    if (!(error instanceof Failure && error.facts.isTooLarge)) throw error;
+    if (!(error instanceof Failure && error.details.isTooLarge)) throw error;
     const fields = coreFields(written);
     const row = await incidents.locate(identifier, fields);
     warnings.add(

@@ -1,15 +1,15 @@
 import { MINUTE } from "../core/clock.ts";
 import { fingerprint } from "../core/fingerprint.ts";
-import { unredacted } from "../records/redaction.ts";
+import { unredacted } from "../policy/redaction.ts";
 import type { Row } from "../servicenow/row.ts";
 import type { WriteContext } from "./context.ts";
 
 /** Longer than any call can take between reading a record and getting its turn. */
 const MARK_LIFETIME = 30 * MINUTE;
 
-type Turns = Pick<WriteContext, "store" | "facts">;
+type Turns = Pick<WriteContext, "store" | "metadata">;
 
-const keyOf = ({ facts }: Turns, subject: string) => `turn-${fingerprint(facts.origin, subject)}`;
+const keyOf = ({ metadata }: Turns, subject: string) => `turn-${fingerprint(metadata.origin, subject)}`;
 
 const versionOf = (row: Row) => Number(unredacted(row).values.sys_mod_count);
 

@@ -1,8 +1,8 @@
 import { invalid, startInBackground } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
 import { isJournalField } from "../instance/stock.ts";
-import type { Identifier } from "../records/identifier.ts";
-import { unredacted } from "../records/redaction.ts";
+import { unredacted } from "../policy/redaction.ts";
+import type { Identifier } from "../records/input/identifier.ts";
 import { type Authorization, authorize, commit, preview } from "./commit.ts";
 import { changesOfRepeat } from "./compare.ts";
 import type { WriteContext } from "./context.ts";
@@ -27,10 +27,10 @@ const FRESH_MS = 100;
 
 /** A repeat's fields are not sent again, so they are shown as they now stand. */
 export async function replayUpdate(
-  { facts, warnings }: WriteContext,
+  { metadata, warnings }: WriteContext,
   { before, asked }: PreparedUpdate,
 ): Promise<WriteResult> {
-  const changes = changesOfRepeat(await facts.schema(), asked, before);
+  const changes = changesOfRepeat(await metadata.schema(), asked, before);
   const differing = changes.filter(({ status }) => status === "ignored").map(({ field }) => field);
   if (differing.length > 0)
     warnings.addFirst(
@@ -80,9 +80,9 @@ export async function updateOne(
     throw invalid(
       '`fields` is empty; name at least one field to change. An empty top-level argument counts as omitted: "" clears a field only inside `fields`.',
     );
-  context.facts.prefetch();
+  context.metadata.prefetch();
   if (names.some(isJournalField) || context.settings.AUDIT_LOG)
-    startInBackground(context.facts.instance.identity());
+    startInBackground(context.metadata.instance.identity());
   const planning = startInBackground(
     planFields(context, fields).then(async (plan) => ({
       ...options,

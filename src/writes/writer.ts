@@ -1,7 +1,7 @@
 import { Failure, orFailure } from "../core/failure.ts";
 import type { Named } from "../instance/references.ts";
-import type { Identifier } from "../records/identifier.ts";
-import { redact } from "../records/redaction.ts";
+import { redact } from "../policy/redaction.ts";
+import type { Identifier } from "../records/input/identifier.ts";
 import type { Row } from "../servicenow/row.ts";
 import { attachArticle } from "./article-links.ts";
 import { type BatchResult, updateBatch } from "./batch.ts";
@@ -124,6 +124,6 @@ export class Writer {
         ? "it could not check on any earlier try"
         : "its earlier try got no clear answer and may have been stored";
     const message = `${failure.message} This call sent nothing, but ${doubt}.`;
-    return new Failure(failure.code, message, failure.facts);
+    return new Failure(failure.code, message, failure.details);
   }
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { wallClock } from "../../src/instance/display-time.ts";
-import { headersIn } from "../../src/records/journal-text.ts";
+import { headersIn } from "../../src/records/journal/split.ts";
 import { assertWarns, hasWarning, openDesk, stored } from "../support/desk.ts";
 
 const quoting = (times) =>

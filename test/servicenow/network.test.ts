@@ -85,9 +85,9 @@ describe("a slow network", { concurrency: true }, () => {
     const error = await send(INSTANCE_URL, { method: "POST", headers: {}, body: "{}" }).catch(
       (cause) => cause,
     );
-    const { message, facts } = networkFailure(error, INSTANCE_URL);
+    const { message, details } = networkFailure(error, INSTANCE_URL);
     assert.match(message, /nothing accepted the connection/);
-    assert.equal(facts.transient, false);
+    assert.equal(details.transient, false);
   });
 
   test("an answer may take longer than a connection may be idle, or take to open", async (t) => {

@@ -1,7 +1,7 @@
 import { configuredAccount } from "../../app/account.ts";
+import { ANONYMOUS, connectionTo, type Site, siteOf } from "../../app/deployment.ts";
 import { realVariables } from "../../app/environment.ts";
 import type { Runtime } from "../../app/runtime.ts";
-import { ANONYMOUS, connectionTo, type Site, siteOf } from "../../app/site.ts";
 import { authType } from "../../auth/credentials.ts";
 import { identityProvider } from "../../auth/identity-provider.ts";
 import { unknownNames } from "../../config/settings.ts";
@@ -38,13 +38,13 @@ async function reach(site: Site): Promise<Finding[]> {
     }),
   );
   const failure =
-    outcome instanceof Failure && ![401, 403].includes(outcome.facts.status ?? 0) ? outcome : undefined;
+    outcome instanceof Failure && ![401, 403].includes(outcome.details.status ?? 0) ? outcome : undefined;
   const network: Finding = {
     check: "network",
     status: "ok",
     detail: `${INSTANCE_URL}${PROXY ? ", through the proxy" : ""}`,
   };
-  if (failure && (failure.facts.isTls || failure.code === "config"))
+  if (failure && (failure.details.isTls || failure.code === "config"))
     return [...(failure.code === "config" ? [] : [network]), failed("tls", failure)];
   if (failure) return [failed("network", failure)];
   const isPlain = INSTANCE_URL.startsWith("http:");
@@ -78,7 +78,7 @@ async function signIn(site: Site): Promise<Call> {
     approve: () => Promise.resolve(),
   });
   await call.lookups.probeTable("incident", allOf(), 100).catch((error) => {
-    if (!failedWith(error, "forbidden") || error.facts.status) throw error;
+    if (!failedWith(error, "forbidden") || error.details.status) throw error;
     throw new Failure(
       "forbidden",
       "The instance has incidents, and this account may read none of the first 100. It needs the role itil.",

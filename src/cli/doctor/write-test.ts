@@ -11,7 +11,7 @@ async function confirmTrial(origin: string) {
 }
 
 export async function writeTest(call: Call, isAgreed: boolean): Promise<Observation[]> {
-  if (!isAgreed) await confirmTrial(call.facts.origin);
+  if (!isAgreed) await confirmTrial(call.metadata.origin);
   const { number, isCancelled, observations } = await runWriteTrial(call).catch((error) => {
     throw failedWith(error, "forbidden")
       ? new Failure("forbidden", `${error.message} The role snc_read_only blocks every write.`)

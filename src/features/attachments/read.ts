@@ -1,7 +1,7 @@
 import { Failure, invalid } from "../../core/failure.ts";
 import type { Attachment, TimeZones } from "../../core/results.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Content, Wanted } from "./content.ts";
 import { Unreadable } from "./limits.ts";
@@ -39,13 +39,13 @@ function choose(files: Attachment[], wanted: string): Attachment {
 }
 
 export async function readAttachment(
-  { facts, incidents, lookups, warnings }: Reader,
+  { metadata, incidents, lookups, warnings }: Reader,
   given: { identifier: string; attachment: string } & Wanted,
 ): Promise<AttachmentPage> {
-  facts.prefetch();
-  const incident = await incidents.locate(parseIdentifier(given.identifier, facts.origin), []);
+  metadata.prefetch();
+  const incident = await incidents.locate(parseIdentifier(given.identifier, metadata.origin), []);
   const attachment = choose(await attachmentsOf(lookups, incident), given.attachment);
-  const url = `${facts.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`;
+  const url = `${metadata.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`;
   const download = (start: number, end: number) => lookups.download(attachment, start, end);
   const { readContent } = await import("./content.ts");
   try {
@@ -54,7 +54,7 @@ export async function readAttachment(
       attachment,
       url,
       ...content,
-      time_zone: await facts.timeZones(),
+      time_zone: await metadata.timeZones(),
       warnings: warnings.messages,
     };
     if (image) imageOf.set(page, image);

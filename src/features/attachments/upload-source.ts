@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { open, realpath } from "node:fs/promises";
 import { Failure, invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
-import { refusedByPolicy } from "../../records/policy.ts";
+import { refusedByPolicy } from "../../policy/policy.ts";
 import { isInside, meantPath, realLocation } from "./upload-path.ts";
 
 const MAX_UPLOAD_BYTES = 50 * 1024 * 1024;

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { invalid } from "../../core/failure.ts";
 import { shorten } from "../../core/words.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/upload.ts";
 import type { Call } from "../call.ts";
@@ -55,13 +55,13 @@ async function fileOf(
 }
 
 export async function addAttachment(
-  { incidents, facts, policy, warnings, settings, writer }: Call,
+  { incidents, metadata, policy, warnings, settings, writer }: Call,
   given: UploadArguments,
 ) {
   policy.assertWritable(UPLOAD_FIELDS);
-  const identifier = parseIdentifier(given.identifier, facts.origin);
+  const identifier = parseIdentifier(given.identifier, metadata.origin);
   const file = await fileOf(settings.UPLOAD_DIR, given);
-  facts.prefetch();
+  metadata.prefetch();
   const incident = await incidents.locate(identifier, []);
   const result = await writer.upload(incident, file, given.dry_run);
   return {
@@ -72,7 +72,7 @@ export async function addAttachment(
     _replayed: result.status === "replayed" || undefined,
     _dry_run: given.dry_run || undefined,
     ...(result.status === "previewed" && presentOutlook(result.outlook)),
-    url: recordUrl(facts.origin, "incident", incident.id),
+    url: recordUrl(metadata.origin, "incident", incident.id),
     warnings: warnings.messages,
   };
 }

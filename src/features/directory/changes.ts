@@ -52,7 +52,7 @@ async function changesAffecting({ lookups, warnings }: Reader, ciId: string, sin
 
 /** Changes on this CI or service, or that list it as affected. The two lists are read apart, so that neither crowds out the other. */
 export async function changesOn(reader: Reader, id: string, isService: boolean) {
-  const at = await reader.facts.currentTime();
+  const at = await reader.metadata.currentTime();
   const [now, since] = [toStoredTime(at), toStoredTime(at - RECENT_DAYS * DAY)];
   const affecting = await orUnknown(
     reader.warnings,

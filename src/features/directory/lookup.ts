@@ -14,7 +14,7 @@ import { recordUrl } from "../../servicenow/links.ts";
 import { allOf, anyOf, sorted, where } from "../../servicenow/query/query.ts";
 import { isSysId, type Row, shown, unexpected } from "../../servicenow/row.ts";
 import { onCall } from "./on-call.ts";
-import { CI_EXTRAS, type Surroundings, surroundingsOf } from "./surroundings.ts";
+import { CI_EXTRAS, type Surroundings, surroundingsOf } from "./related.ts";
 
 export type Kind = keyof typeof DIRECTORIES;
 const GROUP_EXTRAS = ["members", "support_group", "on_call"] as const;
@@ -106,7 +106,7 @@ async function expand(reader: Reader, kind: Kind, row: Row, extras: Extra[]): Pr
   const attempt = async <T>(what: string, read: Promise<T>, causeOf400?: string) => {
     const found = await orFailure(read);
     if (!(found instanceof Failure)) return found;
-    const cause = (found.facts.status === 400 && causeOf400) || (found.facts.reason ?? found.message);
+    const cause = (found.details.status === 400 && causeOf400) || (found.details.reason ?? found.message);
     reader.warnings.addFirst("unreadable", `Cannot read ${what}, which does not mean nobody: ${cause}.`);
     return undefined;
   };
@@ -135,8 +135,8 @@ async function expand(reader: Reader, kind: Kind, row: Row, extras: Extra[]): Pr
   return { members, on_call, support_group };
 }
 
-async function myGroups({ facts, lookups }: Reader, fields: string[]): Promise<Matches> {
-  const ids = (await facts.instance.myGroups())?.map(({ id }) => id);
+async function myGroups({ metadata, lookups }: Reader, fields: string[]): Promise<Matches> {
+  const ids = (await metadata.instance.myGroups())?.map(({ id }) => id);
   if (!ids) throw new Failure("forbidden", "This account cannot read its memberships. Give a group's name.");
   const query = sorted(allOf(anyOf("sys_id", ids)), "name");
   const page =
@@ -152,7 +152,7 @@ async function bySysId(
 ): Promise<Matches> {
   const row = await lookups.entry(directory, id, fields).catch((error) => {
     if (!failedWith(error, "not_found")) throw error;
-    throw new Failure("not_found", error.message + inactiveHint(directory), error.facts);
+    throw new Failure("not_found", error.message + inactiveHint(directory), error.details);
   });
   return { exact: [row], partial: [], total: 1 };
 }
@@ -174,7 +174,7 @@ async function search(reader: Reader, kind: Kind, text: string, fields: string[]
   const directory: Directory = DIRECTORIES[kind];
   const id =
     directory === DIRECTORIES.user && fold(text) === "me"
-      ? (await reader.facts.instance.me()).id
+      ? (await reader.metadata.instance.me()).id
       : text.toLowerCase();
   if (isSysId(id)) return bySysId(reader, directory, id, fields);
   if (directory === DIRECTORIES.group && fold(text) === "mine") return myGroups(reader, fields);
@@ -224,7 +224,7 @@ export async function lookUpReferences(
   const include = applicable(reader, kind, given.include);
   const directory: Directory = DIRECTORIES[kind];
   const [nameField] = directory.keys;
-  reader.facts.prefetch();
+  reader.metadata.prefetch();
   const fields = unique([...directoryFields(directory), ...MORE_DETAILS[kind]]);
   const { exact, partial, total, searched } = await search(reader, kind, given.text.trim(), fields);
   const rows = [...exact, ...partial].slice(0, MAX_RECORDS);
@@ -260,7 +260,7 @@ export async function lookUpReferences(
           field.endsWith("_date") ? (row.values[field] ?? "") : shown(row, field),
         ]),
       ),
-      url: recordUrl(reader.facts.origin, directory.table, row.id),
+      url: recordUrl(reader.metadata.origin, directory.table, row.id),
       ...people,
       ...surroundings,
     };
@@ -270,7 +270,7 @@ export async function lookUpReferences(
     kind,
     records: await Promise.all(records),
     searched: rows.length === 0 ? searched : undefined,
-    time_zone: hasTimes ? await reader.facts.timeZones() : undefined,
+    time_zone: hasTimes ? await reader.metadata.timeZones() : undefined,
     warnings: reader.warnings.messages,
   };
 }

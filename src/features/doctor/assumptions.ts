@@ -8,8 +8,8 @@ import { KNOWLEDGE_PROBES } from "./probes/knowledge.ts";
 import { PEOPLE_PROBES } from "./probes/people.ts";
 import { couldNotTell, type Outcome, type Probes } from "./probes/probe.ts";
 import { QUERY_PROBES } from "./probes/queries.ts";
+import { SURROUNDING_PROBES } from "./probes/related-tables.ts";
 import { SLA_PROBES } from "./probes/slas.ts";
-import { SURROUNDING_PROBES } from "./probes/surroundings.ts";
 
 /** Each has a row in docs/assumptions.md, under the same id. */
 export const PROBES: Probes = {
@@ -35,7 +35,7 @@ function whyUntried(error: unknown): Outcome {
   if (!(error instanceof Failure)) throw error;
   if (error.code === "policy")
     return couldNotTell("SERVICENOW_GROUPS or SERVICENOW_HIDDEN_FIELDS forbids it");
-  const { status } = error.facts;
+  const { status } = error.details;
   return couldNotTell(`a read failed: ${error.code}${status ? ` (HTTP ${status})` : ""}`);
 }
 

@@ -32,16 +32,16 @@ async function unreadableThings({ lookups, warnings }: Reader): Promise<string[]
 }
 
 export async function describeInstance(call: Call, given: { fields?: string[] }) {
-  call.facts.prefetch();
-  const me = await call.facts.instance.identity();
+  call.metadata.prefetch();
+  const me = await call.metadata.instance.identity();
   const [named, groups, scope, unreadable] = await Promise.all([
     given.fields && requestedFields(call, given.fields),
-    me && call.facts.instance.myGroups(),
+    me && call.metadata.instance.myGroups(),
     call.policy.scope(),
     given.fields ? undefined : unreadableThings(call),
   ]);
-  for (const name of named ?? []) await call.facts.schemaFor("incident", name);
-  const schema = await call.facts.schema();
+  for (const name of named ?? []) await call.metadata.schemaFor("incident", name);
+  const schema = await call.metadata.schema();
   const usual = [...schema.fields.values()].filter(
     ({ name, mandatory }) => CHOICE_FIELDS.includes(name) || /^[ux]_/.test(name) || mandatory,
   );
@@ -70,17 +70,17 @@ export async function describeInstance(call: Call, given: { fields?: string[] })
     );
   const { MODE, CONFIRM, MAX_WRITES_PER_HOUR, VALIDATE, UPLOAD_DIR, AUDIT_LOG } = call.settings;
   return {
-    url: call.facts.origin,
+    url: call.metadata.origin,
     me: me && {
       sys_id: me.id,
       name: me.name,
       user_name: me.userName,
       groups: groups?.map(({ name }) => name),
     },
-    now: new Date(call.facts.now()).toISOString(),
-    time_zone: await call.facts.timeZones(),
+    now: new Date(call.metadata.now()).toISOString(),
+    time_zone: await call.metadata.timeZones(),
     metadata_source: schema.source,
-    resolved_states: call.facts.resolvedStates,
+    resolved_states: call.metadata.resolvedStates,
     fields: wanted
       .filter((name) => !lacksField(schema, name))
       .map((name) => describeField(fieldOf(schema, name))),

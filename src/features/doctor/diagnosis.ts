@@ -5,7 +5,7 @@ import { describeMe } from "../../instance/identity.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import { CLOCK_FIELDS, readJournal } from "../../records/journal.ts";
+import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, search, sorted, where } from "../../servicenow/query/query.ts";
 import { auditBlocker } from "../../writes/audit.ts";
@@ -33,8 +33,8 @@ const ok = (detail: string): Verdict => ({ status: "ok", detail });
 const warn = (detail: string, fix: string): Verdict => ({ status: "warn", detail, fix });
 const fail = (detail: string, fix: string): Verdict => ({ status: "fail", detail, fix });
 
-async function identity({ facts }: Context): Promise<Verdict> {
-  const me = await facts.instance.identity();
+async function identity({ metadata }: Context): Promise<Verdict> {
+  const me = await metadata.instance.identity();
   return me
     ? ok(describeMe(me))
     : warn(
@@ -43,14 +43,14 @@ async function identity({ facts }: Context): Promise<Verdict> {
       );
 }
 
-async function zone({ clock, facts }: Call): Promise<Verdict> {
-  const { zone: found, caveat } = await facts.instance.zone();
+async function zone({ clock, metadata }: Call): Promise<Verdict> {
+  const { zone: found, caveat } = await metadata.instance.zone();
   if (caveat)
     return warn(
       `Guessed as ${found.name}.`,
       "Set SERVICENOW_TIME_ZONE, or a time zone in the user's profile.",
     );
-  const skew = Math.abs(facts.now() - clock.now());
+  const skew = Math.abs(metadata.now() - clock.now());
   return skew > MINUTE
     ? warn(
         `${found.name}, but this computer's clock is ${Math.round(skew / MINUTE)} min from the instance's.`,
@@ -59,9 +59,9 @@ async function zone({ clock, facts }: Call): Promise<Verdict> {
     : ok(found.name);
 }
 
-async function policySettings({ facts, policy, settings }: Call): Promise<Verdict> {
+async function policySettings({ metadata, policy, settings }: Call): Promise<Verdict> {
   const { MODE, AUDIT_LOG, UPLOAD_DIR } = settings;
-  const schema = await facts.schema();
+  const schema = await metadata.schema();
   policy.assertUnderstood(schema);
   const groups = await policy.scope();
   if (await auditBlocker(AUDIT_LOG))
@@ -72,7 +72,7 @@ async function policySettings({ facts, policy, settings }: Call): Promise<Verdic
   if (UPLOAD_DIR && !(await stat(UPLOAD_DIR).catch(() => undefined))?.isDirectory())
     return fail("The upload folder does not exist.", "Correct SERVICENOW_UPLOAD_DIR.");
   const { choices, choicesPartial } = fieldOf(schema, "state");
-  const unknown = facts.resolvedStates.find(
+  const unknown = metadata.resolvedStates.find(
     (value) => choices && !choicesPartial && !choices.some((choice) => choice.value === value),
   );
   if (unknown)
@@ -130,9 +130,10 @@ async function textSearch({ incidents }: Reader): Promise<Verdict> {
     : warn("The text index misses a word that an incident holds.", fix);
 }
 
-async function appliesFilters({ facts }: Context): Promise<Verdict> {
+async function appliesFilters({ metadata }: Context): Promise<Verdict> {
   const fields = ["number", "state", "priority", "assignment_group", "assigned_to", "opened_at"];
-  const isIgnored = async (field: string) => ((await facts.instance.ignoresFilterOn(field)) ? [field] : []);
+  const isIgnored = async (field: string) =>
+    (await metadata.instance.ignoresFilterOn(field)) ? [field] : [];
   const ignored = (await Promise.all(fields.map(isIgnored))).flat();
   return ignored.length > 0
     ? fail(
@@ -147,7 +148,7 @@ const capabilityChecks = Object.entries(CAPABILITIES).map(([name, { probe, needs
     const outcome = await orFailure(probe(lookups));
     if (!(outcome instanceof Failure)) return ok("available");
     if (!isRefusal(outcome)) throw outcome;
-    const { status, reason } = outcome.facts;
+    const { status, reason } = outcome.details;
     return warn(
       status ? `HTTP ${status}: ${reason}` : outcome.message,
       status === 401

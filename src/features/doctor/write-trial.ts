@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { MINUTE } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { STATE } from "../../instance/stock.ts";
-import { readJournal } from "../../records/journal.ts";
+import { readJournal } from "../../records/journal/read.ts";
 import type { Records } from "../../records/records.ts";
 import { havingSla } from "../../records/slas.ts";
 import { viaTask } from "../../records/spec.ts";
@@ -70,8 +70,8 @@ const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promis
     "yes",
     async ({ call, patch }) => {
       const [entry] = await readJournal(call, await patch({ work_notes: NOTE }), ["work_notes"]);
-      const isOnTime = Math.abs(fromStoredTime(entry?.time ?? "") - call.facts.now()) < 2 * MINUTE;
-      return yesNo(isOnTime && entry?.author === (await call.facts.instance.identity())?.name);
+      const isOnTime = Math.abs(fromStoredTime(entry?.time ?? "") - call.metadata.now()) < 2 * MINUTE;
+      return yesNo(isOnTime && entry?.author === (await call.metadata.instance.identity())?.name);
     },
   ],
   [
@@ -180,7 +180,7 @@ export async function runWriteTrial(
   call.policy.assertWritable(FIELDS_WRITTEN, true);
   const overCap = await call.writer.state.cap.blocker(WRITES);
   if (overCap) throw overCap;
-  const [me, groups] = await Promise.all([call.facts.instance.identity(), call.policy.scope()]);
+  const [me, groups] = await Promise.all([call.metadata.instance.identity(), call.policy.scope()]);
   const owners = { ...(me && { caller_id: me.id }), ...(groups?.[0] && { assignment_group: groups[0].id }) };
   const created = await createIncident(call, {
     short_description: TITLE,
@@ -200,7 +200,7 @@ export async function runWriteTrial(
   const observations: Observation[] = [];
   const said = (outcome: string | Failure) =>
     outcome instanceof Failure
-      ? `${outcome.code}${outcome.facts.status ? ` (HTTP ${outcome.facts.status})` : ""}`
+      ? `${outcome.code}${outcome.details.status ? ` (HTTP ${outcome.details.status})` : ""}`
       : outcome;
   for (const [behaviour, assumed, run] of TRIALS)
     observations.push({ behaviour, assumed, observed: said(await orFailure(run(bench))) });

@@ -31,7 +31,7 @@ export function assertStored(names: string[]) {
 /** The fields to export. A dot-walk is named and labelled by its path, and has the kind of its last field. */
 export async function chooseColumns(context: Context, typed: string[] | undefined): Promise<Field[]> {
   if (!typed) {
-    const schema = await context.facts.schema();
+    const schema = await context.metadata.schema();
     return context.policy
       .visible(DEFAULT_COLUMNS)
       .filter((name) => !lacksField(schema, name))
@@ -40,7 +40,7 @@ export async function chooseColumns(context: Context, typed: string[] | undefine
   const columns: Field[] = [];
   for (const path of await requestedFields(context, typed)) {
     const { field, problem } = await lookUpPath(context, "incident", path);
-    if (problem) context.facts.rejectOrWarn(problem);
+    if (problem) context.metadata.rejectOrWarn(problem);
     if (field?.kind === "journal")
       throw invalid(`\`${path}\` is a journal, which cannot be exported; get_incident reads it.`);
     columns.push({

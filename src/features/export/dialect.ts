@@ -35,13 +35,16 @@ function languageOfLabels({ fields }: Schema): string {
 }
 
 /** A user who chose no language gets the instance's default, which `itil` can see only in the labels. */
-async function languageOnInstance({ facts, lookups }: Pick<Reader, "facts" | "lookups">): Promise<string> {
-  const me = await facts.instance.identity();
+async function languageOnInstance({
+  metadata,
+  lookups,
+}: Pick<Reader, "metadata" | "lookups">): Promise<string> {
+  const me = await metadata.instance.identity();
   const user = me && (await orFailure(lookups.entry(DIRECTORIES.user, me.id, ["preferred_language"])));
   const code = user instanceof Failure ? "" : (user?.values.preferred_language ?? "");
   return /^[a-z]{2}$/.test(code)
     ? (INSTANCE_LANGUAGES[code] ?? code)
-    : languageOfLabels(await facts.schema());
+    : languageOfLabels(await metadata.schema());
 }
 
 /** Excel splits at semicolons where the comma is the decimal mark, and in Switzerland and Liechtenstein. */
@@ -52,7 +55,7 @@ function dialectOf(locale: string): Dialect {
 }
 
 export async function chooseDialect(
-  reader: Pick<Reader, "facts" | "lookups">,
+  reader: Pick<Reader, "metadata" | "lookups">,
   asked: Separator | undefined,
 ): Promise<Dialect> {
   const { locale } = Intl.NumberFormat().resolvedOptions();

@@ -2,10 +2,10 @@ import { DateTime } from "luxon";
 import { Failure } from "../../core/failure.ts";
 import type { Selected } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
-import type { Filters } from "../../records/filters.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
+import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
+import { inOrder } from "../../records/local-filter/row-order.ts";
 import type { Reader } from "../../records/reader.ts";
-import { inOrder } from "../../records/row-order.ts";
-import { describeSelection, fetchSelection, select } from "../../records/selection.ts";
 import { exportUrl } from "../../servicenow/links.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
@@ -56,7 +56,7 @@ async function* batchesOf(reader: Reader, query: Query, fields: string[]): Async
     if (held) held.push(...rows);
     else yield rows;
   }
-  if (held) yield inOrder(await reader.facts.schema(), held, sorts);
+  if (held) yield inOrder(await reader.metadata.schema(), held, sorts);
   else if (query.sorts.length > 0)
     reader.warnings.add(
       "surprising",
@@ -75,10 +75,10 @@ export async function exportIncidents(
   given: ExportArguments,
   folder: string | undefined,
 ): Promise<Export> {
-  const { facts, warnings } = reader;
+  const { metadata, warnings } = reader;
   const chosenName = given.file_name && csvName(given.file_name);
-  facts.prefetch();
-  const sorts = await parseSort(facts, given.sort);
+  metadata.prefetch();
+  const sorts = await parseSort(metadata, given.sort);
   assertStored([...(given.fields ?? []), ...sorts.map(({ field }) => field)]);
   const [columns, selection] = await Promise.all([
     chooseColumns(reader, given.fields),
@@ -95,7 +95,7 @@ export async function exportIncidents(
   const selected = await describeSelection(reader, selection, sample.sent);
 
   if (folder === undefined) {
-    if (sample.isSifted)
+    if (sample.isFilteredLocally)
       throw new Failure(
         "rejected",
         "The instance ignores a part of this filter, so its own export would hold other incidents too. Use other filters, or the `export` command, which filters the rows itself.",
@@ -109,18 +109,18 @@ export async function exportIncidents(
       ...selected,
       rows: sample.total,
       path: null,
-      url: exportUrl(facts.origin, selected.query, fields),
+      url: exportUrl(metadata.origin, selected.query, fields),
     };
   }
 
-  const [dialect, zone] = await Promise.all([chooseDialect(reader, given.separator), facts.zone()]);
+  const [dialect, zone] = await Promise.all([chooseDialect(reader, given.separator), metadata.zone()]);
   const sheet = new Sheet(columns, dialect, zone);
   const query = sample.usedIndex ? selection.query : (selection.unindexed ?? selection.query);
   async function* content() {
     yield sheet.header();
     for await (const rows of batchesOf(reader, query, fields)) yield sheet.lines(rows);
   }
-  const name = chosenName || `incidents-${DateTime.fromMillis(facts.now(), { zone }).toISODate()}.csv`;
+  const name = chosenName || `incidents-${DateTime.fromMillis(metadata.now(), { zone }).toISODate()}.csv`;
   const path = await writeNewFile({ folder, name, mayRenumber: !chosenName }, content());
   sheet.reportLosses(warnings);
   return { ...selected, rows: sheet.rowCount, path, separator: dialect.separator };

@@ -3,14 +3,14 @@ import type { Incident, IncidentExtras } from "../../core/results.ts";
 import { listed } from "../../core/words.ts";
 import { CUSTOMER_FIELDS, JOURNALS, type JournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import { type Identifier, parseIdentifier } from "../../records/identifier.ts";
-import { CLOCK_FIELDS, journalPage, readJournal } from "../../records/journal.ts";
-import { readJournalTable } from "../../records/journal-table.ts";
+import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
+import { readWindow, type Window } from "../../records/input/window.ts";
+import { CLOCK_FIELDS, journalPage, readJournal } from "../../records/journal/read.ts";
+import { readJournalTable } from "../../records/journal/table.ts";
 import { presentIncident, requestedFields, warnOfMissingFields } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
 import { findSlas, TIME_TAKEN, toSla } from "../../records/slas.ts";
-import { readWindow, type Window } from "../../records/window.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { attachmentsOf } from "../attachments/list.ts";
@@ -18,7 +18,7 @@ import { IMPACT_FIELDS, readImpact } from "../tasks/impact.ts";
 import { readSubtasks } from "../tasks/subtasks.ts";
 import { readTimeInState, TIME_FIELDS } from "../tasks/time-in-state.ts";
 import { readHistory } from "./history.ts";
-import { RELATED_FIELDS, readCiChanges, readRelated } from "./surroundings.ts";
+import { RELATED_FIELDS, readCiChanges, readRelated } from "./related.ts";
 
 export const PARTS = [
   "journal",
@@ -117,8 +117,8 @@ const slaRowsOf = (slas: Records, { field, value }: Identifier) =>
   ]);
 
 export async function getIncident(reader: Reader, given: GetArguments): Promise<Incident> {
-  const identifier = parseIdentifier(given.identifier, reader.facts.origin);
-  reader.facts.prefetch();
+  const identifier = parseIdentifier(given.identifier, reader.metadata.origin);
+  reader.metadata.prefetch();
   const { fields, parts, journals } = await understand(reader, given);
   const located = startInBackground(
     reader.incidents.locate(
@@ -128,7 +128,7 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
   );
   const slaRows = parts.has("slas") ? startInBackground(slaRowsOf(reader.slas, identifier)) : undefined;
   const row = await located;
-  const window = await readWindow(reader.facts, given);
+  const window = await readWindow(reader.metadata, given);
   if ((window.from || window.to) && !WINDOWED_PARTS.some((part) => parts.has(part)))
     reader.warnings.add(
       "surprising",
@@ -143,7 +143,7 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
       return {
         _slas: page?.rows
           .filter(({ values }) => values.task === row.id)
-          .map((sla) => toSla(sla, reader.facts.now())),
+          .map((sla) => toSla(sla, reader.metadata.now())),
       };
     },
     related: async () => ({ _related: await readRelated(reader, row) }),
@@ -162,7 +162,7 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
   for (const { part, result } of results) {
     if (result instanceof Failure) {
       incident._unreadable = [...(incident._unreadable ?? []), part];
-      const { status, reason } = result.facts;
+      const { status, reason } = result.details;
       reader.warnings.add(
         "unreadable",
         `Could not read ${part}, which does not mean that there is none: ${status && reason ? `HTTP ${status}, ${reason}.` : result.message}`,

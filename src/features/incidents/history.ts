@@ -5,9 +5,9 @@ import { choiceLabel } from "../../instance/choices.ts";
 import { directoryOf } from "../../instance/references.ts";
 import { type Field, fieldOf, lacksField } from "../../instance/schema.ts";
 import { PLUMBING } from "../../instance/stock.ts";
+import { type Window, windowConditions } from "../../records/input/window.ts";
 import type { Lookups } from "../../records/lookups.ts";
 import type { Reader } from "../../records/reader.ts";
-import { type Window, windowConditions } from "../../records/window.ts";
 import { hiddenOn } from "../../servicenow/page.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { isSysId, type Row } from "../../servicenow/row.ts";
@@ -37,7 +37,7 @@ async function namesOf(
 }
 
 export async function readHistory(
-  { facts, lookups, policy, warnings }: Reader,
+  { metadata, lookups, policy, warnings }: Reader,
   row: Row,
   window: Window,
 ): Promise<HistoryEntry[]> {
@@ -52,7 +52,7 @@ export async function readHistory(
   const fields = ["documentkey", "fieldname", "oldvalue", "newvalue", "user", "sys_created_on"];
   const [page, schema] = await Promise.all([
     lookups.list("sys_audit", { query, fields, limit: MAX_ENTRIES }),
-    facts.schema(),
+    metadata.schema(),
   ]);
   if (hiddenOn(page, MAX_ENTRIES) > 0 || page.rows.some(({ values }) => values.documentkey !== row.id)) {
     throw new Failure("forbidden", "An access rule hides rows of sys_audit; the role audit_viewer opens it.");

@@ -4,7 +4,7 @@ import type { Warnings } from "../../core/warnings.ts";
 import { listed } from "../../core/words.ts";
 import { DIRECTORIES, type Named } from "../../instance/references.ts";
 import { lacksField } from "../../instance/schema.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
 import { relatedTask } from "../../records/spec.ts";
 import { isOpen } from "../../records/states.ts";
@@ -29,13 +29,13 @@ type LinkArguments = { identifiers: string[]; article?: string; dry_run?: boolea
 };
 
 async function linkedRecord(
-  { incidents, recordsOf, facts, warnings }: Reader,
+  { incidents, recordsOf, metadata, warnings }: Reader,
   kind: LinkKind,
   text: string,
 ): Promise<Named> {
   if (kind === "parent") {
-    const parent = await incidents.locate(parseIdentifier(text, facts.origin), ["state", "active"]);
-    if (parent.values.state && !isOpen(facts, parent))
+    const parent = await incidents.locate(parseIdentifier(text, metadata.origin), ["state", "active"]);
+    if (parent.values.state && !isOpen(metadata, parent))
       warnings.add(
         "surprising",
         "The parent is not open, and a stock instance gives a new child its parent's state.",
@@ -43,7 +43,7 @@ async function linkedRecord(
     return { id: parent.id, name: parent.values.number ?? parent.id };
   }
   const directory = DIRECTORIES[kind === "problem" ? kind : "change"];
-  if (!isSysId(text.trim())) return facts.instance.resolve(directory, text);
+  if (!isSysId(text.trim())) return metadata.instance.resolve(directory, text);
   const row = await recordsOf(relatedTask(directory.table)).locate(
     { field: "sys_id", value: text.trim().toLowerCase() },
     [],
@@ -100,22 +100,22 @@ async function linkArticle(
 }
 
 export async function linkIncidents(call: Call, given: LinkArguments): Promise<LinkRun> {
-  const { facts, policy, warnings } = call;
+  const { metadata, policy, warnings } = call;
   const [kind, other] = (Object.keys(LINK_FIELDS) as LinkKind[]).filter((name) => given[name]);
   if (given.article && !kind) return linkArticle(call, given);
   if (!kind || other || given.article)
     throw invalid("Give exactly one of `parent`, `problem`, `change`, `caused_by` and `article`.");
   const field = LINK_FIELDS[kind];
   policy.assertWritable([field]);
-  facts.prefetch();
-  if (lacksField(await facts.schemaFor("incident", field), field))
-    facts.rejectOrWarn(
+  metadata.prefetch();
+  if (lacksField(await metadata.schemaFor("incident", field), field))
+    metadata.rejectOrWarn(
       `Incidents here have no field \`${field}\` that this account can read, so they cannot be linked that way. Mention it in a work note instead.`,
     );
   const [linked, read] = await Promise.all([
     linkedRecord(call, kind, given[kind] ?? ""),
     readTargets(call, given.identifiers, [field]),
-    facts.zone(),
+    metadata.zone(),
   ]);
 
   const targets = distinctTargets(read);

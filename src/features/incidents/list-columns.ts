@@ -3,9 +3,9 @@ import { invalid, isRefusal } from "../../core/failure.ts";
 import type { ListColumns } from "../../core/results.ts";
 import { JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import type { Filters } from "../../records/filters.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
+import { readWindow, type Window } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
-import { readWindow, type Window } from "../../records/window.ts";
 import { lastNotes, NOTE_FIELDS, newNotes } from "./list-notes.ts";
 import { slasByIncident } from "./list-slas.ts";
 import type { SlaPage } from "./sla-page.ts";
@@ -37,13 +37,13 @@ export function readColumns({ policy }: Context, typed: string[] = [], isSortedB
  * are all that were updated since it began: one with a note yesterday may have been updated again today.
  */
 export async function notesWindow<T extends Filters>(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   given: T,
 ): Promise<{ window: Window; filters: T }> {
-  const window = await readWindow(facts, given);
+  const window = await readWindow(metadata, given);
   if (!window.from)
     throw invalid("`new_notes` needs `since` or `period`. For the latest note, use `last_note`.");
-  if (given.date_field === "updated" && window.to && window.to.toMillis() < facts.now())
+  if (given.date_field === "updated" && window.to && window.to.toMillis() < metadata.now())
     warnings.add(
       "surprising",
       "Incidents that were updated again after the period are not listed. Leave out `date_field` to get their notes too.",

@@ -1,8 +1,8 @@
 // One page of a list in the instance's order, by offset or from a cursor's position.
 import { startInBackground } from "../../core/failure.ts";
 import type { Schema } from "../../instance/schema.ts";
+import { fetchSelection, type Selection } from "../../records/filters/selection.ts";
 import type { Reader } from "../../records/reader.ts";
-import { fetchSelection, type Selection } from "../../records/selection.ts";
 import { hiddenOn } from "../../servicenow/page.ts";
 import { narrowed, type Query, type Sort, sorted, where } from "../../servicenow/query/query.ts";
 import type { Position } from "./cursor.ts";
@@ -56,24 +56,24 @@ export async function readPage(reader: Reader, request: PageRequest): Promise<Li
   const order = (query: Query) => sorted({ ...query, sorts: request.sorts });
   const sorts = decidingSorts(order(selection.query).sorts);
   // The default orders are by no reference, and so need not wait for the metadata.
-  const known = selection.query.sorts.length > 0 ? await reader.facts.schema() : undefined;
+  const known = selection.query.sorts.length > 0 ? await reader.metadata.schema() : undefined;
   const keyFields = sorts.flatMap(({ field }) => (known ? [field, keyPath(known, field)] : [field]));
   const fields = [...request.fields, ...keyFields];
 
   if (typeof request.from === "number") {
     const offset = request.from;
     const page = await fetchSelection(reader, selection, { order, fields, limit, offset });
-    const next = nextPosition(await reader.facts.schema(), sorts, atOffset(offset), page, limit);
+    const next = nextPosition(await reader.metadata.schema(), sorts, atOffset(offset), page, limit);
     return { ...page, offset, next: mayGoOn(page) ? next : null };
   }
 
-  const schema = await reader.facts.schema();
+  const schema = await reader.metadata.schema();
   const clauses = afterKeys(schema, sorts, request.from.after);
   // An instance that drops a range on a field drops the sort by it too.
   const ranges = sorts.map(({ field }) => where(field, "<", "1"));
   const [{ whole, settled }, dropped] = await Promise.all([
     readWhole(reader, selection, order),
-    reader.facts.instance.ignoredAmong("incident", [...clauses.flat(), ...ranges]),
+    reader.metadata.instance.ignoredAmong("incident", [...clauses.flat(), ...ranges]),
   ]);
   const from = dropped.length > 0 ? atOffset(request.from.passed) : request.from;
   if (from.skip > 0)

@@ -1,9 +1,9 @@
 // A list's `sla` column and its order by SLA. Both come from task_sla, as an incident's own `sla_due` is dead.
 import { Failure } from "../../core/failure.ts";
 import type { Sla } from "../../core/results.ts";
+import { inChunks } from "../../records/local-filter/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import { NOT_CANCELLED, SLA_FIELDS, toSla } from "../../records/slas.ts";
-import { inChunks } from "../../records/workaround.ts";
 import { allOf, anyOf } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 
@@ -23,7 +23,7 @@ function ranked(row: Row, now: number): RankedSla {
 
 /** By incident sys_id: its SLAs but the cancelled, the most pressing first. */
 export async function slasByIncident(
-  { slas, facts, warnings }: Reader,
+  { slas, metadata, warnings }: Reader,
   ids: string[],
 ): Promise<Map<string, RankedSla[]>> {
   const byIncident = new Map(ids.map((id): [string, RankedSla[]] => [id, []]));
@@ -31,7 +31,7 @@ export async function slasByIncident(
     let [seen, matching] = [0, 0];
     const query = allOf(anyOf("task", some), NOT_CANCELLED);
     for await (const { rows, total } of slas.scan(query, [...SLA_FIELDS, "active"])) {
-      for (const row of rows) byIncident.get(row.values.task ?? "")?.push(ranked(row, facts.now()));
+      for (const row of rows) byIncident.get(row.values.task ?? "")?.push(ranked(row, metadata.now()));
       [seen, matching] = [seen + rows.length, total ?? 0];
     }
     return { seen, matching };

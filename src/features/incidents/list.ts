@@ -2,15 +2,15 @@ import { invalid, startInBackground } from "../../core/failure.ts";
 import type { IncidentList } from "../../core/results.ts";
 import type { Warnings } from "../../core/warnings.ts";
 import { counted, unique } from "../../core/words.ts";
-import type { Facts } from "../../instance/facts.ts";
+import type { Metadata } from "../../instance/metadata.ts";
 import { type FieldKind, fieldOf } from "../../instance/schema.ts";
 import { RELEVANCE_SORT } from "../../instance/stock.ts";
 import { columnName } from "../../records/field-path.ts";
-import type { Filters } from "../../records/filters.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
+import { describeSelection, select } from "../../records/filters/selection.ts";
+import { describeWindow } from "../../records/input/window.ts";
 import { labelMap, pick, requestedFields, warnOfMissingFields } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
-import { describeSelection, select } from "../../records/selection.ts";
-import { describeWindow } from "../../records/window.ts";
 import { type Query, type Sort, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { readCursor, writeCursor } from "./cursor.ts";
@@ -42,7 +42,7 @@ export interface ListArguments extends Filters {
   sort?: string;
 }
 
-export async function parseSort(facts: Facts, text: string | undefined): Promise<Sort[]> {
+export async function parseSort(metadata: Metadata, text: string | undefined): Promise<Sort[]> {
   const parts =
     text
       ?.split(",")
@@ -50,7 +50,7 @@ export async function parseSort(facts: Facts, text: string | undefined): Promise
       .filter(Boolean) ?? [];
   return Promise.all(
     parts.map(async (part) => ({
-      field: await columnName(facts, part.replace(/^[-+]|\s(asc|desc)$/gi, "")),
+      field: await columnName(metadata, part.replace(/^[-+]|\s(asc|desc)$/gi, "")),
       descending: /^-|\sdesc$/i.test(part),
     })),
   );
@@ -79,20 +79,20 @@ function warnIfUnsorted(warnings: Warnings, rows: Row[], { field, descending }: 
 }
 
 /** Sorting falls under the same access rule as a range term, so a field on which that is dropped is not sorted by. */
-async function droppedSorts(facts: Facts, { sorts }: Query): Promise<string[]> {
+async function droppedSorts(metadata: Metadata, { sorts }: Query): Promise<string[]> {
   // The text index's relevance is no column, so no term can stand for it.
   const ranges = sorts
     .filter(({ field }) => field !== RELEVANCE_SORT)
     .map(({ field }) => where(field, "<", "1"));
-  const ignored = await facts.instance.ignoredAmong("incident", ranges);
+  const ignored = await metadata.instance.ignoredAmong("incident", ranges);
   return ranges.filter((range) => ignored.includes(range)).map(({ field }) => field);
 }
 
 export async function listIncidents(reader: Reader, given: ListArguments): Promise<IncidentList> {
   const { limit = DEFAULT_LIMIT, offset = 0, cursor, fields: typed, ...choices } = given;
   if (cursor && offset > 0) throw invalid("Give `cursor` or `offset`, not both.");
-  reader.facts.prefetch();
-  const asked = await parseSort(reader.facts, given.sort);
+  reader.metadata.prefetch();
+  const asked = await parseSort(reader.metadata, given.sort);
   const isBySla = asked.some(isSlaSort);
   const columns = readColumns(reader, typed, isBySla);
   const notes = columns.names.includes("new_notes") ? await notesWindow(reader, given) : undefined;
@@ -121,7 +121,7 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
   const fields = unique([...named, ...telling]);
   const order = (query: Query) => sorted({ ...query, sorts: isBySla ? selection.query.sorts : sorts });
   const moved = startInBackground(hasListMoved(reader, question, order(selection.query), offset));
-  const dropped = startInBackground(droppedSorts(reader.facts, order(selection.query)));
+  const dropped = startInBackground(droppedSorts(reader.metadata, order(selection.query)));
   const request = { selection, sorts, fields: [...fields, ...columns.sources], limit, from };
   const found = await (isBySla ? readSlaPage : readPage)(reader, request);
   const computed = await fillColumns(reader, columns, found, notes?.window);
@@ -134,7 +134,7 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
     );
   // The last sort, by sys_id, only keeps pages apart.
   const isPaged = found.offset > 0 || found.nextOffset !== null || found.rows.length === limit;
-  for (const field of found.isSifted ? [] : await dropped)
+  for (const field of found.isFilteredLocally ? [] : await dropped)
     if (isPaged || (found.rows.length > 1 && sorts.some((sort) => sort.field === field)))
       reader.warnings.addFirst(
         "ignored_by_instance",
@@ -153,7 +153,7 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
       `GROUPBY only sorts a list. For totals by \`${grouping.field}\`, use count_incidents with \`group_by\`.`,
     );
 
-  const schema = await reader.facts.schema();
+  const schema = await reader.metadata.schema();
   if (firstSort && !isSlaSort(firstSort))
     warnIfUnsorted(reader.warnings, found.rows, firstSort, fieldOf(schema, firstSort.field).kind);
   await warnOfMissingFields(reader, columns.fields || found.rows.length > 0 ? fields : [], found.rows);

@@ -16,23 +16,23 @@ const keyOf = (question: object, offset: number) =>
   `page:${fingerprint(Object.entries(question).sort(), offset)}`;
 
 export function notePageEnd(
-  { facts }: Reader,
+  { metadata }: Reader,
   question: object,
   { rows, total, hidden, nextOffset }: Found,
   limit: number,
 ) {
   const end: PageEnd = { total, lastId: hidden === 0 && rows.length === limit ? rows.at(-1)?.id : undefined };
-  if (nextOffset !== null) facts.instance.notes.set(keyOf(question, nextOffset), end);
+  if (nextOffset !== null) metadata.instance.notes.set(keyOf(question, nextOffset), end);
 }
 
 /** Whether the row before this offset is no longer the one on which the last page ended. */
 export async function hasListMoved(
-  { facts, incidents }: Reader,
+  { metadata, incidents }: Reader,
   question: object,
   query: Query,
   offset: number,
 ): Promise<boolean> {
-  const end = facts.instance.notes.get(keyOf(question, offset)) as PageEnd | undefined;
+  const end = metadata.instance.notes.get(keyOf(question, offset)) as PageEnd | undefined;
   if (!end) return false;
   const now = await orFailure(incidents.find({ query, fields: [], limit: 1, offset: offset - 1 }));
   if (now instanceof Failure) return false;

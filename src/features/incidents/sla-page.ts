@@ -1,11 +1,11 @@
 // The instance cannot sort incidents by a related table, so all their keys are read and sorted here.
 import { isRefusal } from "../../core/failure.ts";
 import { fieldOf } from "../../instance/schema.ts";
+import { fetchSelection } from "../../records/filters/selection.ts";
+import { withIds } from "../../records/local-filter/read.ts";
+import { inOrder } from "../../records/local-filter/row-order.ts";
 import type { Reader } from "../../records/reader.ts";
-import { inOrder } from "../../records/row-order.ts";
 import { scanUpTo } from "../../records/scan-up-to.ts";
-import { fetchSelection } from "../../records/selection.ts";
-import { withIds } from "../../records/workaround.ts";
 import { type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { decidingSorts } from "./keyset.ts";
@@ -38,7 +38,7 @@ async function sortedHere(reader: Reader, request: PageRequest): Promise<SlaPage
   const order = (query: Query) => ({ ...query, sorts: stored });
   const { whole, settled } = await readWhole(reader, selection, order);
   const [schema, { sent, usedIndex }, { rows, hidden }] = await Promise.all([
-    reader.facts.schema(),
+    reader.metadata.schema(),
     whole,
     scanUpTo(
       reader.incidents,
@@ -85,7 +85,7 @@ async function sortedHere(reader: Reader, request: PageRequest): Promise<SlaPage
     slasOf,
     total: rows.length + hidden,
     hidden: 0,
-    isSifted: true,
+    isFilteredLocally: true,
     sent,
     usedIndex,
     offset,

@@ -51,11 +51,11 @@ function statusOf({ result }: BatchItem): BulkResult["status"] {
 
 export async function updateIncidents(call: Call, given: BulkArguments): Promise<BulkRun> {
   const { identifiers, fields = {}, each = {} } = given;
-  const { facts, policy, warnings } = call;
+  const { metadata, policy, warnings } = call;
   const written = unique([fields, ...Object.values(each)].flatMap((some) => Object.keys(merged({}, some))));
   if (written.length === 0) throw invalid("Give `fields`, `each` or both: there is nothing to change.");
   policy.assertWritable(written);
-  facts.prefetch();
+  metadata.prefetch();
   const keys = Object.keys(each);
   const read = await readTargets(call, [...identifiers, ...keys], written);
   const problems = read.filter((target) => target instanceof Failure);

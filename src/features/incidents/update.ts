@@ -1,6 +1,6 @@
 import { invalid } from "../../core/failure.ts";
 import type { Incident } from "../../core/results.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Fields } from "../../writes/field-names.ts";
 import { type FieldArguments, gatherFields } from "../../writes/top-level.ts";
 import type { Call } from "../call.ts";
@@ -19,7 +19,7 @@ export async function updateIncident(
   sparesOpenChildren = false,
 ): Promise<Incident> {
   const { fields, implications } = gatherFields(given);
-  const result = await call.writer.update(parseIdentifier(given.identifier, call.facts.origin), fields, {
+  const result = await call.writer.update(parseIdentifier(given.identifier, call.metadata.origin), fields, {
     ...implications,
     isDryRun: given.dry_run,
     expectedVersion: given.expected_version,
@@ -40,7 +40,7 @@ interface ResolveArguments {
 
 export function resolveIncident(call: Call, given: ResolveArguments): Promise<Incident> {
   const { identifier, code, notes, fields = {}, dry_run } = given;
-  const resolution = { state: call.facts.resolvedStates[0] ?? "", close_code: code, close_notes: notes };
+  const resolution = { state: call.metadata.resolvedStates[0] ?? "", close_code: code, close_notes: notes };
   const repeated = Object.keys(fields).find((name) => name in resolution);
   if (repeated) throw invalid(`\`${repeated}\` is set by this tool; leave it out of \`fields\`.`);
   return updateIncident(

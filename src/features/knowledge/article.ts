@@ -2,7 +2,7 @@
 import { failedWith } from "../../core/failure.ts";
 import { once } from "../../core/once.ts";
 import { shorten } from "../../core/words.ts";
-import type { Facts } from "../../instance/facts.ts";
+import type { Metadata } from "../../instance/metadata.ts";
 import { type Row, toStoredTime } from "../../servicenow/row.ts";
 
 export const STATUS_FIELDS = ["workflow_state", "valid_to", "sys_updated_on"];
@@ -33,12 +33,12 @@ export async function snippetOf(html: string): Promise<string> {
   return shorten(start.length < whole.length ? `${text}…` : text, MAX_SNIPPET);
 }
 
-export const urlOf = (facts: Facts, number: string) =>
-  `${facts.origin}/kb_view.do?sysparm_article=${encodeURIComponent(number)}`;
+export const urlOf = (metadata: Metadata, number: string) =>
+  `${metadata.origin}/kb_view.do?sysparm_article=${encodeURIComponent(number)}`;
 
-export const isCurrent = (facts: Facts, { values }: Row) =>
+export const isCurrent = (metadata: Metadata, { values }: Row) =>
   values.workflow_state === PUBLISHED &&
-  !(values.valid_to && values.valid_to < toStoredTime(facts.now()).slice(0, 10));
+  !(values.valid_to && values.valid_to < toStoredTime(metadata.now()).slice(0, 10));
 
 /** The API is an optional application, so the table stands in where it is absent or broken. */
 export const isBroken = (error: unknown) => failedWith(error, "unavailable", "unexpected_response");

@@ -8,14 +8,14 @@ import { searchTable } from "./table-search.ts";
 
 export const MAX_ARTICLES = 20;
 
-async function searchApi({ facts, lookups }: Reader, words: string, limit: number): Promise<Article[]> {
+async function searchApi({ metadata, lookups }: Reader, words: string, limit: number): Promise<Article[]> {
   const result = await lookups.endpoint(ARTICLES, { query: words, limit });
   if (!isObject(result) || !Array.isArray(result.articles)) throw unexpected("no list of articles came back");
   const found = result.articles.filter(isObject).map(async ({ number, title, snippet }) => ({
     number: stringIn(number),
     title: stringIn(title),
     snippet: await snippetOf(stringIn(snippet)),
-    url: urlOf(facts, stringIn(number)),
+    url: urlOf(metadata, stringIn(number)),
   }));
   return Promise.all(found);
 }
@@ -24,7 +24,7 @@ export async function searchKnowledge(
   reader: Reader,
   { text, number, limit = 5 }: { text?: string; number?: string; limit?: number },
 ) {
-  reader.facts.prefetch();
+  reader.metadata.prefetch();
   if (number && !text)
     return { articles: [await readArticle(reader, number)], warnings: reader.warnings.messages };
   if (number || !text) throw invalid("Give either `text` or `number`.");

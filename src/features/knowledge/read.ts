@@ -26,7 +26,7 @@ const MAX_HTML = 400_000;
 export const uncutMarkdown = new WeakMap<Article, string>();
 
 /** Its `text` is empty if the body came in a shape that cannot be read. */
-async function articleFromApi({ facts, lookups }: Reader, wanted: string): Promise<Row | undefined> {
+async function articleFromApi({ metadata, lookups }: Reader, wanted: string): Promise<Row | undefined> {
   if (!/^\w+$/.test(wanted)) return undefined;
   const answer = await lookups
     .endpoint(`${ARTICLES}/${wanted}`, { fields: STATUS_FIELDS.join(",") })
@@ -42,18 +42,18 @@ async function articleFromApi({ facts, lookups }: Reader, wanted: string): Promi
     short_description,
     text: bodyOfContent(content),
   });
-  return row.values.number?.toUpperCase() === wanted && isCurrent(facts, row) ? row : undefined;
+  return row.values.number?.toUpperCase() === wanted && isCurrent(metadata, row) ? row : undefined;
 }
 
 /** Versions of an article share its number. */
-async function currentVersion({ facts, lookups }: Reader, wanted: string): Promise<Row> {
+async function currentVersion({ metadata, lookups }: Reader, wanted: string): Promise<Row> {
   const page = await lookups.list("kb_knowledge", {
     query: sorted(allOf(where("number", "=", wanted)), "-sys_updated_on"),
     fields: FIELDS,
     limit: 30,
   });
   const versions = page.rows.filter(({ values }) => values.number?.toUpperCase() === wanted);
-  const row = versions.find((version) => isCurrent(facts, version));
+  const row = versions.find((version) => isCurrent(metadata, version));
   if (!row) {
     const [latest] = versions;
     const state =
@@ -119,7 +119,7 @@ export async function readArticle(reader: Reader, typed: string): Promise<Articl
     title: stringIn(row.values.short_description),
     markdown: shorten(markdown, MAX_ARTICLE),
     updated_on: row.values.sys_updated_on,
-    url: urlOf(reader.facts, wanted),
+    url: urlOf(reader.metadata, wanted),
   };
   uncutMarkdown.set(article, markdown);
   return article;

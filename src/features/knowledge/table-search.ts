@@ -50,10 +50,10 @@ async function matching({ lookups, warnings }: Reader, words: string, size: numb
 
 /** Searches kb_knowledge itself, for instances where the Knowledge API is absent or finds nothing. */
 export async function searchTable(reader: Reader, words: string, limit: number): Promise<Article[]> {
-  const { facts, warnings } = reader;
+  const { metadata, warnings } = reader;
   const size = ROWS_PER_ARTICLE * limit;
   const [page, rows] = await matching(reader, words, size);
-  const current = rows.filter((row) => isCurrent(facts, row));
+  const current = rows.filter((row) => isCurrent(metadata, row));
   const mayHaveMore = page.nextOffset !== null || (page.total === null && page.rows.length >= size);
   if (page.rows.length === 0 && page.total)
     warnings.add("hidden_rows", "Articles match, but this account may not read them.");
@@ -68,7 +68,7 @@ export async function searchTable(reader: Reader, words: string, limit: number):
       number,
       title: stringIn(short_description),
       snippet: await snippetOf(text),
-      url: urlOf(facts, number),
+      url: urlOf(metadata, number),
     }));
   return Promise.all(found);
 }

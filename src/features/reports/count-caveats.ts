@@ -41,7 +41,7 @@ export function noteOn({ bucket, date_field = "opened" }: Asked, question: Quest
 }
 
 export async function warnOfQuestion(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   { bucket, date_field }: Asked,
   question: Question,
   period: Period,
@@ -69,7 +69,7 @@ export async function warnOfQuestion(
     ? [0, 90, 180, 270].map((days) => Math.max(earliest, Math.min(to, now) - days * DAY))
     : [];
   const starts = [...(period.starts ?? []), ...(before?.starts ?? [before?.window.from ?? []].flat())];
-  await facts.checkZoneAt([...starts.map((start) => start.toMillis()), ...seasons]);
+  await metadata.checkZoneAt([...starts.map((start) => start.toMillis()), ...seasons]);
 }
 
 const inHours = (seconds: number) =>

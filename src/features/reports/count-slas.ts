@@ -5,7 +5,7 @@ import type { Values } from "../../core/results.ts";
 import type { Warning } from "../../core/warnings.ts";
 import { counted, listed, quoted } from "../../core/words.ts";
 import { SLA_STAGE, STATE } from "../../instance/stock.ts";
-import { slasNear, slasOfIncidents } from "../../records/sla-query.ts";
+import { slasNear, slasOfIncidents } from "../../records/filters/sla-query.ts";
 import { stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
 import { SLA, viaTask } from "../../records/spec.ts";
 import { narrowed } from "../../servicenow/query/query.ts";
@@ -62,11 +62,11 @@ export const slasNeedRows = (question: Question) =>
   asks(question, "respondTime") || !slasOfIncidents(question.query);
 
 export async function slasOnInstance(
-  { slas, lookups, facts, pace }: Counting,
+  { slas, lookups, metadata, pace }: Counting,
   question: Question,
 ): Promise<Counted> {
   const { groupBy, spans, dateField, now } = question;
-  const verdicts = new Verdicts(question, facts.resolvedStates);
+  const verdicts = new Verdicts(question, metadata.resolvedStates);
   const query = narrowed(slasOfIncidents(question.query) ?? question.query, ...stoppedOrBreachedBy(now));
   const counting = pace.each(spans, async (span, bucket) => {
     const found = await slas.aggregate({
@@ -95,11 +95,11 @@ function secondsToRespond(sla: Values): number {
 
 /** Reads the SLAs apart from their incidents and joins them here, which needs no walk into the incident table. */
 export async function slasFromRows(
-  { slas, facts, pace }: Counting,
+  { slas, metadata, pace }: Counting,
   question: Question,
   incidents: IncidentRows,
 ): Promise<Counted> {
-  const verdicts = new Verdicts(question, facts.resolvedStates);
+  const verdicts = new Verdicts(question, metadata.resolvedStates);
   const selected = within(question.query, question.dateField, wholeSpan(question));
   const query = narrowed(slasNear(selected), ...stoppedOrBreachedBy(question.now));
   const fields = [

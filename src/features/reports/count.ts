@@ -6,10 +6,10 @@ import { lacksField } from "../../instance/schema.ts";
 import { COLUMN_ALIASES, DEAD_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { columnName, usableField } from "../../records/field-path.ts";
-import type { Filters } from "../../records/filters.ts";
-import { describeSelection, fetchSelection, select } from "../../records/selection.ts";
-import { widened } from "../../records/sieve.ts";
-import { describeWindow } from "../../records/window.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
+import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
+import { describeWindow } from "../../records/input/window.ts";
+import { widened } from "../../records/local-filter/local-filter.ts";
 import { type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
 import { noteOn, warnOfCaveats, warnOfQuestion } from "./count-caveats.ts";
@@ -39,27 +39,27 @@ export interface CountArguments extends Filters {
 }
 
 async function groupingField(context: Context, typed: string): Promise<string> {
-  const { facts, warnings } = context;
+  const { metadata, warnings } = context;
   const word = typed.trim().toLowerCase();
   if (DIMENSIONS.has(word)) return word;
-  const name = await columnName(facts, COLUMN_ALIASES.get(word) ?? typed);
+  const name = await columnName(metadata, COLUMN_ALIASES.get(word) ?? typed);
   const kind = (await usableField(context, "incident", name))?.kind;
   if (kind === "time")
-    facts.rejectOrWarn(
+    metadata.rejectOrWarn(
       `\`${name}\` is a time; to count by day, week or month use \`bucket\` and \`date_field\`.`,
     );
-  if (kind === "journal") facts.rejectOrWarn(`\`${name}\` is a journal, which cannot be grouped by.`);
+  if (kind === "journal") metadata.rejectOrWarn(`\`${name}\` is a journal, which cannot be grouped by.`);
   if (Object.hasOwn(DEAD_FIELDS, name))
     warnings.add("surprising", `\`${name}\` is not maintained on most instances; ${DEAD_FIELDS[name]}.`);
   return name;
 }
 
 /** Whether only the rows can answer, as the instance cannot group so or keeps no resolve time that may be read. */
-async function needsRows({ facts, policy }: Context, question: Question): Promise<boolean> {
+async function needsRows({ metadata, policy }: Context, question: Question): Promise<boolean> {
   if (question.groupBy.some((name) => DIMENSIONS.has(name))) return true;
   return (
     asks(question, "resolveTime") &&
-    (policy.hides(RESOLVE_SECONDS) || lacksField(await facts.schema(), RESOLVE_SECONDS))
+    (policy.hides(RESOLVE_SECONDS) || lacksField(await metadata.schema(), RESOLVE_SECONDS))
   );
 }
 
@@ -107,12 +107,13 @@ function comparison(
 }
 
 async function report(counting: Counting, given: CountArguments): Promise<IncidentCount> {
-  const { facts, policy, warnings } = counting;
+  const { metadata, policy, warnings } = counting;
   const { bucket, top } = given;
-  facts.prefetch();
+  metadata.prefetch();
   // Every bucket waits on this, and it takes two round trips.
-  if (bucket) startInBackground(facts.instance.shiftsTimes());
-  const timeNow = async () => DateTime.fromMillis(await facts.currentTime(), { zone: await facts.zone() });
+  if (bucket) startInBackground(metadata.instance.shiftsTimes());
+  const timeNow = async () =>
+    DateTime.fromMillis(await metadata.currentTime(), { zone: await metadata.zone() });
   const lacksWindow = bucket && !given.period && !given.since && !given.until;
   const since = lacksWindow
     ? (await timeNow())

@@ -82,8 +82,8 @@ export function groupsOf(
 }
 
 /** By sys_id, the user names of people among the groups who share a name. */
-export async function namesakesIn({ facts, lookups }: Reader, groups: CountGroup[], groupBy: string[]) {
-  const schema = await facts.schema();
+export async function namesakesIn({ metadata, lookups }: Reader, groups: CountGroup[], groupBy: string[]) {
+  const schema = await metadata.schema();
   const namesakes = groupBy
     .filter((field) => fieldOf(schema, field).target === "sys_user")
     .flatMap((field) =>

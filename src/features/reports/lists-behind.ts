@@ -5,7 +5,7 @@ import type { CountGroup, IncidentCount, ListsBehind } from "../../core/results.
 import { Warnings } from "../../core/warnings.ts";
 import { DATE_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import { readQuery } from "../../records/pasted-query.ts";
+import { readQuery } from "../../records/input/pasted-query.ts";
 import { narrowed, printQuery, type Query, SCRIPT, where } from "../../servicenow/query/query.ts";
 import type { CountArguments } from "./count.ts";
 import { endedBetween, openAt } from "./count-flow.ts";
@@ -35,15 +35,15 @@ const hasFilter = ({ values, others }: CountGroup) =>
   );
 
 export async function listsBehind(
-  { facts }: Context,
+  { metadata }: Context,
   given: CountArguments,
   count: IncidentCount,
 ): Promise<ListsBehind> {
   const { group_by, bucket, metrics, top, compare, period, since, until, date_field, query, ...filters } =
     given;
   // The count has already warned of whatever reading its query takes.
-  const own = { ...readQuery({ facts, warnings: new Warnings() }, query), sorts: [] };
-  const [zone, now] = [await facts.zone(), facts.now()];
+  const own = { ...readQuery({ metadata, warnings: new Warnings() }, query), sorts: [] };
+  const [zone, now] = [await metadata.zone(), metadata.now()];
   // A finished incident's age is the time between two of its fields, which a filter cannot band.
   const areAllOpen = filters.state?.every((state) => state.toLowerCase() === "open");
 

@@ -19,14 +19,14 @@ function noneOf(field: string, values: string[]): Clause[] {
 
 /** Fills in each cell's quantiles. `kept` is the values that are not among the Others; a bucket of -1 is the whole window. */
 export async function askQuantiles(
-  { incidents, facts, pace }: Counting,
+  { incidents, metadata, pace }: Counting,
   question: Question,
   cells: Cell[],
   shares: number[],
   kept: string[] = [],
 ) {
   const cannot = () => new Failure("forbidden", "The incident in that position cannot be read.");
-  const isUnsorted = facts.instance.ignoredAmong("incident", [where(RESOLVE_SECONDS, "<", "1")]);
+  const isUnsorted = metadata.instance.ignoredAmong("incident", [where(RESOLVE_SECONDS, "<", "1")]);
   const wanted = cells
     .filter((cell) => cell.countOf("resolveTime") > 0)
     .flatMap((cell) => shares.map((share) => ({ cell, share })));

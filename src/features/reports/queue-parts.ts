@@ -2,7 +2,7 @@
 import { DAY, HOUR } from "../../core/clock.ts";
 import type { QueueSection } from "../../core/results.ts";
 import { CRITICAL_PRIORITIES } from "../../instance/stock.ts";
-import type { Filters } from "../../records/filters.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
 
 export const STALE_AFTER = 3 * DAY;
 export const BREACHING_WITHIN = 4 * HOUR;

@@ -3,15 +3,15 @@ import type { QueueIncident, QueueSection, QueueSummary } from "../../core/resul
 import { shorten, unique } from "../../core/words.ts";
 import { CRITICAL_PRIORITIES, JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import { CLOCK_FIELDS, readJournal } from "../../records/journal.ts";
+import { describeSelection, select } from "../../records/filters/selection.ts";
+import { slasNear } from "../../records/filters/sla-query.ts";
+import { callerCommentedLast } from "../../records/filters/waiting.ts";
+import { readWindow, windowConditions } from "../../records/input/window.ts";
+import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
-import { describeSelection, select } from "../../records/selection.ts";
-import { slasNear } from "../../records/sla-query.ts";
 import { breachedBy, breachingBetween, findSlas, NOT_ENDED, SLA_FIELDS, toSla } from "../../records/slas.ts";
 import { openConditions } from "../../records/states.ts";
-import { callerCommentedLast } from "../../records/waiting.ts";
-import { readWindow, windowConditions } from "../../records/window.ts";
 import {
   allOf,
   anyOf,
@@ -104,7 +104,7 @@ async function slasAtRisk(records: Records, query: Query): Promise<{ rows: Row[]
 
 /** Read from the SLA records, and counted by incident. */
 async function slaParts(reader: Reader, open: Query, known: Promise<Part>, limit: number) {
-  const now = reader.facts.now();
+  const now = reader.metadata.now();
   // The queue's terms are all on columns of `task`, so these are exactly its SLAs.
   const active = narrowed(slasNear(open), NOT_ENDED);
   const page = await slasAtRisk(reader.slas, narrowed(active, ...breachedBy(now + BREACHING_WITHIN)));
@@ -163,14 +163,14 @@ export async function summariseQueue(
   reader: Reader,
   given: { group?: string; assigned_to?: string; since?: string; limit?: number },
 ): Promise<QueueSummary> {
-  reader.facts.prefetch();
+  reader.metadata.prefetch();
   const { group, since = "12h", limit = DEFAULT_LIMIT } = given;
   const assigned_to = given.assigned_to ?? (group ? undefined : "me");
   const [selection, window] = await Promise.all([
     select(reader, { group, assigned_to }),
-    readWindow(reader.facts, { since }),
+    readWindow(reader.metadata, { since }),
   ]);
-  const open = narrowed(selection.query, ...openConditions(reader.facts));
+  const open = narrowed(selection.query, ...openConditions(reader.metadata));
   const among = (query: Query, part: (Term | Clause)[], ...sorts: string[]) =>
     listPart(reader, narrowed(query, ...part), sorts, limit + SPARE);
   const allOpen = listPart(reader, open, ["-sys_updated_on"], JOURNALS_READ);
@@ -185,7 +185,7 @@ export async function summariseQueue(
     caller_replied: allOpen.then((part) => callerRepliedPart(reader, part)),
     stale: among(
       open,
-      [where("sys_updated_on", "<", toStoredTime(reader.facts.now() - STALE_AFTER))],
+      [where("sys_updated_on", "<", toStoredTime(reader.metadata.now() - STALE_AFTER))],
       "sys_updated_on",
     ),
     opened: among(selection.query, windowConditions("opened_at", window), "priority", "-opened_at"),
@@ -208,7 +208,7 @@ export async function summariseQueue(
     const names = parts.filter(({ part }) => part === failure).map(({ name }) => name);
     reader.warnings.add(
       "unreadable",
-      `Could not read ${names.join(" and ")}: ${shorten(failure.facts.reason ?? failure.message, 120)}`,
+      `Could not read ${names.join(" and ")}: ${shorten(failure.details.reason ?? failure.message, 120)}`,
     );
   }
   if (isLowerBound)

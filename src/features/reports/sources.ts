@@ -96,7 +96,7 @@ export async function tallyAll(counting: Counting, question: Question, way: Way)
   if (slas instanceof Failure) {
     counting.pace.assertRunning();
     const message = `${listed(lost)} cannot be worked out, and made_sla is no substitute. ${slas.message}`;
-    if (lost.length === question.metrics.length) throw new Failure(slas.code, message, slas.facts);
+    if (lost.length === question.metrics.length) throw new Failure(slas.code, message, slas.details);
     caveats.push({ code: "unreadable", message });
   }
   return {

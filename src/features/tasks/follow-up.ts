@@ -70,17 +70,17 @@ export async function raiseFollowUp(
   given: FollowUpArguments,
 ): Promise<FollowUp> {
   const { kind, short_description, dry_run } = given;
-  const { facts, policy, warnings } = reader;
+  const { metadata, policy, warnings } = reader;
   const { copied, link } = FROM_INCIDENT[kind];
   const fields = { ...given.fields, ...(short_description && { short_description }) };
   policy.assertMayCreate(kind);
   if (link in fields) throw invalid(`\`${link}\` is set by this tool; leave it out of \`fields\`.`);
   if (kind === "incident_task" && !fields.short_description)
     throw invalid("An incident task needs a `short_description`.");
-  facts.prefetch();
+  metadata.prefetch();
   const [targets, schema] = await Promise.all([
     readAllTargets(reader, given.identifiers),
-    facts.schema(kind),
+    metadata.schema(kind),
     assertTableOpen(reader.lookups, kind),
   ]);
   const [first, second] = targets;
@@ -88,8 +88,8 @@ export async function raiseFollowUp(
     throw invalid("An incident task belongs to one incident; give just that one.");
   if (kind === "incident_task" && lacksField(schema, link))
     throw new Failure("forbidden", "This account cannot see the column that ties a task to its incident.");
-  if (kind === "problem" && lacksField(await facts.schemaFor("incident", "problem_id"), "problem_id"))
-    facts.rejectOrWarn(
+  if (kind === "problem" && lacksField(await metadata.schemaFor("incident", "problem_id"), "problem_id"))
+    metadata.rejectOrWarn(
       "Incidents here have no field `problem_id` that this account can read, so they cannot be linked to a problem.",
     );
   if (kind === "incident_task" && first.row.values.active === "false")
@@ -126,7 +126,7 @@ export async function raiseFollowUp(
     kind,
     number: values.number,
     sys_id: id || undefined,
-    url: id ? recordUrl(facts.origin, kind, id) : undefined,
+    url: id ? recordUrl(metadata.origin, kind, id) : undefined,
     changes: created.changes ?? [],
     results,
     _replayed: created.status === "replayed" || undefined,

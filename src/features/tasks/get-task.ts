@@ -2,13 +2,13 @@ import { Failure, orFailure } from "../../core/failure.ts";
 import type { Incident } from "../../core/results.ts";
 import type { TaskBrief } from "../../core/task-results.ts";
 import { JOURNALS } from "../../instance/stock.ts";
-import { type Identifier, parseIdentifier } from "../../records/identifier.ts";
+import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
+import { readWindow } from "../../records/input/window.ts";
 import { kindOf, TASK_KINDS } from "../../records/kinds.ts";
 import { presentIncident } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { locateTask, readFrom, type Task } from "../../records/tasks.ts";
-import { readWindow } from "../../records/window.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { journalOf } from "../incidents/get.ts";
@@ -17,7 +17,7 @@ import { readSubtasks, TASK_BRIEF_FIELDS, taskBriefOf } from "./subtasks.ts";
 
 /** `parent` may lead to a task of any class, so its class is asked for before anything else of it. */
 async function locateParent(reader: Reader, identifier: Identifier, table?: string): Promise<Row> {
-  const found = table ? { table } : await reader.lookups.sightTask(identifier);
+  const found = table ? { table } : await reader.lookups.findTaskTable(identifier);
   if (!found) throw new Failure("not_found", "The parent is missing or hidden.");
   if (found === "outside") throw new Failure("policy", "The parent is outside SERVICENOW_TASK_TABLES.");
   if (found.table === INCIDENT.table) return reader.incidents.locate(identifier, TASK_BRIEF_FIELDS);
@@ -46,11 +46,11 @@ export async function getTask(
   reader: Reader,
   given: { identifier: string; until?: string },
 ): Promise<Incident> {
-  const { facts, warnings } = reader;
-  const identifier = parseIdentifier(given.identifier, facts.origin, "task");
-  facts.prefetch();
+  const { metadata, warnings } = reader;
+  const identifier = parseIdentifier(given.identifier, metadata.origin, "task");
+  metadata.prefetch();
   const task = await locateTask(reader, identifier);
-  const window = await readWindow(facts, given);
+  const window = await readWindow(metadata, given);
   const [record, journal, parent, tasks] = await Promise.all([
     presentIncident(reader, task.row),
     orUnknown(warnings, "its notes", journalOf(reader, task.row, JOURNALS, window)),
@@ -61,7 +61,7 @@ export async function getTask(
   return {
     ...record,
     ...journal,
-    _url: recordUrl(facts.origin, task.table, task.row.id),
+    _url: recordUrl(metadata.origin, task.table, task.row.id),
     _parent: parent,
     _tasks: tasks ?? undefined,
     _unreadable: unreadable.length > 0 ? unreadable : undefined,

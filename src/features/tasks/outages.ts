@@ -1,6 +1,6 @@
 import type { Outage } from "../../core/task-results.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
-import type { Policy } from "../../records/policy.ts";
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";

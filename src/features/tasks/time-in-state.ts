@@ -62,13 +62,13 @@ function timeSpent(rows: Row[], from: number, to: number): TimeSpent {
 }
 
 /** The days between Resolved and Closed are nobody's work, so the account stops at the resolution. */
-function endOfWork({ facts }: Reader, incident: Row): { until: TimeInState["until"]; to: number } {
+function endOfWork({ metadata }: Reader, incident: Row): { until: TimeInState["until"]; to: number } {
   const { state, resolved_at, closed_at } = incident.values;
   const [resolved, closed] = [fromStoredTime(resolved_at), fromStoredTime(closed_at)];
-  const isStillOpen = state !== undefined && isOpen(facts, incident);
+  const isStillOpen = state !== undefined && isOpen(metadata, incident);
   if (resolved && !isStillOpen) return { until: "resolved", to: resolved };
   if (closed && !isStillOpen) return { until: "closed", to: closed };
-  return { until: "now", to: Math.floor(facts.now() / SECOND) * SECOND };
+  return { until: "now", to: Math.floor(metadata.now() / SECOND) * SECOND };
 }
 
 /** Metrics are written in the background, so the running row can be one change behind. */

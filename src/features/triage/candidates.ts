@@ -1,7 +1,7 @@
 import { unique } from "../../core/words.ts";
-import type { Policy } from "../../records/policy.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { literalSearch, PROSE_FIELDS } from "../../records/filters/selection.ts";
 import type { Records } from "../../records/records.ts";
-import { literalSearch, PROSE_FIELDS } from "../../records/selection.ts";
 import { narrowed, printQuery, type Query, search, sorted } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Term } from "./question.ts";

@@ -17,7 +17,7 @@ const PROBLEM: TableSpec = { table: "problem", noun: "problem", groupPath: "assi
 
 /** The open outage and the open problem that are most like the subject. Each is left out unless it is really alike. */
 export async function findKnownTrouble(
-  { facts, incidents, policy, recordsOf, warnings }: Reader,
+  { metadata, incidents, policy, recordsOf, warnings }: Reader,
   subject: Subject,
   hasIndex: boolean,
 ): Promise<Pick<Routing, "outage" | "problem">> {
@@ -31,7 +31,7 @@ export async function findKnownTrouble(
       warnings.add("unreadable", `Open ${what} could not be read, so there may be one.`);
       return undefined;
     }
-    const rows = found.rows.filter((row) => !isOutage || isOpenOutage(facts, row));
+    const rows = found.rows.filter((row) => !isOutage || isOpenOutage(metadata, row));
     const [best] = bestOf(score(subject.wordings, rows, context));
     if (!best) return undefined;
     const { number = best.row.id, short_description } = best.row.values;
@@ -42,7 +42,7 @@ export async function findKnownTrouble(
     warnings.add("hidden_by_policy", "Outages were not looked for, as the server's policy hides priority.");
   const [outage, problem] = await Promise.all([
     signs.length > 0
-      ? closest("outages", incidents, allOf(...openConditions(facts), signs), true)
+      ? closest("outages", incidents, allOf(...openConditions(metadata), signs), true)
       : undefined,
     closest("problems", recordsOf(PROBLEM), allOf(where("active", "=", "true"))),
   ]);

@@ -15,7 +15,7 @@ const MAX_MENTIONED = 3;
  * returned gives them, leaving out the new incident itself. It is a courtesy, so a failure gives none.
  */
 export function searchLookAlikes(
-  { incidents, policy, facts }: Reader,
+  { incidents, policy, metadata }: Reader,
   plan: Planned[],
 ): (newId: string) => Promise<Brief[]> {
   const searching = startInBackground(
@@ -26,7 +26,12 @@ export function searchLookAlikes(
       );
       if (question.length === 0) return { question, rows: [] };
       const codesFirst = question.toSorted((a, b) => Number(b.isCode) - Number(a.isCode));
-      const open = withAnyOf(policy, allOf(...openConditions(facts)), codesFirst, policy.hidden.size === 0);
+      const open = withAnyOf(
+        policy,
+        allOf(...openConditions(metadata)),
+        codesFirst,
+        policy.hidden.size === 0,
+      );
       const fields = [...BRIEF_FIELDS, "opened_at", "cmdb_ci"];
       const { rows } = await fetchCandidates(incidents, [newestFirst(policy, open)], fields);
       return { question, rows };

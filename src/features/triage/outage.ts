@@ -1,6 +1,6 @@
 // Major-incident management is a plugin, so an outage is known by what every instance has: children, or P1.
-import type { Facts } from "../../instance/facts.ts";
-import type { Policy } from "../../records/policy.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { isOpen } from "../../records/states.ts";
 import { type Clause, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
@@ -11,8 +11,8 @@ const LEAST_SHARE_OF_BEST = 0.5;
 
 const hasChildren = ({ values }: Row) => Number(values.child_incidents) > 0;
 
-export const isOpenOutage = (facts: Facts, row: Row) =>
-  isOpen(facts, row) && (hasChildren(row) || row.values.priority === TOP_PRIORITY);
+export const isOpenOutage = (metadata: Metadata, row: Row) =>
+  isOpen(metadata, row) && (hasChildren(row) || row.values.priority === TOP_PRIORITY);
 
 /** Empty where the policy hides both signs. */
 export const outageClause = (policy: Policy): Clause =>
@@ -24,14 +24,14 @@ export const outageClause = (policy: Policy): Clause =>
  * During an outage, what was raised since it began is probably part of it, however well an old ticket matches.
  * The outage is the incident asked about, its parent, or an open parent that is among the better matches.
  */
-export function outageFirst(facts: Facts, matches: Match[], own?: Row): Match[] {
+export function outageFirst(metadata: Metadata, matches: Match[], own?: Row): Match[] {
   const least = (matches[0]?.score ?? 0) * LEAST_SHARE_OF_BEST;
   const parents = matches
     .filter(
       ({ row, score }) => row.id === own?.values.parent_incident || (hasChildren(row) && score >= least),
     )
     .map(({ row }) => row);
-  const outage = [own, ...parents].find((row) => row && isOpenOutage(facts, row));
+  const outage = [own, ...parents].find((row) => row && isOpenOutage(metadata, row));
   const began = outage?.values.opened_at;
   if (!began) return matches;
   // The first reports often come before the incident that is later made their parent.

@@ -4,9 +4,9 @@ import { Failure, invalid } from "../../core/failure.ts";
 import type { Recurrence, Recurring, Trend } from "../../core/triage-results.ts";
 import { counted, shorten, unique } from "../../core/words.ts";
 import { offsetAt } from "../../instance/zone-offset.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { describeSelection, select } from "../../records/filters/selection.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
-import { describeSelection, select } from "../../records/selection.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import { fromStoredTime, shown, toStoredTime } from "../../servicenow/row.ts";
 import type { Cluster } from "./clusters.ts";
@@ -121,15 +121,15 @@ function describe(cluster: Cluster<Occurrence>, listed: number, middle: number, 
 }
 
 export async function findRecurring(reader: Reader, given: RecurringArguments): Promise<Recurring> {
-  const { facts, incidents, policy, warnings } = reader;
+  const { metadata, incidents, policy, warnings } = reader;
   const { since = DEFAULT_PERIOD, until, group, query, containing, limit = 10 } = given;
   if (until && !given.since) throw invalid("Give `since` with `until`.");
   policy.assertVisible("short_description", "opened_at");
   const [selection, member, zone, now] = await Promise.all([
     select(reader, { since, until, group, query }),
-    containing ? incidents.locate(parseIdentifier(containing, facts.origin), []) : undefined,
-    facts.zone(),
-    facts.currentTime(),
+    containing ? incidents.locate(parseIdentifier(containing, metadata.origin), []) : undefined,
+    metadata.zone(),
+    metadata.currentTime(),
   ]);
   // The stemmers and the list of cities load on first use, to keep start-up short.
   const [{ byTitle, names, read, isPartial }, { clusterByTitle }] = await Promise.all([

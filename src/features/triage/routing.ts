@@ -57,9 +57,9 @@ function supportOf(own: Row | undefined, voters: Match[], [ci]: Suggestion[] = [
  * beside a second try with LIKE if the text index gave nothing.
  */
 export async function suggestRouting(reader: Reader, given: SubjectArguments): Promise<Routing> {
-  const { facts, incidents, policy, warnings } = reader;
+  const { metadata, incidents, policy, warnings } = reader;
   const [subject, { score }] = await Promise.all([readSubject(reader, given, [SUPPORT_GROUP]), ranking()]);
-  const solved = allOf(solvedCondition(facts));
+  const solved = allOf(solvedCondition(metadata));
   const gather = (hasIndex: boolean) =>
     fetchCandidates(incidents, relevantQueries(policy, solved, subject, hasIndex), FIELDS, subject.row?.id);
   const first = await gather(subject.hasIndex);

@@ -1,9 +1,9 @@
 import type { SimilarIncidents } from "../../core/triage-results.ts";
 import { shorten } from "../../core/words.ts";
-import type { Policy } from "../../records/policy.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { describeSelection, select } from "../../records/filters/selection.ts";
 import { labelMap, pick } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
-import { describeSelection, select } from "../../records/selection.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { fetchCandidates, newestFirst, relevantQueries, tellingTerms, withAnyOf } from "./candidates.ts";
 import { outageFirst } from "./outage.ts";
@@ -48,7 +48,7 @@ function candidateQueries(policy: Policy, query: Query, subject: Subject, hasInd
 }
 
 export async function findSimilar(reader: Reader, given: SimilarArguments): Promise<SimilarIncidents> {
-  const { facts, incidents, policy, warnings } = reader;
+  const { metadata, incidents, policy, warnings } = reader;
   const [subject, selection, { bestOf, score }] = await Promise.all([
     readSubject(reader, given),
     select(reader, { state: given.state, since: given.since }),
@@ -63,7 +63,7 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
   let found = await gather(subject.hasIndex);
   if (found.matches.length === 0 && subject.hasIndex) found = await gather(false);
 
-  const matches = outageFirst(facts, found.matches, subject.row);
+  const matches = outageFirst(metadata, found.matches, subject.row);
   const compared = found.rows.length;
   const limit = given.limit ?? 5;
   const best = matches.slice(0, limit);
@@ -89,7 +89,7 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
     alike: matches.length,
     compared,
     labels: labelMap(
-      await reader.facts.schema(),
+      await reader.metadata.schema(),
       best.map(({ row }) => row),
       SHOWN_FIELDS,
     ),

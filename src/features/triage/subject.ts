@@ -1,9 +1,9 @@
 import { invalid, startInBackground } from "../../core/failure.ts";
 import { once } from "../../core/once.ts";
 import { listed } from "../../core/words.ts";
-import { parseIdentifier } from "../../records/identifier.ts";
+import { PROSE_FIELDS } from "../../records/filters/selection.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
-import { PROSE_FIELDS } from "../../records/selection.ts";
 import { allOf, search, sorted } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Bag, Frequencies } from "./bm25.ts";
@@ -36,18 +36,18 @@ export interface Subject {
 }
 
 export async function readSubject(
-  { facts, incidents, policy, warnings }: Reader,
+  { metadata, incidents, policy, warnings }: Reader,
   { identifier, text, also = [] }: SubjectArguments,
   moreFields: string[] = [],
 ): Promise<Subject> {
   if (!identifier === !text) throw invalid("Give either `identifier` or `text`.");
-  facts.prefetch();
-  const ignoring = startInBackground(facts.instance.ignoredAmong("incident", [search("IR_OR_QUERY", "")]));
+  metadata.prefetch();
+  const ignoring = startInBackground(metadata.instance.ignoredAmong("incident", [search("IR_OR_QUERY", "")]));
   // A sys_id has nothing to do with what a ticket says, so the first few in that order are a sample of all.
   const everything = sorted(allOf());
   const [row, sampled, { bagOf, Frequencies, questionIn, questionOf }] = await Promise.all([
     identifier
-      ? incidents.locate(parseIdentifier(identifier, facts.origin), [...SUBJECT_FIELDS, ...moreFields])
+      ? incidents.locate(parseIdentifier(identifier, metadata.origin), [...SUBJECT_FIELDS, ...moreFields])
       : undefined,
     incidents.find({ query: everything, expected: everything, fields: PROSE_FIELDS, limit: SAMPLE_SIZE }),
     ranking(),

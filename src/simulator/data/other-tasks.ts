@@ -1,7 +1,7 @@
 import { insertRow } from "../database/insert.ts";
 import { appendJournal } from "../database/journal.ts";
 import { type Bilingual, translate } from "../profiles.ts";
-import { HR_CASE } from "../schema/surroundings.ts";
+import { HR_CASE } from "../schema/related-tables.ts";
 import type { Row } from "../table.ts";
 import { DAY, HOUR, MINUTE, toStored } from "../time.ts";
 import { CALLER, COLLEAGUE, DEFAULT_USER, type GroupKey } from "./company.ts";

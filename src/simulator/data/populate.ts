@@ -1,7 +1,7 @@
 import { addCompatibilityStages, defineSlas } from "../database/slas.ts";
 import type { Instance } from "../instance.ts";
 import { describeTables } from "../schema/dictionary.ts";
-import { SURROUNDING_TABLES } from "../schema/surroundings.ts";
+import { SURROUNDING_TABLES } from "../schema/related-tables.ts";
 import { writeTemplateArticle } from "./article-templates.ts";
 import { writeArticles } from "./articles.ts";
 import { CALLER, COLLEAGUE, FORMER_EMPLOYEE, foundCompany } from "./company.ts";
@@ -9,9 +9,9 @@ import { attachSampleFiles } from "./files.ts";
 import { recentStories, storeBulkHistory } from "./history.ts";
 import { openLandmarks } from "./open-landmarks.ts";
 import { stageOutage } from "./outage.ts";
+import { addSurroundings } from "./related-records.ts";
 import { solvedLandmarks } from "./solved-landmarks.ts";
 import { type Stage, type Story, tell } from "./story.ts";
-import { addSurroundings } from "./surroundings.ts";
 
 /** So many incidents have journals and SLAs; any more are bulk history. */
 const DETAILED_COUNT = 300;

@@ -3,7 +3,7 @@ import type { Profile } from "../profiles.ts";
 import { Table } from "../table.ts";
 import { type Column, choice, columns, references, SYSTEM_COLUMNS, strings } from "./column.ts";
 import { inPortuguese } from "./portuguese.ts";
-import { SURROUNDING_PREFIXES, SURROUNDING_TABLES } from "./surroundings.ts";
+import { SURROUNDING_PREFIXES, SURROUNDING_TABLES } from "./related-tables.ts";
 import { incidentColumns, TASK_COLUMNS } from "./task.ts";
 
 const ACTIVE = columns("boolean", "active", { default: "true" });

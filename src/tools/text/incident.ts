@@ -1,13 +1,13 @@
 import type { Attachment, HistoryEntry, Incident, JournalEntry, RelatedRecords } from "../../core/results.ts";
 import { uncutChanges } from "../../features/incidents/history.ts";
 import { readableText, readableValues } from "../../features/knowledge/readable.ts";
-import type { Facts } from "../../instance/facts.ts";
+import type { Metadata } from "../../instance/metadata.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { COUNTERS, FORM_ORDER, PLUMBING } from "../../instance/stock.ts";
 import { isSysId } from "../../servicenow/row.ts";
 import { firstPart } from "./parts.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "./quoting.ts";
-import { aroundTaskText } from "./surroundings.ts";
+import { aroundTaskText } from "./related.ts";
 import { timeInStateText } from "./time-in-state.ts";
 import { briefText, localTime, slaText, type View, valueText, windowText, zoneLine } from "./view.ts";
 
@@ -122,11 +122,11 @@ async function readableIncident(stored: Incident): Promise<Incident> {
 export async function incidentText(
   stored: Incident,
   view: View,
-  facts: Facts,
+  metadata: Metadata,
   wereNamed = false,
 ): Promise<string> {
   const incident = await readableIncident(stored);
-  const quote: Quote = (text) => firstPart(blockQuote(text), facts, MAX_QUOTE_TOKENS);
+  const quote: Quote = (text) => firstPart(blockQuote(text), metadata, MAX_QUOTE_TOKENS);
   const title = storedText(incident, "short_description");
   const time = (stored: string) => (stored ? localTime(view, stored) : "unknown");
   const value = (text: string) => (text ? label(text) : "(empty)");

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
-import type { Facts } from "../../instance/facts.ts";
+import type { Metadata } from "../../instance/metadata.ts";
 import { lengthWithin } from "./tokens.ts";
 
 /** With our own lines around it, a part stays under 10,000 tokens. */
@@ -16,7 +16,7 @@ const BOOKMARK = /^rest-([\da-f]{16})-(\d{1,9})$/;
 const WAY_ON = /\nCut here, .* "rest-([\da-f]{16})-(\d+)"\./g;
 
 /** Each identity has an `instance` of its own, so nobody can read on in another's result. */
-type Owner = Pick<Facts, "instance" | "now">;
+type Owner = Pick<Metadata, "instance" | "now">;
 
 const held = new LRUCache<string, { text: string; owner: WeakRef<object>; until: number }>({
   max: MAX_HELD_TEXTS,

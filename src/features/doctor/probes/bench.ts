@@ -31,7 +31,7 @@ export class Bench {
   ) {}
 
   readonly recent = once(() => this.#latest(INCIDENT_FIELDS));
-  readonly resolved = once(() => this.#inStates(this.reader.facts.resolvedStates));
+  readonly resolved = once(() => this.#inStates(this.reader.metadata.resolvedStates));
   readonly closed = once(() => this.#inStates([STATE.closed]));
   readonly withJournals = once(() => this.#latest(JOURNALS));
 

@@ -28,7 +28,9 @@ export function failsIfRefused(work: Promise<Outcome>): Promise<Outcome> {
   return work.catch((error) => {
     if (!isRefusal(error)) throw error;
     if (isAbsentTable(error)) return fails("the instance has no such table");
-    return fails(error.facts.status ? `refused with HTTP ${error.facts.status}` : "its rows are withheld");
+    return fails(
+      error.details.status ? `refused with HTTP ${error.details.status}` : "its rows are withheld",
+    );
   });
 }
 

@@ -34,12 +34,12 @@ export function createMetrics(log: Log) {
     help: "Calls running or waiting",
     registers,
   });
-  const counting: Log = (level, event, facts = {}) => {
-    const { tool, outcome, method, status = "none", ms } = facts;
+  const counting: Log = (level, event, metadata = {}) => {
+    const { tool, outcome, method, status = "none", ms } = metadata;
     if (event === "call") calls.observe({ tool, outcome }, Number(ms) / SECOND);
     if (event === "request") upstream.observe({ method, status }, Number(ms) / SECOND);
     if (event === "http") answers.inc({ status });
-    log(level, event, facts);
+    log(level, event, metadata);
   };
   return { log: counting, registry, inFlight };
 }

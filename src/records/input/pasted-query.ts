@@ -1,8 +1,8 @@
-import { invalid } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { parseQuery } from "../servicenow/query/parse.ts";
-import type { Query, Term } from "../servicenow/query/query.ts";
-import type { Context } from "./context.ts";
+import { invalid } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { parseQuery } from "../../servicenow/query/parse.ts";
+import type { Query, Term } from "../../servicenow/query/query.ts";
+import type { Context } from "../context.ts";
 import { linkedPage, type Page } from "./linked-page.ts";
 
 const COPY_QUERY = "In the classic list, right-click the filter's last condition and choose Copy query.";
@@ -64,9 +64,9 @@ function withWrittenForms(query: Query, written: string): Query {
 }
 
 /** The `query` argument: an encoded query, a list's link, or a piece of one from the address bar. */
-export function readQuery({ facts, warnings }: Pick<Context, "facts" | "warnings">, typed = ""): Query {
+export function readQuery({ metadata, warnings }: Pick<Context, "metadata" | "warnings">, typed = ""): Query {
   const text = typed.trim();
-  const page = linkedPage(text, facts.origin);
+  const page = linkedPage(text, metadata.origin);
   if (page || /^\??sysparm_query=|^[^\s/?]+&sysparm_\w+=\S*$/.test(text)) {
     const filter = page
       ? filterOfList(page)

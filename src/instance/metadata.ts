@@ -14,7 +14,7 @@ import { STATE } from "./stock.ts";
 import type { UserZone } from "./zone.ts";
 
 /** What one call knows of the instance. It holds on to each cached fact, so that none changes midway. */
-export class Facts {
+export class Metadata {
   readonly #generationAtStart: number;
   readonly #schemas = new Map<string, Promise<Schema>>();
   #zone: Promise<UserZone> | undefined;
@@ -86,9 +86,9 @@ export class Facts {
   /** The schema as it is now, for when the cached one is about to cause a refusal. */
   async freshSchema(table = "incident"): Promise<Schema> {
     const held = await this.schema(table);
-    if (held.outage) return held;
+    if (held.loadError) return held;
     const fresh = await this.instance.schema(table, this.#generationAtStart);
-    if (fresh.outage) return held;
+    if (fresh.loadError) return held;
     this.#schemas.set(table, Promise.resolve(fresh));
     await this.instance.memory.keep(`schema:${table}`, fresh);
     return fresh;

@@ -1,24 +1,24 @@
 import { DateTime } from "luxon";
-import { Failure, invalid } from "../core/failure.ts";
-import { fold, listed, quoted, unique } from "../core/words.ts";
-import { choiceLabel, isWholeNumber, matchChoices, validChoices } from "../instance/choices.ts";
-import type { Facts } from "../instance/facts.ts";
-import { describeMe } from "../instance/identity.ts";
-import { DIRECTORIES, type Directory } from "../instance/references.ts";
-import { type Choice, fieldOf, lacksField } from "../instance/schema.ts";
-import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../instance/stock.ts";
-import { anyOf, type Clause, where } from "../servicenow/query/query.ts";
-import { isSysId } from "../servicenow/row.ts";
-import type { Context } from "./context.ts";
-import { usableField } from "./field-path.ts";
+import { Failure, invalid } from "../../core/failure.ts";
+import { fold, listed, quoted, unique } from "../../core/words.ts";
+import { choiceLabel, isWholeNumber, matchChoices, validChoices } from "../../instance/choices.ts";
+import { describeMe } from "../../instance/identity.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import { DIRECTORIES, type Directory } from "../../instance/references.ts";
+import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
+import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../../instance/stock.ts";
+import { anyOf, type Clause, where } from "../../servicenow/query/query.ts";
+import { isSysId } from "../../servicenow/row.ts";
+import type { Context } from "../context.ts";
+import { usableField } from "../field-path.ts";
+import { parseIdentifier } from "../input/identifier.ts";
+import { parseSpan, type WindowArguments } from "../input/window.ts";
+import type { Reader } from "../reader.ts";
+import { breachedBy, breachingBetween, NOT_CANCELLED, NOT_ENDED, RUNNING } from "../slas.ts";
+import { openConditions } from "../states.ts";
 import { resolveForFilter } from "./former-names.ts";
-import { parseIdentifier } from "./identifier.ts";
 import { inInstanceWords } from "./loose-choices.ts";
-import type { Reader } from "./reader.ts";
-import { breachedBy, breachingBetween, NOT_CANCELLED, NOT_ENDED, RUNNING } from "./slas.ts";
-import { openConditions } from "./states.ts";
 import { waitingOnCaller } from "./waiting.ts";
-import { parseSpan, type WindowArguments } from "./window.ts";
 
 export interface Filters extends WindowArguments {
   state?: string[];
@@ -45,27 +45,27 @@ export interface Filter {
 
 const is = (text: string, word: string) => fold(text) === word;
 
-async function choiceValues({ facts, warnings }: Context, name: string, text: string): Promise<string[]> {
-  const matches = async (schema = facts.schema()) =>
+async function choiceValues({ metadata, warnings }: Context, name: string, text: string): Promise<string[]> {
+  const matches = async (schema = metadata.schema()) =>
     matchChoices(fieldOf(await schema, name), text.trim()).map(({ value }) => value);
   const known = await matches();
   if (known.length > 0) return known;
-  if (name === "state" && is(text, "resolved")) return facts.resolvedStates;
-  const fresh = isWholeNumber(text.trim()) ? [] : await matches(facts.freshSchema());
+  if (name === "state" && is(text, "resolved")) return metadata.resolvedStates;
+  const fresh = isWholeNumber(text.trim()) ? [] : await matches(metadata.freshSchema());
   if (fresh.length > 0) return fresh;
-  const schema = await facts.schema();
+  const schema = await metadata.schema();
   const field = fieldOf(schema, name);
   const problem = `\`${name}\` has no choice ${quoted(text)}. ${validChoices(field)}`;
   if (!isWholeNumber(text.trim())) {
-    if (schema.outage && !field.choices) throw schema.outage;
-    facts.rejectOrWarn(name === "state" ? `${problem} \`open\` works too.` : problem);
+    if (schema.loadError && !field.choices) throw schema.loadError;
+    metadata.rejectOrWarn(name === "state" ? `${problem} \`open\` works too.` : problem);
   } else if (field.choices && !field.choicesPartial) warnings.add("surprising", problem);
   return [text.trim()];
 }
 
 /** “Awaiting Vendor” is a state on one instance, and on another a reason for being on hold. */
-async function holdReasons(facts: Facts, text: string): Promise<Choice[]> {
-  const schema = await facts.schema();
+async function holdReasons(metadata: Metadata, text: string): Promise<Choice[]> {
+  const schema = await metadata.schema();
   const isState = isWholeNumber(text.trim()) || matchChoices(fieldOf(schema, "state"), text).length > 0;
   return isState ? [] : matchChoices(fieldOf(schema, "hold_reason"), text);
 }
@@ -76,15 +76,15 @@ async function choiceFilter(context: Context, name: "state" | "priority", typed:
   const values: string[] = [];
   const reasons: Choice[] = [];
   for (const text of texts.filter((candidate) => !(wantsOpen && is(candidate, "open")))) {
-    const asReasons = name === "state" ? await holdReasons(context.facts, text) : [];
+    const asReasons = name === "state" ? await holdReasons(context.metadata, text) : [];
     reasons.push(...asReasons);
     if (asReasons.length === 0) values.push(...(await choiceValues(context, name, text)));
   }
   const labels = await Promise.all(
-    values.map(async (value) => choiceLabel(fieldOf(await context.facts.schema(), name), value)),
+    values.map(async (value) => choiceLabel(fieldOf(await context.metadata.schema(), name), value)),
   );
   const alternatives: Clause[][] = [
-    ...(wantsOpen ? [openConditions(context.facts).map((condition) => [condition])] : []),
+    ...(wantsOpen ? [openConditions(context.metadata).map((condition) => [condition])] : []),
     ...(values.length > 0 ? [[anyOf(name, unique(values))]] : []),
     ...(reasons.length > 0
       ? [
@@ -123,7 +123,7 @@ async function referenceFilter(
     throw await context.policy.outOfScope(`${quoted(name)} is`);
   return {
     clauses: [[where(field, "=", id)]],
-    description: `${field}: ${isMe ? `me, which is the account ${describeMe(await context.facts.me())}` : name}`,
+    description: `${field}: ${isMe ? `me, which is the account ${describeMe(await context.metadata.me())}` : name}`,
   };
 }
 
@@ -133,7 +133,7 @@ async function ciFilter(context: Reader, text: string): Promise<Filter> {
   if (
     is(text, "nobody") ||
     context.policy.hides("business_service") ||
-    lacksField(await context.facts.schema(), "business_service")
+    lacksField(await context.metadata.schema(), "business_service")
   )
     return own;
   const { id, name } = await resolveForFilter(context, "cmdb_ci", DIRECTORIES.ci, text);
@@ -143,8 +143,8 @@ async function ciFilter(context: Reader, text: string): Promise<Filter> {
   };
 }
 
-async function myGroupsFilter({ facts, warnings }: Context): Promise<Filter> {
-  const [groups, me] = await Promise.all([facts.myGroups(), facts.me()]);
+async function myGroupsFilter({ metadata, warnings }: Context): Promise<Filter> {
+  const [groups, me] = await Promise.all([metadata.myGroups(), metadata.me()]);
   const whose = `assignment_group: the groups of ${describeMe(me)}`;
   if (!groups) {
     warnings.add(
@@ -166,8 +166,8 @@ async function myGroupsFilter({ facts, warnings }: Context): Promise<Filter> {
   };
 }
 
-async function parentFilter({ facts, incidents, policy }: Reader, text: string): Promise<Filter> {
-  const identifier = parseIdentifier(text, facts.origin);
+async function parentFilter({ metadata, incidents, policy }: Reader, text: string): Promise<Filter> {
+  const identifier = parseIdentifier(text, metadata.origin);
   const id =
     isSysId(identifier.value) && !policy.hasScope
       ? identifier.value
@@ -180,7 +180,7 @@ async function categoryFilter(context: Context, texts: string[]): Promise<Filter
   const valuesOf = async (text: string) =>
     choiceValues(context, "category", await inInstanceWords(context, "category", text));
   const values = unique((await Promise.all(texts.map(valuesOf))).flat());
-  const field = fieldOf(await context.facts.schema(), "category");
+  const field = fieldOf(await context.metadata.schema(), "category");
   return {
     clauses: [anyOf("category", values)],
     description: `category: ${values.map((value) => choiceLabel(field, value)).join(" or ")}`,

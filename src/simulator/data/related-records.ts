@@ -1,7 +1,7 @@
 import { defineMetrics } from "../database/metrics.ts";
 import { tableOf } from "../instance.ts";
 import { describeColumn, describeTables } from "../schema/dictionary.ts";
-import { SURROUNDING_COLUMNS, SURROUNDING_TABLES } from "../schema/surroundings.ts";
+import { SURROUNDING_COLUMNS, SURROUNDING_TABLES } from "../schema/related-tables.ts";
 import { mapEstate } from "./estate.ts";
 import { addOtherTasks } from "./other-tasks.ts";
 import type { Stage } from "./story.ts";

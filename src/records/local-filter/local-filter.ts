@@ -1,7 +1,7 @@
 // Where the instance drops a term, the rows that the rest of the query gives are read and tested here.
-import { Failure } from "../core/failure.ts";
-import { listed, unique } from "../core/words.ts";
-import { meets } from "../servicenow/query/match.ts";
+import { Failure } from "../../core/failure.ts";
+import { listed, unique } from "../../core/words.ts";
+import { meets } from "../../servicenow/query/match.ts";
 import {
   type Clause,
   printClause,
@@ -9,11 +9,11 @@ import {
   type Query,
   type Related,
   type Term,
-} from "../servicenow/query/query.ts";
-import type { Row } from "../servicenow/row.ts";
+} from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
 
 /** How many rows may be read in order to stand in for one dropped term. */
-export const SIEVE_LIMIT = 20_000;
+export const LOCAL_FILTER_LIMIT = 20_000;
 
 const nameOf = (term: Term) =>
   term.kind === "condition"
@@ -40,7 +40,7 @@ export function widened({ branches, sorts }: Query, keeps: (clause: Clause) => b
  * `active=true^priority=1^ORimpact=1` is sent as `active=true`: the whole clause goes, because dropping one side
  * of an OR would lose rows.
  */
-export class Sieve {
+export class LocalFilter {
   readonly sent: Query;
   /** Clauses that the instance applies in every branch, which every row that comes back therefore meets. */
   readonly #settled: Set<string>;

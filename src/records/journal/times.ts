@@ -1,9 +1,9 @@
 import { DateTime, type Zone } from "luxon";
-import { DAY, MINUTE } from "../core/clock.ts";
-import { unique } from "../core/words.ts";
-import { type readDisplayFormat, wallClock } from "../instance/display-time.ts";
-import { offsetZone } from "../instance/zone.ts";
-import type { ToUtc } from "./journal-text.ts";
+import { DAY, MINUTE } from "../../core/clock.ts";
+import { unique } from "../../core/words.ts";
+import { type readDisplayFormat, wallClock } from "../../instance/display-time.ts";
+import { offsetZone } from "../../instance/zone.ts";
+import type { ToUtc } from "./split.ts";
 
 type Format = ReturnType<typeof readDisplayFormat>[number];
 

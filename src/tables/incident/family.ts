@@ -1,11 +1,11 @@
-import { Failure, orFailure } from "../core/failure.ts";
-import type { Api } from "../servicenow/api.ts";
-import { allOf, anyOf, type Clause, sorted, where } from "../servicenow/query/query.ts";
-import type { Row } from "../servicenow/row.ts";
-import { BRIEF_FIELDS } from "./brief.ts";
-import type { Context } from "./context.ts";
-import type { Identifier } from "./identifier.ts";
-import { redact, unredacted } from "./redaction.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import { redact, unredacted } from "../../policy/redaction.ts";
+import { BRIEF_FIELDS } from "../../records/brief.ts";
+import type { Context } from "../../records/context.ts";
+import type { Identifier } from "../../records/input/identifier.ts";
+import type { Api } from "../../servicenow/api.ts";
+import { allOf, anyOf, type Clause, sorted, where } from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
 
 const FIELDS = [
   ...BRIEF_FIELDS,

@@ -1,5 +1,5 @@
 import { unescape as decodeLeniently } from "node:querystring";
-import { invalid } from "../core/failure.ts";
+import { invalid } from "../../core/failure.ts";
 import { unwrapLink } from "./link-wrappers.ts";
 
 const MAX_FRAMES = 5;

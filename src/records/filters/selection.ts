@@ -1,8 +1,9 @@
-import { Failure, invalid, isRefusal, startInBackground } from "../core/failure.ts";
-import type { Selected, Sla } from "../core/results.ts";
-import { counted, fold, listed, quoted } from "../core/words.ts";
-import { DATE_FIELDS, JOURNALS } from "../instance/stock.ts";
-import { listUrl } from "../servicenow/links.ts";
+import { Failure, invalid, isRefusal, startInBackground } from "../../core/failure.ts";
+import type { Selected, Sla } from "../../core/results.ts";
+import { counted, fold, listed, quoted } from "../../core/words.ts";
+import { DATE_FIELDS, JOURNALS } from "../../instance/stock.ts";
+import { type Policy, refusedByPolicy } from "../../policy/policy.ts";
+import { listUrl } from "../../servicenow/links.ts";
 import {
   allOf,
   anyOf,
@@ -15,18 +16,17 @@ import {
   search,
   termsOf,
   where,
-} from "../servicenow/query/query.ts";
-import type { Row } from "../servicenow/row.ts";
+} from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
+import type { Context } from "../context.ts";
+import { readQuery } from "../input/pasted-query.ts";
+import { describeWindow, readWindow, type Window, windowConditions } from "../input/window.ts";
+import type { Reader } from "../reader.ts";
+import type { Found } from "../records.ts";
+import { findSlas, havingSla, toSla } from "../slas.ts";
+import { type Filters, fieldFilters, slaFilter } from "./arguments.ts";
 import { checkQuery } from "./check-query.ts";
-import type { Context } from "./context.ts";
-import { type Filters, fieldFilters, slaFilter } from "./filters.ts";
-import { readQuery } from "./pasted-query.ts";
-import { type Policy, refusedByPolicy } from "./policy.ts";
-import type { Reader } from "./reader.ts";
-import type { Found } from "./records.ts";
-import { findSlas, havingSla, toSla } from "./slas.ts";
 import { waitingOnUs } from "./waiting.ts";
-import { describeWindow, readWindow, type Window, windowConditions } from "./window.ts";
 
 export const PROSE_FIELDS = ["short_description", "description", "close_notes"];
 const MAX_LITERAL_WORDS = 12;
@@ -55,7 +55,7 @@ export function literalSearch(policy: Policy, words: string[]): Clause[] {
 }
 
 async function withText(
-  { facts, policy, warnings }: Context,
+  { metadata, policy, warnings }: Context,
   query: Query,
   text: string,
 ): Promise<Pick<Selection, "query" | "unindexed" | "words">> {
@@ -70,7 +70,7 @@ async function withText(
   const onlyProse = "only descriptions and resolution notes were searched.";
   if (policy.hidden.size > 0)
     warnings.add("hidden_by_policy", `As the text index covers hidden fields, ${onlyProse}`);
-  else if ((await facts.instance.ignoredAmong("incident", [term])).length > 0)
+  else if ((await metadata.instance.ignoredAmong("incident", [term])).length > 0)
     warnings.add("filtered_here", `As the instance ignores text searches, ${onlyProse}`);
   else return { query: narrowed(query, term), unindexed, words };
   return { query: unindexed };
@@ -86,9 +86,9 @@ export async function select(
   const hasWindow = given.period || given.since || given.until;
   const [filters, window, sla] = await Promise.all([
     fieldFilters(reader, given),
-    readWindow(reader.facts, given),
+    readWindow(reader.metadata, given),
     given.sla || given.sla_within
-      ? reader.facts.currentTime().then((now) => slaFilter(given, now))
+      ? reader.metadata.currentTime().then((now) => slaFilter(given, now))
       : undefined,
     checkQuery(reader, own, given.state !== undefined),
   ]);
@@ -129,13 +129,13 @@ function slasUnreadable(error: unknown): never {
   throw new Failure(
     error.code,
     `This account cannot read SLAs (task_sla), so it cannot filter by them. ${error.message}`,
-    error.facts,
+    error.details,
   );
 }
 
 /** By incident number, the SLAs that met the filter. */
 async function matchingSlas(
-  { facts, slas, warnings }: Reader,
+  { metadata, slas, warnings }: Reader,
   clauses: Clause[],
   rows: Row[],
 ): Promise<Record<string, Sla[]>> {
@@ -146,7 +146,7 @@ async function matchingSlas(
   );
   const page = await findSlas(slas, allOf(ofRows, ...clauses), 1000).catch(slasUnreadable);
   const slasOf = (row: Row) =>
-    page.rows.filter(({ values }) => values.task === row.id).map((sla) => toSla(sla, facts.now()));
+    page.rows.filter(({ values }) => values.task === row.id).map((sla) => toSla(sla, metadata.now()));
   const without = rows.filter((row) => slasOf(row).length === 0).length;
   if (without > 0) {
     warnings.addFirst(
@@ -237,7 +237,7 @@ export async function fetchSelection(
 }
 
 export async function describeSelection(
-  { facts, policy, warnings }: Context,
+  { metadata, policy, warnings }: Context,
   { descriptions, window, dateField }: Selection,
   sent: Query,
 ): Promise<Selected> {
@@ -248,10 +248,10 @@ export async function describeSelection(
     : descriptions;
   return {
     query,
-    url: listUrl(facts.origin, query),
+    url: listUrl(metadata.origin, query),
     filters: filters.length > 0 ? filters : undefined,
     window: describeWindow(window, dateField),
-    time_zone: await facts.timeZones(),
+    time_zone: await metadata.timeZones(),
     warnings: warnings.messages,
   };
 }

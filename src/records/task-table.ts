@@ -1,16 +1,16 @@
 import { Failure, failedWith, orFailure } from "../core/failure.ts";
+import type { Policy } from "../policy/policy.ts";
 import type { Api } from "../servicenow/api.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
-import type { Identifier } from "./identifier.ts";
+import type { Identifier } from "./input/identifier.ts";
 import { isTableRefusal } from "./linked-rows.ts";
-import type { Policy } from "./policy.ts";
 import { INCIDENT } from "./spec.ts";
 
 /** Where a record lives. Of a task outside SERVICENOW_TASK_TABLES, not even its class or number leaves this file. */
-export type Sighting = { table: string; number: string } | "outside";
+export type TaskTable = { table: string; number: string } | "outside";
 
 /** Reads nothing but a record's class and number. */
-export async function sightIn(api: Api, table: string, { field, value }: Identifier) {
+export async function findClassIn(api: Api, table: string, { field, value }: Identifier) {
   const query = allOf(where(field, "=", value));
   const { rows } = await api.list(table, { query, fields: ["number", "sys_class_name"], limit: 1 });
   const meant = rows.find(({ values }) => values[field]?.toUpperCase() === value.toUpperCase());
@@ -18,13 +18,13 @@ export async function sightIn(api: Api, table: string, { field, value }: Identif
 }
 
 /** What kind of task an identifier belongs to, if it is one that the account can see. */
-export async function sightTask(
+export async function findTaskTable(
   api: Api,
   policy: Policy,
   identifier: Identifier,
-): Promise<Sighting | undefined> {
+): Promise<TaskTable | undefined> {
   const known = [INCIDENT.table, ...policy.taskTables];
-  const seek = (table: string) => orFailure(sightIn(api, table, identifier));
+  const seek = (table: string) => orFailure(findClassIn(api, table, identifier));
   const first = await seek("task");
   // An instance may close `task` itself, and leave the tables that extend it open.
   const answers = isTableRefusal(first) ? await Promise.all(known.map(seek)) : [first];

@@ -1,13 +1,13 @@
 // The right answer to a query of which the instance drops a part.
-import { unique } from "../core/words.ts";
-import type { Schema } from "../instance/schema.ts";
-import type { ListRequest, Page } from "../servicenow/page.ts";
-import { allOf, anyOf, narrowed, printTerm, type Query, type Related } from "../servicenow/query/query.ts";
-import type { Row } from "../servicenow/row.ts";
+import { unique } from "../../core/words.ts";
+import type { Schema } from "../../instance/schema.ts";
+import type { ListRequest, Page } from "../../servicenow/page.ts";
+import { allOf, anyOf, narrowed, printTerm, type Query, type Related } from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
+import { slasNear } from "../filters/sla-query.ts";
+import type { ScanPage } from "../scan.ts";
+import { LOCAL_FILTER_LIMIT, type LocalFilter, noOtherWay } from "./local-filter.ts";
 import { inOrder } from "./row-order.ts";
-import type { ScanPage } from "./scan.ts";
-import { noOtherWay, SIEVE_LIMIT, type Sieve } from "./sieve.ts";
-import { slasNear } from "./sla-query.ts";
 
 const IDS_PER_REQUEST = 100;
 /** Up to this many, incidents that have the SLA are fetched by id; beyond it, walking the table costs less. */
@@ -26,62 +26,72 @@ export const inChunks = <T>(items: T[], size = IDS_PER_REQUEST): T[][] =>
     items.slice(index * size, (index + 1) * size),
   );
 
-async function* withinLimit(pages: AsyncGenerator<ScanPage>, { ignored }: Sieve): AsyncGenerator<ScanPage> {
+async function* withinLimit(
+  pages: AsyncGenerator<ScanPage>,
+  { ignored }: LocalFilter,
+): AsyncGenerator<ScanPage> {
   let read = 0;
   for await (const page of pages) {
     read += page.rows.length;
-    if (Math.max(read, page.total ?? 0) > SIEVE_LIMIT)
+    if (Math.max(read, page.total ?? 0) > LOCAL_FILTER_LIMIT)
       throw noOtherWay(
         ignored,
-        `testing it here would mean reading more than ${SIEVE_LIMIT} rows. Add other filters`,
+        `testing it here would mean reading more than ${LOCAL_FILTER_LIMIT} rows. Add other filters`,
       );
     yield page;
   }
 }
 
-async function tasksHaving(source: Source, sieve: Sieve, term: Related): Promise<Set<string>> {
+async function tasksHaving(source: Source, localFilter: LocalFilter, term: Related): Promise<Set<string>> {
   if (`${term.table}.${term.field},${term.count}` !== "task_sla.task,>=1")
-    throw noOtherWay(sieve.ignored, "only a list of SLAs can be tested here");
+    throw noOtherWay(localFilter.ignored, "only a list of SLAs can be tested here");
   const ids = new Set<string>();
-  const query = narrowed(slasNear(sieve.sent), ...term.clauses);
-  for await (const { rows } of withinLimit(source.walkSlas(query, ["task"]), sieve))
+  const query = narrowed(slasNear(localFilter.sent), ...term.clauses);
+  for await (const { rows } of withinLimit(source.walkSlas(query, ["task"]), localFilter))
     for (const { values } of rows) ids.add(values.task ?? "");
   return ids;
 }
 
-/** The rows that truly meet the sieve's query. Their number is known only at the end, so `total` is null. */
-export async function* sift(
+/** The rows that truly meet the localFilter's query. Their number is known only at the end, so `total` is null. */
+export async function* filterLocally(
   source: Source,
-  sieve: Sieve,
+  localFilter: LocalFilter,
   fields: readonly string[],
 ): AsyncGenerator<ScanPage> {
-  const related = sieve.relatedTerms.map(
-    async (term) => [printTerm(term), await tasksHaving(source, sieve, term)] as const,
+  const related = localFilter.relatedTerms.map(
+    async (term) => [printTerm(term), await tasksHaving(source, localFilter, term)] as const,
   );
   const having = new Map(await Promise.all(related));
-  const keeps = sieve.test(having);
+  const keeps = localFilter.test(having);
   const [ids] = having.values();
-  const isOnlyTest = having.size === 1 && sieve.fields.length === 0;
+  const isOnlyTest = having.size === 1 && localFilter.fields.length === 0;
   const queries =
     ids && isOnlyTest && ids.size <= MAX_FETCHED_BY_ID
-      ? inChunks([...ids]).map((chunk) => narrowed(sieve.sent, anyOf("sys_id", chunk)))
-      : [sieve.sent];
+      ? inChunks([...ids]).map((chunk) => narrowed(localFilter.sent, anyOf("sys_id", chunk)))
+      : [localFilter.sent];
   for (const query of queries) {
-    for await (const { rows, isLast } of withinLimit(source.walk(query, [...fields, ...sieve.fields]), sieve))
+    for await (const { rows, isLast } of withinLimit(
+      source.walk(query, [...fields, ...localFilter.fields]),
+      localFilter,
+    ))
       yield { rows: rows.filter(keeps), total: null, isLast: isLast && query === queries.at(-1) };
   }
 }
 
 /** One page of the true answer: all matches are sorted here by their keys alone, and then that page is fetched. */
-export async function siftedPage(
+export async function locallyFilteredPage(
   source: Source,
-  sieve: Sieve,
+  localFilter: LocalFilter,
   schema: Schema,
   request: ListRequest,
 ): Promise<Page> {
   const { query, fields, limit, offset = 0 } = request;
   const matches: Row[] = [];
-  for await (const { rows } of sift(source, sieve, unique(query.sorts.map(({ field }) => field))))
+  for await (const { rows } of filterLocally(
+    source,
+    localFilter,
+    unique(query.sorts.map(({ field }) => field)),
+  ))
     matches.push(...rows);
   const ids = inOrder(schema, matches, query.sorts)
     .slice(offset, offset + limit)

@@ -1,4 +1,4 @@
-import { HOUR } from "../core/clock.ts";
+import { HOUR } from "../../core/clock.ts";
 
 export interface Header {
   author: string;

@@ -1,7 +1,7 @@
-import { fold } from "../core/words.ts";
-import { fieldOf, type Schema } from "../instance/schema.ts";
-import type { Sort } from "../servicenow/query/query.ts";
-import { type Row, shown } from "../servicenow/row.ts";
+import { fold } from "../../core/words.ts";
+import { fieldOf, type Schema } from "../../instance/schema.ts";
+import type { Sort } from "../../servicenow/query/query.ts";
+import { type Row, shown } from "../../servicenow/row.ts";
 
 function sortKey(schema: Schema, row: Row, field: string): string | number {
   const { kind } = fieldOf(schema, field);

@@ -5,9 +5,9 @@ import type { Brief, CiChange, RelatedRecords } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
+import type { Window } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
 import { relatedTask } from "../../records/spec.ts";
-import type { Window } from "../../records/window.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
 
@@ -24,12 +24,12 @@ const MAX_CHANGES = 15;
 const DAYS_BEFORE_OPENING = 7;
 
 async function linkedRecord(
-  { facts, recordsOf, warnings }: Reader,
+  { metadata, recordsOf, warnings }: Reader,
   row: Row,
   field: string,
 ): Promise<Brief | undefined> {
   const id = row.values[field];
-  const table = fieldOf(await facts.schema(), field).target;
+  const table = fieldOf(await metadata.schema(), field).target;
   if (!id || !table) return undefined;
   const linked = await orFailure(
     recordsOf(relatedTask(table)).locate({ field: "sys_id", value: id }, BRIEF_FIELDS),
@@ -71,7 +71,7 @@ export async function readRelated(reader: Reader, row: Row): Promise<RelatedReco
 
 /** Changes whose main CI is the incident's, and that ran or were touched in the window. */
 export async function readCiChanges(
-  { facts, recordsOf, warnings }: Reader,
+  { metadata, recordsOf, warnings }: Reader,
   row: Row,
   window: Window,
 ): Promise<CiChange[]> {
@@ -81,11 +81,11 @@ export async function readCiChanges(
     warnings.add("no_match", "The incident has no CI, so no changes were looked for.");
     return [];
   }
-  const opened = fromStoredTime(row.values.opened_at) || facts.now();
+  const opened = fromStoredTime(row.values.opened_at) || metadata.now();
   const from = toStoredTime(
     window.from?.toMillis() ?? Math.min(opened, window.to?.toMillis() ?? opened) - DAYS_BEFORE_OPENING * DAY,
   );
-  const to = toStoredTime(window.to?.toMillis() ?? facts.now());
+  const to = toStoredTime(window.to?.toMillis() ?? metadata.now());
   const ended = ["work_end", "end_date", "sys_updated_on"].map((field) => where(field, ">=", from));
   const began = [where("work_start", "<", to), where("start_date", "<", to), where("start_date", "ISEMPTY")];
   const onCi = where("cmdb_ci", "=", ci);
@@ -102,7 +102,7 @@ export async function readCiChanges(
       "incomplete",
       `${counted(unseen, "more change")} on this CI: past the first ${MAX_CHANGES}, or hidden by access rules. Narrow \`since\`.`,
     );
-  const zone = await facts.zone();
+  const zone = await metadata.zone();
   const local = (time: string) =>
     DateTime.fromMillis(fromStoredTime(time), { zone }).toFormat("yyyy-MM-dd HH:mm");
   warnings.add(

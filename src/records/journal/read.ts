@@ -1,16 +1,16 @@
-import { HOUR } from "../core/clock.ts";
-import { Failure, orFailure } from "../core/failure.ts";
-import type { JournalEntry, JournalInfo } from "../core/results.ts";
-import { readDisplayFormat } from "../instance/display-time.ts";
-import type { Facts } from "../instance/facts.ts";
-import type { JournalField } from "../instance/stock.ts";
-import { zoneFitting } from "../instance/zone.ts";
-import { fromStoredTime, type Row, shown, toStoredTime } from "../servicenow/row.ts";
-import type { Context } from "./context.ts";
-import { type Header, hasEcho, headersIn, splitJournal } from "./journal-text.ts";
-import { type JournalClock, journalClock, settleByOrder } from "./journal-times.ts";
-import { unredacted } from "./redaction.ts";
-import { describeWindow, isWithin, type Window } from "./window.ts";
+import { HOUR } from "../../core/clock.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import type { JournalEntry, JournalInfo } from "../../core/results.ts";
+import { readDisplayFormat } from "../../instance/display-time.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import type { JournalField } from "../../instance/stock.ts";
+import { zoneFitting } from "../../instance/zone.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
+import type { Context } from "../context.ts";
+import { describeWindow, isWithin, type Window } from "../input/window.ts";
+import { type Header, hasEcho, headersIn, splitJournal } from "./split.ts";
+import { type JournalClock, journalClock, settleByOrder } from "./times.ts";
 
 /** The times from which a record's date format and offset are learned, the most recent first. */
 export const CLOCK_FIELDS = ["sys_updated_on", "sys_created_on", "opened_at"];
@@ -22,12 +22,12 @@ const ENTRY_OVERHEAD = 80;
 type JournalReader = (displayed: string) => JournalClock & { headers: Header[]; isGuess: boolean };
 
 /** Journals show times in the reader's format and zone, which the record's other times give away. */
-export async function journalReader(facts: Facts, row: Row): Promise<JournalReader> {
-  const me = await orFailure(facts.instance.identity());
+export async function journalReader(metadata: Metadata, row: Row): Promise<JournalReader> {
+  const me = await orFailure(metadata.instance.identity());
   const profileZone = me instanceof Failure ? undefined : me?.timeZone;
   const clocks = readDisplayFormat(unredacted(row), CLOCK_FIELDS).flatMap(({ order, samples }) => {
     if (samples.length === 0) return [];
-    const named = zoneFitting(profileZone, samples) ?? zoneFitting(facts.configuredZone, samples);
+    const named = zoneFitting(profileZone, samples) ?? zoneFitting(metadata.configuredZone, samples);
     return [journalClock(order, samples, named)];
   });
   const { sys_created_on, sys_updated_on } = unredacted(row).values;
@@ -56,11 +56,11 @@ export function newestFirst(entries: JournalEntry[]): JournalEntry[] {
 
 /** From the display text, newest first; text that cannot be split comes whole, ahead of the rest. */
 export async function readJournal(
-  { facts, warnings }: Context,
+  { metadata, warnings }: Context,
   row: Row,
   fields: readonly JournalField[],
 ): Promise<JournalEntry[]> {
-  const read = await journalReader(facts, row);
+  const read = await journalReader(metadata, row);
   const { sys_created_on, sys_updated_on, sys_mod_count } = unredacted(row).values;
   const life = { created: fromStoredTime(sys_created_on), updated: fromStoredTime(sys_updated_on) };
   // The insert and each update add at most one entry to a field.

@@ -8,9 +8,9 @@ import {
   type Term,
   termsOf,
   where,
-} from "../servicenow/query/query.ts";
-import { widened } from "./sieve.ts";
-import { isTaskColumn, viaTask } from "./spec.ts";
+} from "../../servicenow/query/query.ts";
+import { widened } from "../local-filter/local-filter.ts";
+import { isTaskColumn, viaTask } from "../spec.ts";
 
 const isPlain = (term: Term): term is Condition =>
   term.kind === "condition" && !isOneOf(term.operator, FIELD_OPERATORS);

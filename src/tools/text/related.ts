@@ -1,7 +1,7 @@
 import type { Incident } from "../../core/results.ts";
 import type { Dependency, Impact, OtherTasks, Outage, TaskBrief } from "../../core/task-results.ts";
 import { type Change, RECENT_DAYS } from "../../features/directory/changes.ts";
-import type { Surroundings } from "../../features/directory/surroundings.ts";
+import type { Surroundings } from "../../features/directory/related.ts";
 import { inQuotes, label, lines, paragraphs } from "./quoting.ts";
 import { briefText, localTime, type View } from "./view.ts";
 

@@ -1,16 +1,16 @@
-import { MINUTE } from "../core/clock.ts";
-import { Failure, orFailure } from "../core/failure.ts";
-import type { JournalEntry } from "../core/results.ts";
-import { unique } from "../core/words.ts";
-import type { Instance } from "../instance/instance.ts";
-import type { JournalField } from "../instance/stock.ts";
-import { allOf, anyOf, where } from "../servicenow/query/query.ts";
-import { type Row, STORED_TIME, shown } from "../servicenow/row.ts";
-import { journalReader, newestFirst } from "./journal.ts";
-import { headersIn } from "./journal-text.ts";
-import type { Reader } from "./reader.ts";
-import { unredacted } from "./redaction.ts";
-import type { TableSpec } from "./spec.ts";
+import { MINUTE } from "../../core/clock.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import type { JournalEntry } from "../../core/results.ts";
+import { unique } from "../../core/words.ts";
+import type { Instance } from "../../instance/instance.ts";
+import type { JournalField } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
+import { type Row, STORED_TIME, shown } from "../../servicenow/row.ts";
+import type { Reader } from "../reader.ts";
+import type { TableSpec } from "../spec.ts";
+import { journalReader, newestFirst } from "./read.ts";
+import { headersIn } from "./split.ts";
 
 const JOURNAL_TABLE: TableSpec = { table: "sys_journal_field", noun: "journal entry", isStrict: true };
 const COLUMNS = ["element", "value", "sys_created_on", "sys_created_by"];
@@ -72,18 +72,18 @@ export async function readJournalTable(
   incident: Row,
   wanted: readonly JournalField[],
 ): Promise<JournalEntry[] | undefined> {
-  const { facts } = reader;
+  const { metadata } = reader;
   const fields = wanted.filter((field) => shown(incident, field).trim() !== "");
-  if (fields.length === 0 || facts.now() < (closedUntil.get(facts.instance) ?? 0)) return undefined;
+  if (fields.length === 0 || metadata.now() < (closedUntil.get(metadata.instance) ?? 0)) return undefined;
   const stored = await orFailure(storedEntries(reader, incident, fields));
   if (stored instanceof Failure || stored.length === 0) {
-    const mayPass = stored instanceof Failure && stored.facts.transient;
-    if (!mayPass) closedUntil.set(facts.instance, facts.now() + ASK_AGAIN_AFTER);
+    const mayPass = stored instanceof Failure && stored.details.transient;
+    if (!mayPass) closedUntil.set(metadata.instance, metadata.now() + ASK_AGAIN_AFTER);
     return undefined;
   }
   if (stored.length > MAX_ROWS) return undefined;
 
-  const read = await journalReader(facts, incident);
+  const read = await journalReader(metadata, incident);
   const entries: StoredEntry[] = [];
   for (const field of fields) {
     const displayed = shown(incident, field);

@@ -1,16 +1,16 @@
 // Whose turn it is on an incident: ours, or its caller's.
-import { invalid } from "../core/failure.ts";
-import { counted, fold, unique } from "../core/words.ts";
-import { type Choice, fieldOf, lacksField } from "../instance/schema.ts";
-import { AWAITING_CALLER, STATE } from "../instance/stock.ts";
-import { anyOf, type Clause, narrowed, type Query, where } from "../servicenow/query/query.ts";
-import { type Row, shown } from "../servicenow/row.ts";
-import type { Context } from "./context.ts";
-import type { Filter } from "./filters.ts";
-import { CLOCK_FIELDS, readJournal } from "./journal.ts";
-import type { Reader } from "./reader.ts";
-import { scanUpTo } from "./scan-up-to.ts";
-import { openConditions } from "./states.ts";
+import { invalid } from "../../core/failure.ts";
+import { counted, fold, unique } from "../../core/words.ts";
+import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
+import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
+import { anyOf, type Clause, narrowed, type Query, where } from "../../servicenow/query/query.ts";
+import { type Row, shown } from "../../servicenow/row.ts";
+import type { Context } from "../context.ts";
+import { CLOCK_FIELDS, readJournal } from "../journal/read.ts";
+import type { Reader } from "../reader.ts";
+import { scanUpTo } from "../scan-up-to.ts";
+import { openConditions } from "../states.ts";
+import type { Filter } from "./arguments.ts";
 
 const MAX_JOURNALS_READ = 2000;
 /** The matches are named in the query, which has to fit in a URL. */
@@ -25,8 +25,8 @@ const meansAwaitingCaller = ({ label, untranslated = "" }: Choice) =>
   [label, untranslated].map(fold).some((text) => WAITING.test(text) && CALLER.test(text));
 
 /** On Hold for the caller's sake, or in a state of the instance's own that says so. */
-export async function waitingOnCaller({ facts }: Context): Promise<Filter> {
-  const schema = await facts.schema();
+export async function waitingOnCaller({ metadata }: Context): Promise<Filter> {
+  const schema = await metadata.schema();
   const states = fieldOf(schema, "state").choices?.filter(meansAwaitingCaller) ?? [];
   const { choices = [], choicesPartial } = fieldOf(schema, "hold_reason");
   const named = choices.filter(meansAwaitingCaller);
@@ -65,7 +65,7 @@ export async function callerCommentedLast(context: Context, row: Row): Promise<b
 /** No query can test a journal, so the open incidents among `candidates` are read, and those that match are named. */
 export async function waitingOnUs(reader: Reader, candidates: Query): Promise<Filter> {
   reader.policy.assertVisible("comments", "caller_id");
-  const open = openConditions(reader.facts);
+  const open = openConditions(reader.metadata);
   const { rows, hidden } = await scanUpTo(
     reader.incidents,
     narrowed(candidates, ...open),

@@ -1,7 +1,8 @@
-import { invalid } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { DEAD_FIELDS, RELEVANCE_SORT } from "../instance/stock.ts";
-import { isFieldPath } from "../servicenow/query/parse.ts";
+import { invalid } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { DEAD_FIELDS, RELEVANCE_SORT } from "../../instance/stock.ts";
+import { type Policy, refusedByPolicy } from "../../policy/policy.ts";
+import { isFieldPath } from "../../servicenow/query/parse.ts";
 import {
   type Clause,
   type Condition,
@@ -11,11 +12,10 @@ import {
   type Related,
   SCRIPT,
   type Search,
-} from "../servicenow/query/query.ts";
+} from "../../servicenow/query/query.ts";
+import type { Context } from "../context.ts";
+import { usableField } from "../field-path.ts";
 import { checkAgainstField, checkSyntax } from "./check-condition.ts";
-import type { Context } from "./context.ts";
-import { usableField } from "./field-path.ts";
-import { type Policy, refusedByPolicy } from "./policy.ts";
 
 async function checkCondition(context: Context, table: string, term: Condition, clause: Clause) {
   checkSyntax(term);
@@ -31,7 +31,7 @@ async function checkCondition(context: Context, table: string, term: Condition, 
   const field = await usableField(context, table, term.field);
   if (field)
     checkAgainstField(term, field, clause, {
-      rejectOrWarn: (problem) => context.facts.rejectOrWarn(problem),
+      rejectOrWarn: (problem) => context.metadata.rejectOrWarn(problem),
       warn: (warning, code = "surprising") => context.warnings.add(code, warning),
     });
   if (table === "incident" && Object.hasOwn(DEAD_FIELDS, term.field)) {
@@ -97,7 +97,7 @@ export async function checkQuery(context: Context, query: Query, hasStateFilter:
         `\`${path}\` is not maintained on most instances, so this order means nothing; ${DEAD_FIELDS[path]}.`,
       );
     if (field?.kind === "journal")
-      context.facts.rejectOrWarn(`The instance cannot sort on the journal \`${path}\`.`);
+      context.metadata.rejectOrWarn(`The instance cannot sort on the journal \`${path}\`.`);
   }
   if (!hasStateFilter && query.branches.some(takesActiveForOpen)) {
     context.warnings.add(

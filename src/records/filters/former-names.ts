@@ -1,11 +1,11 @@
 // People leave and groups are disbanded, but their incidents stay, and still display their names.
-import { Failure, isRefusal } from "../core/failure.ts";
-import { fold, isSameName, quoted } from "../core/words.ts";
-import { type Directory, type Named, NoneInUse, withoutHidden } from "../instance/references.ts";
-import { allOf, type Clause, where } from "../servicenow/query/query.ts";
-import { isSysId, type Row, shown } from "../servicenow/row.ts";
-import type { Reader } from "./reader.ts";
-import type { Records } from "./records.ts";
+import { Failure, isRefusal } from "../../core/failure.ts";
+import { fold, isSameName, quoted } from "../../core/words.ts";
+import { type Directory, type Named, NoneInUse, withoutHidden } from "../../instance/references.ts";
+import { allOf, type Clause, where } from "../../servicenow/query/query.ts";
+import { isSysId, type Row, shown } from "../../servicenow/row.ts";
+import type { Reader } from "../reader.ts";
+import type { Records } from "../records.ts";
 
 const PAGE_SIZE = 50;
 const MAX_PAGES = 4;
@@ -68,13 +68,13 @@ async function namedOnIncidents(incidents: Records, field: string, keys: string[
 
 /** The one record that a filter on `field` means. Unlike in a write, it may be inactive, hidden, or named in part. */
 export async function resolveForFilter(
-  { facts, incidents, policy, warnings }: Reader,
+  { metadata, incidents, policy, warnings }: Reader,
   field: string,
   directory: Directory,
   text: string,
 ): Promise<Named> {
   try {
-    return await facts.resolve(directory, text);
+    return await metadata.resolve(directory, text);
   } catch (miss) {
     if (!(miss instanceof NoneInUse) || policy.hides(field)) throw miss;
     const assumeLikely = (): Named => {

@@ -1,9 +1,9 @@
 import { DateTime } from "luxon";
-import { invalid } from "../core/failure.ts";
-import type { WarningCode } from "../core/warnings.ts";
-import { fold, quoted } from "../core/words.ts";
-import { matchChoices, validChoices } from "../instance/choices.ts";
-import type { Field } from "../instance/schema.ts";
+import { invalid } from "../../core/failure.ts";
+import type { WarningCode } from "../../core/warnings.ts";
+import { fold, quoted } from "../../core/words.ts";
+import { matchChoices, validChoices } from "../../instance/choices.ts";
+import type { Field } from "../../instance/schema.ts";
 import {
   type Clause,
   type Condition,
@@ -11,9 +11,9 @@ import {
   PATTERN_OPERATORS,
   printTerm,
   VALUELESS_OPERATORS,
-} from "../servicenow/query/query.ts";
-import { foreignScript, isHelper } from "../servicenow/query/scripts.ts";
-import { isSysId } from "../servicenow/row.ts";
+} from "../../servicenow/query/query.ts";
+import { foreignScript, isHelper } from "../../servicenow/query/scripts.ts";
+import { isSysId } from "../../servicenow/row.ts";
 
 /** `rejectOrWarn` is for a fault that only metadata shows; `warn` for what is legal but surprising. */
 export interface Verdicts {

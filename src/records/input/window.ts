@@ -1,10 +1,10 @@
 import { DateTime, type DurationLikeObject, type Zone } from "luxon";
-import { invalid, startInBackground } from "../core/failure.ts";
-import type { TimeWindow } from "../core/results.ts";
-import { quoted } from "../core/words.ts";
-import type { Facts } from "../instance/facts.ts";
-import { type Condition, where } from "../servicenow/query/query.ts";
-import { toStoredTime } from "../servicenow/row.ts";
+import { invalid, startInBackground } from "../../core/failure.ts";
+import type { TimeWindow } from "../../core/results.ts";
+import { quoted } from "../../core/words.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import { type Condition, where } from "../../servicenow/query/query.ts";
+import { toStoredTime } from "../../servicenow/row.ts";
 import { inWrittenForm } from "./spoken-time.ts";
 
 export const PERIODS = [
@@ -115,11 +115,11 @@ function parseWindow({ period, since, until }: WindowArguments, nowMs: number, z
 }
 
 /** The window by the instance's clock, in the user's zone. */
-export async function readWindow(facts: Facts, typed: WindowArguments): Promise<Window> {
+export async function readWindow(metadata: Metadata, typed: WindowArguments): Promise<Window> {
   if (!typed.period && !typed.since && !typed.until) return {};
   // The bounds will have to be checked, and that takes two round trips of its own.
-  startInBackground(facts.instance.shiftsTimes());
-  const [now, zone] = await Promise.all([facts.currentTime(), facts.zone()]);
+  startInBackground(metadata.instance.shiftsTimes());
+  const [now, zone] = await Promise.all([metadata.currentTime(), metadata.zone()]);
   const [since, until] = [typed.since, typed.until].map((text) =>
     inWrittenForm(text, DateTime.fromMillis(now, { zone })),
   );
@@ -128,7 +128,7 @@ export async function readWindow(facts: Facts, typed: WindowArguments): Promise<
   const isByWallClock = (text = "") =>
     !parseSpan(text) && !HAS_OFFSET.test(text.trim()) && text.trim().toLowerCase() !== "now";
   const ends = [isByWallClock(given.since) && window.from, isByWallClock(given.until) && window.to];
-  await facts.checkZoneAt(ends.flatMap((end) => (end ? [end.toMillis()] : [])));
+  await metadata.checkZoneAt(ends.flatMap((end) => (end ? [end.toMillis()] : [])));
   return window;
 }
 

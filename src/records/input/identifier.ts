@@ -1,7 +1,7 @@
-import { Failure, invalid } from "../core/failure.ts";
-import { listed, quoted, unique } from "../core/words.ts";
-import { isSysId } from "../servicenow/row.ts";
-import { kindByPrefix } from "./kinds.ts";
+import { Failure, invalid } from "../../core/failure.ts";
+import { listed, quoted, unique } from "../../core/words.ts";
+import { isSysId } from "../../servicenow/row.ts";
+import { kindByPrefix } from "../kinds.ts";
 import { withoutMarkup } from "./link-wrappers.ts";
 import { linkedPage, type Page } from "./linked-page.ts";
 
