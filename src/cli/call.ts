@@ -6,10 +6,10 @@ import { PRODUCT } from "../core/product.ts";
 import { didYouMean, nearMiss } from "../core/words.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { createServer } from "../mcp/server.ts";
+import { withRests } from "../output/parts.ts";
 import { isObject } from "../servicenow/row.ts";
 import type { PortableSchema } from "../tools/arguments.ts";
 import { TOOLS } from "../tools/index.ts";
-import { withRests } from "../tools/text/parts.ts";
 
 async function withClient(backend: Backend, use: (client: Client) => Promise<void>) {
   const [near, far] = InMemoryTransport.createLinkedPair();

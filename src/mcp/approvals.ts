@@ -9,8 +9,8 @@ import {
 import { SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
+import { spelledOut } from "../output/quoting.ts";
 import type { Store } from "../store/store.ts";
-import { spelledOut } from "../tools/text/quoting.ts";
 
 const VALID_SECONDS = 10 * 60;
 const QUESTION = "approval";

@@ -1,8 +1,8 @@
 import { completable, type McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { inQuotes } from "../tools/text/quoting.ts";
+import { inQuotes } from "../output/quoting.ts";
 import type { Backend } from "./backend.ts";
-import { complete } from "./work.ts";
+import { complete } from "./handlers.ts";
 
 interface Argument {
   description: string;

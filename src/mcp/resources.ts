@@ -1,6 +1,6 @@
 import { type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import type { Backend } from "./backend.ts";
-import { complete, incidentAsText } from "./work.ts";
+import { complete, incidentAsText } from "./handlers.ts";
 
 const ABOUT = {
   title: "Incident",

@@ -2,20 +2,20 @@ import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/
 import { Failure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
 import type { Guesses } from "../instance/guesses.ts";
+import { outcomeFirst } from "../output/outcome-first.ts";
+import { openingWith, oversizeWarning } from "../output/oversize.ts";
+import { firstPart } from "../output/parts.ts";
+import { lines, oneLine, warningLines } from "../output/quoting.ts";
 import { refusedByPolicy } from "../policy/policy.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { runAssuming } from "../tools/run-assuming.ts";
-import { firstPart } from "../tools/text/parts.ts";
-import { lines, oneLine, warningLines } from "../tools/text/quoting.ts";
 import { isAllowedIn, type Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
 import { ApprovalNeeded } from "./approvals.ts";
 import type { Backend } from "./backend.ts";
-import { outcomeFirst } from "./outcome-first.ts";
-import { openingWith, oversizeWarning } from "./oversize.ts";
 import { readAhead } from "./read-ahead.ts";
 import { callFor } from "./requester.ts";
-import { concernsViews, failureMeta, viewMeta } from "./view-facts.ts";
+import { concernsViews, failureMeta, viewMeta } from "./view-meta.ts";
 
 function asFailure(error: unknown, backend: Backend, call: Call | undefined): Failure {
   if (error instanceof Failure) return error;

@@ -1,11 +1,11 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { PRODUCT } from "../core/product.ts";
 import { type Backend, clientOf } from "./backend.ts";
-import { mayShowViews, registerPages, VIEW_EXTENSIONS } from "./pages.ts";
+import { callTool } from "./handlers.ts";
 import { registerPrompts } from "./prompts.ts";
 import { registerResources } from "./resources.ts";
 import { toolList } from "./tool-list.ts";
-import { callTool } from "./work.ts";
+import { mayShowViews, registerPages, VIEW_EXTENSIONS } from "./views.ts";
 
 const INSTRUCTIONS =
   "Works ServiceNow incidents. Give names and labels as the user says them; the tools resolve them or list the candidates. " +

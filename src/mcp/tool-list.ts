@@ -4,7 +4,7 @@ import { once } from "../core/once.ts";
 import { inputSchemaOf } from "../tools/arguments.ts";
 import { TOOLS } from "../tools/index.ts";
 import { annotationsOf, isAllowedIn, type Tool } from "../tools/tool.ts";
-import { pageUri } from "./pages.ts";
+import { pageUri } from "./views.ts";
 
 function definitionOf(tool: Tool) {
   const { name, title, description, listed } = tool;

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { addAttachment } from "../features/attachments/upload.ts";
+import { inQuotes, label, lines, warningLines } from "../output/quoting.ts";
 import { COUNT, FLAG, OBJECT, output, TEXT, TEXTS } from "./outputs.ts";
 import { dryRun, fileText, incident, name, path } from "./parameters.ts";
-import { inQuotes, label, lines, warningLines } from "./text/quoting.ts";
 import { approvalLine } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 

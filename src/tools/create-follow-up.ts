@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { FollowUp } from "../core/results.ts";
 import { FOLLOW_UP_KINDS, raiseFollowUp } from "../features/tasks/follow-up.ts";
+import { label, lines, warningLines } from "../output/quoting.ts";
+import type { View } from "../output/values.ts";
 import { didNotTake } from "../writes/compare.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { dryRun, fieldValues, identifier, longText, name } from "./parameters.ts";
 import { linkText } from "./text/batch.ts";
-import { label, lines, warningLines } from "./text/quoting.ts";
-import type { View } from "./text/view.ts";
 import { approvalLine, changeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 

@@ -1,10 +1,10 @@
 import { describeInstance, type InstanceDescription } from "../features/doctor/describe.ts";
 import { describeChoice } from "../instance/choices.ts";
+import { label, lines, oneLine, warningLines } from "../output/quoting.ts";
+import { localTime, type View } from "../output/values.ts";
 import { toStoredTime } from "../servicenow/row.ts";
 import { OBJECT, OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { names } from "./parameters.ts";
-import { label, lines, oneLine, warningLines } from "./text/quoting.ts";
-import { localTime, type View } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 function fieldText(field: InstanceDescription["fields"][number]): string {

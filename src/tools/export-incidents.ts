@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { counted } from "../core/words.ts";
 import type { Export } from "../features/export/export.ts";
+import { lines, oneLine, warningLines } from "../output/quoting.ts";
+import { selectionText, zoneLine } from "../output/values.ts";
 import { COUNT_OR_NULL, output, TEXT, TEXT_OR_NULL, TEXTS } from "./outputs.ts";
 import { filters, name, names } from "./parameters.ts";
-import { lines, oneLine, warningLines } from "./text/quoting.ts";
-import { selectionText, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 function linkText({ rows, url }: Export): string {

@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { Recurrence, Recurring } from "../core/triage-results.ts";
 import { counted } from "../core/words.ts";
 import { findRecurring, type RecurringArguments } from "../features/triage/recurring.ts";
+import { inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
+import { localTime, selectionText, type View, zoneLine } from "../output/values.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, identifier, moment, name } from "./parameters.ts";
-import { inQuotes, label, lines, paragraphs, warningLines } from "./text/quoting.ts";
-import { localTime, selectionText, type View, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 function clusterText(cluster: Recurrence, view: View): string {

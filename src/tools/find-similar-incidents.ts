@@ -1,14 +1,14 @@
 import * as z from "zod";
 import type { SimilarIncidents } from "../core/triage-results.ts";
 import { counted } from "../core/words.ts";
-import { readableValues } from "../features/knowledge/readable.ts";
 import { findSimilar } from "../features/triage/similar.ts";
+import { readableValues } from "../output/html/readable.ts";
+import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
+import { selectionText, type View, valueText, zoneLine } from "../output/values.ts";
 import type { Reader } from "../records/reader.ts";
 import { OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, moment, names, otherWordings } from "./parameters.ts";
 import { rowsOfCutMarkup } from "./text/previews.ts";
-import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "./text/quoting.ts";
-import { selectionText, type View, valueText, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_NOTES = 600;

@@ -2,11 +2,11 @@ import * as z from "zod";
 import type { Incident } from "../core/results.ts";
 import { getIncident, PARTS } from "../features/incidents/get.ts";
 import type { Metadata } from "../instance/metadata.ts";
+import { isBookmark, partAt } from "../output/parts.ts";
+import { lines } from "../output/quoting.ts";
 import { INCIDENT } from "./outputs.ts";
 import { incident, moment, names } from "./parameters.ts";
 import { incidentText, storedText } from "./text/incident.ts";
-import { isBookmark, partAt } from "./text/parts.ts";
-import { lines } from "./text/quoting.ts";
 import { defineTool } from "./tool.ts";
 
 /** Some hosts fill in every optional argument, so an empty list cannot be told from an omitted one. */

@@ -1,17 +1,17 @@
 import * as z from "zod";
 import type { QueueIncident, QueueSection, QueueSummary } from "../core/results.ts";
 import { counted } from "../core/words.ts";
-import { readableText, readableValues } from "../features/knowledge/readable.ts";
 import { summariseQueue } from "../features/reports/queue.ts";
 import { JOURNALS } from "../instance/stock.ts";
+import { readableText, readableValues } from "../output/html/readable.ts";
+import { inQuotes, label, lines, oneLine, warningLines } from "../output/quoting.ts";
+import { localTime, selectionText, type View, windowText, zoneLine } from "../output/values.ts";
 import { CLOCK_FIELDS, readJournal } from "../records/journal/read.ts";
 import type { Reader } from "../records/reader.ts";
 import { COUNT, OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, moment, name } from "./parameters.ts";
 import { rowsOfCutMarkup } from "./text/previews.ts";
-import { inQuotes, label, lines, oneLine, warningLines } from "./text/quoting.ts";
 import { otherTasksText } from "./text/related.ts";
-import { localTime, selectionText, type View, windowText, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_NOTE = 90;

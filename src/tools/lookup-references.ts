@@ -2,11 +2,11 @@ import * as z from "zod";
 import { counted, shorten } from "../core/words.ts";
 import { EXTRAS, type Kind, lookUpReferences, type Reference } from "../features/directory/lookup.ts";
 import { DIRECTORIES, inactiveHint } from "../instance/references.ts";
+import { inQuotes, label, lines, warningLines } from "../output/quoting.ts";
+import { localTime, type View, zoneLine } from "../output/values.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
-import { inQuotes, label, lines, warningLines } from "./text/quoting.ts";
 import { aroundReferenceText } from "./text/related.ts";
-import { localTime, type View, zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_DETAIL = 400;

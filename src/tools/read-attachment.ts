@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { counted } from "../core/words.ts";
 import { imageOf, readAttachment } from "../features/attachments/read.ts";
+import { blockQuote, lines, warningLines } from "../output/quoting.ts";
+import { zoneLine } from "../output/values.ts";
 import { COUNT, COUNT_OR_NULL, OBJECT, output, TEXT, TEXTS } from "./outputs.ts";
 import { incident, name, path } from "./parameters.ts";
 import { attachmentText } from "./text/incident.ts";
-import { blockQuote, lines, warningLines } from "./text/quoting.ts";
-import { zoneLine } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 const matchCount = (matches: number | undefined) =>

@@ -3,9 +3,9 @@ import { counted } from "../core/words.ts";
 import type { Article } from "../features/knowledge/article.ts";
 import { MAX_ARTICLES, searchKnowledge } from "../features/knowledge/knowledge.ts";
 import { uncutMarkdown } from "../features/knowledge/read.ts";
+import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
-import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "./text/quoting.ts";
 import { defineTool } from "./tool.ts";
 
 function articleText(article: Article): string {

@@ -1,10 +1,10 @@
 import { ROUTED_FIELDS, type Routing, type Suggestion } from "../core/triage-results.ts";
 import { counted } from "../core/words.ts";
 import { suggestRouting } from "../features/triage/routing.ts";
+import { label, lines, warningLines } from "../output/quoting.ts";
+import { briefText } from "../output/values.ts";
 import { OBJECT, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, otherWordings } from "./parameters.ts";
-import { label, lines, warningLines } from "./text/quoting.ts";
-import { briefText } from "./text/view.ts";
 import { defineTool } from "./tool.ts";
 
 const suggestionText = ({ label: name, share, confident, examples }: Suggestion) =>

@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import type { Mode } from "../config/schema.ts";
 import type { Call } from "../features/call.ts";
+import type { View } from "../output/values.ts";
 import type { Reader } from "../records/reader.ts";
 import type { OutputSchema } from "./outputs.ts";
-import type { View } from "./text/view.ts";
 
 /** Decides a tool's hints, and the modes in which it exists. */
 export type Effect = "read" | "note" | "add" | "change";

@@ -5,7 +5,7 @@ import { PRODUCT } from "../../core/product.ts";
 import type { TriedAssumption } from "../../features/doctor/assumptions.ts";
 import { isHealthy, statusesOf } from "../../features/doctor/diagnosis.ts";
 import { NOT_TRIED, type Observation } from "../../features/doctor/write-trial.ts";
-import { oneLine } from "../../tools/text/quoting.ts";
+import { oneLine } from "../../output/quoting.ts";
 import type { Examination } from "./examine.ts";
 
 const MARKS = { ok: "ok  ", warn: "warn", fail: "FAIL", skipped: "skip" };

@@ -2,11 +2,11 @@
 import type { JournalEntry, ListColumns } from "../../core/results.ts";
 import { listed, shorten } from "../../core/words.ts";
 import { JOURNALS } from "../../instance/stock.ts";
+import { readableText } from "../../output/html/readable.ts";
 import type { Context } from "../../records/context.ts";
 import { isWithin, type Window } from "../../records/input/window.ts";
 import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import { readableText } from "../knowledge/readable.ts";
 
 export const NOTE_FIELDS = [...JOURNALS, ...CLOCK_FIELDS, "sys_mod_count"];
 

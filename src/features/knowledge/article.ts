@@ -21,7 +21,7 @@ export interface Article {
 }
 
 /** The converter loads on first use, to keep start-up short. */
-export const converter = once(() => import("./markdown.ts"));
+export const converter = once(() => import("../../output/html/markdown.ts"));
 
 /** A pasted picture is stored in the text, and can be most of it. */
 export const withoutPictures = (html: string) => html.replace(/(?<=["']data:image\/)[^"']+/g, "");

@@ -2,9 +2,9 @@ import { groupLines } from "../../core/grouped-lines.ts";
 import type { BulkResult, BulkRun, FieldChange, LinkResult, LinkRun } from "../../core/results.ts";
 import { counted, shorten } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
+import { label, lines, oneLine, warningLines } from "../../output/quoting.ts";
+import { type View, valueText, zoneLine } from "../../output/values.ts";
 import { didNotTake } from "../../writes/compare.ts";
-import { label, lines, oneLine, warningLines } from "./quoting.ts";
-import { type View, valueText, zoneLine } from "./view.ts";
 import { approvalLine, changeText, numbersOf } from "./write.ts";
 
 type Item = BulkResult | LinkResult;

@@ -3,8 +3,8 @@ import type { CountGroup, IncidentCount, Metric } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
 import { DIMENSIONS } from "../../features/reports/dimensions.ts";
 import { fieldOf } from "../../instance/schema.ts";
-import { label, lines, paragraphs, table, warningLines } from "./quoting.ts";
-import { selectionText, spanText, type View, valueText, windowText, zoneLine } from "./view.ts";
+import { label, lines, paragraphs, table, warningLines } from "../../output/quoting.ts";
+import { selectionText, spanText, type View, valueText, windowText, zoneLine } from "../../output/values.ts";
 
 /** A wider pivot table is harder to read than a row for each group. */
 const MAX_COLUMNS = 12;

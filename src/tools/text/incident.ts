@@ -1,15 +1,23 @@
 import type { Attachment, HistoryEntry, Incident, JournalEntry, RelatedRecords } from "../../core/results.ts";
 import { uncutChanges } from "../../features/incidents/history.ts";
-import { readableText, readableValues } from "../../features/knowledge/readable.ts";
 import type { Metadata } from "../../instance/metadata.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { COUNTERS, FORM_ORDER, PLUMBING } from "../../instance/stock.ts";
+import { readableText, readableValues } from "../../output/html/readable.ts";
+import { firstPart } from "../../output/parts.ts";
+import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../../output/quoting.ts";
+import {
+  briefText,
+  localTime,
+  slaText,
+  type View,
+  valueText,
+  windowText,
+  zoneLine,
+} from "../../output/values.ts";
 import { isSysId } from "../../servicenow/row.ts";
-import { firstPart } from "./parts.ts";
-import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "./quoting.ts";
 import { aroundTaskText } from "./related.ts";
 import { timeInStateText } from "./time-in-state.ts";
-import { briefText, localTime, slaText, type View, valueText, windowText, zoneLine } from "./view.ts";
 
 const LONG_TEXT_FIELDS = ["description", "close_notes"];
 const IN_HEADLINE = ["number", "short_description", "sys_mod_count"];

@@ -1,6 +1,6 @@
 import type { IncidentList, JournalEntry, ListedIncident, Values } from "../../core/results.ts";
-import { blockQuote, label, lines, paragraphs } from "./quoting.ts";
-import { localTime, type View, windowText } from "./view.ts";
+import { blockQuote, label, lines, paragraphs } from "../../output/quoting.ts";
+import { localTime, type View, windowText } from "../../output/values.ts";
 
 /** What goes in the table: stored fields, and the SLAs by row. */
 export function tableParts({ records, slas }: IncidentList) {

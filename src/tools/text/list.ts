@@ -1,10 +1,10 @@
 import type { IncidentList } from "../../core/results.ts";
 import { counted, shorten, unique } from "../../core/words.ts";
 import type { ListArguments } from "../../features/incidents/list.ts";
-import { readableValues } from "../../features/knowledge/readable.ts";
+import { readableValues } from "../../output/html/readable.ts";
+import { lines, paragraphs, table, warningLines } from "../../output/quoting.ts";
+import { selectionText, slaText, type View, valueText, zoneLine } from "../../output/values.ts";
 import { notesText, tableParts } from "./list-notes.ts";
-import { lines, paragraphs, table, warningLines } from "./quoting.ts";
-import { selectionText, slaText, type View, valueText, zoneLine } from "./view.ts";
 
 const MAX_CELL = 300;
 

@@ -1,6 +1,6 @@
 // Summaries keep only the beginning of a stored text, which in a mail is all markup. Such texts are read again.
 import { Failure, orFailure } from "../../core/failure.ts";
-import { mayHoldMarkup } from "../../features/knowledge/readable.ts";
+import { mayHoldMarkup } from "../../output/html/readable.ts";
 import type { Records } from "../../records/records.ts";
 import { allOf, anyOf } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";

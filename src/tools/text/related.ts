@@ -2,8 +2,8 @@ import type { Incident } from "../../core/results.ts";
 import type { Dependency, Impact, OtherTasks, Outage, TaskBrief } from "../../core/task-results.ts";
 import { type Change, RECENT_DAYS } from "../../features/directory/changes.ts";
 import type { Surroundings } from "../../features/directory/related.ts";
-import { inQuotes, label, lines, paragraphs } from "./quoting.ts";
-import { briefText, localTime, type View } from "./view.ts";
+import { inQuotes, label, lines, paragraphs } from "../../output/quoting.ts";
+import { briefText, localTime, type View } from "../../output/values.ts";
 
 const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(", ");
 

@@ -1,6 +1,6 @@
 import { TIMED_FIELDS, type TimedField, type TimeInState, type TimeSpent } from "../../core/task-results.ts";
-import { label, lines } from "./quoting.ts";
-import { localTime, spanText, type View } from "./view.ts";
+import { label, lines } from "../../output/quoting.ts";
+import { localTime, spanText, type View } from "../../output/values.ts";
 
 const WORDS: Record<TimedField, { title: string; empty: string; gap: string }> = {
   state: { title: "State", empty: "(empty)", gap: "not recorded" },

@@ -1,10 +1,10 @@
 import type { Brief, FieldChange, Incident, Preview } from "../../core/results.ts";
 import { listed, shorten } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
+import { inQuotes, label, lines, oneLine, warningLines } from "../../output/quoting.ts";
+import { briefText, type View, valueText, zoneLine } from "../../output/values.ts";
 import { didNotTake } from "../../writes/compare.ts";
 import { storedText, versionText } from "./incident.ts";
-import { inQuotes, label, lines, oneLine, warningLines } from "./quoting.ts";
-import { briefText, type View, valueText, zoneLine } from "./view.ts";
 
 const MAX_ECHO = 200;
 /** An old value is gone from the instance, so it is given whole, for the write to be undone. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readableText } from "../../../src/features/knowledge/readable.ts";
+import { readableText } from "../../../src/output/html/readable.ts";
 import { openDesk } from "../../support/desk.ts";
 
 const MAIL = `<html xmlns:o="urn:office"><head><style>${"p.MsoNormal{margin:0cm}\n".repeat(3000)}</style></head><body><p class=MsoNormal>Quokka fails on C:\\my_files<o:p></o:p></p><p>&nbsp;</p><img alt="error" src="data:image/png;base64,${"QUJD".repeat(8000)}"></body></html>`;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { lengthWithin } from "../../../src/tools/text/tokens.ts";
+import { lengthWithin } from "../../../src/output/tokens.ts";
 import { openDesk } from "../../support/desk.ts";
 import { run } from "../../support/program.ts";
 

@@ -10,7 +10,7 @@ import {
 import { fingerprint } from "../../../core/fingerprint.ts";
 import { parseJson } from "../../../servicenow/response.ts";
 import { isObject } from "../../../servicenow/row.ts";
-import { VIEW_EXTENSIONS } from "../../pages.ts";
+import { VIEW_EXTENSIONS } from "../../views.ts";
 import type { Mailbox } from "./mailbox.ts";
 
 /** Proxies refuse long headers. */

@@ -2,9 +2,9 @@
 // a write's old values are gone by then, and a list may have moved.
 import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { MINUTE } from "../../core/clock.ts";
-import { Failure } from "../../core/failure.ts";
-import type { Metadata } from "../../instance/metadata.ts";
+import { MINUTE } from "../core/clock.ts";
+import { Failure } from "../core/failure.ts";
+import type { Metadata } from "../instance/metadata.ts";
 import { lengthWithin } from "./tokens.ts";
 
 /** With our own lines around it, a part stays under 10,000 tokens. */

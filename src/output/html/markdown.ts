@@ -2,7 +2,7 @@ import type { Element, Nodes } from "hast";
 import { type Handle, toMdast } from "hast-util-to-mdast";
 import { toText } from "hast-util-to-text";
 import { type Options, toMarkdown, type Handle as Writer } from "mdast-util-to-markdown";
-import { EMBEDDED_TAGS, parseHtml } from "./html-tree.ts";
+import { EMBEDDED_TAGS, parseHtml } from "./tree.ts";
 
 /** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
 const MAX_SPANNED_COLUMNS = 30;

@@ -1,4 +1,4 @@
-import { probablyExceeds } from "../tools/text/tokens.ts";
+import { probablyExceeds } from "./tokens.ts";
 
 /** Where Claude Code is reported to refuse a result. */
 const HOST_LIMIT = 25_000;

@@ -1,6 +1,6 @@
 import type { Element, ElementContent, Nodes } from "hast";
 import { toText } from "hast-util-to-text";
-import { EMBEDDED_TAGS, parseHtml } from "./html-tree.ts";
+import { EMBEDDED_TAGS, parseHtml } from "./tree.ts";
 
 const words = (value: string): ElementContent => ({ type: "text", value });
 

@@ -1,9 +1,9 @@
 import { Duration, type Zone } from "luxon";
-import { MINUTE } from "../../core/clock.ts";
-import type { Brief, Selected, Sla, TimeWindow } from "../../core/results.ts";
-import { fieldOf, type Schema } from "../../instance/schema.ts";
-import { offsetAt } from "../../instance/zone-offset.ts";
-import { fromStoredTime, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
+import { MINUTE } from "../core/clock.ts";
+import type { Brief, Selected, Sla, TimeWindow } from "../core/results.ts";
+import { fieldOf, type Schema } from "../instance/schema.ts";
+import { offsetAt } from "../instance/zone-offset.ts";
+import { fromStoredTime, STORED_TIME, toStoredTime } from "../servicenow/row.ts";
 import { inQuotes, label, lines, oneLine } from "./quoting.ts";
 
 /** What it takes to show stored values to a person: their zone, and which fields are times. */

@@ -10,15 +10,15 @@ import {
 import { Failure, failedWith } from "../core/failure.ts";
 import { completeGroup, completeNumber } from "../features/incidents/completions.ts";
 import { getIncident } from "../features/incidents/get.ts";
+import { firstPart } from "../output/parts.ts";
+import { oneLine } from "../output/quoting.ts";
 import { withoutHostExtras } from "../tools/host-extras.ts";
 import { TOOLS } from "../tools/index.ts";
 import { incidentText } from "../tools/text/incident.ts";
-import { firstPart } from "../tools/text/parts.ts";
-import { oneLine } from "../tools/text/quoting.ts";
 import { type Backend, clientOf } from "./backend.ts";
-import { mayShowViews } from "./pages.ts";
 import { callFor, readerOf, requesterOf } from "./requester.ts";
 import { runTool } from "./run-tool.ts";
+import { mayShowViews } from "./views.ts";
 
 export function callTool(
   server: McpServer,

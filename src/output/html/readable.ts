@@ -1,7 +1,7 @@
 // People's text is stored as it arrived: plain, escaped, as a mail's HTML, or with HTML in [code] blocks.
 import { once } from "../../core/once.ts";
 import { shorten } from "../../core/words.ts";
-import { withoutPictures } from "./article.ts";
+import { withoutPictures } from "../../features/knowledge/article.ts";
 
 const MAX_HTML = 1_000_000;
 const MAX_ELEMENTS = 10_000;
