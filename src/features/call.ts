@@ -8,7 +8,7 @@ import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
 import { Family } from "../tables/incident/family.ts";
 import type { Requester } from "../writes/context.ts";
-import { Ledger } from "../writes/ledger.ts";
+import { Ledger } from "../writes/idempotency/ledger.ts";
 import { Writer } from "../writes/writer.ts";
 import type { Account } from "./account.ts";
 

@@ -9,9 +9,9 @@ import { BLANK_ROW, type Row, unexpected } from "../servicenow/row.ts";
 import type { BatchResult } from "./batch.ts";
 import { authorize, preview } from "./commit.ts";
 import type { WriteContext } from "./context.ts";
-import { keyedSysId, NEW_RECORDS } from "./create-identity.ts";
-import { type InsertRequest, inInsertTurn, plannedChanges, prepareInsert } from "./insert.ts";
-import type { Planned } from "./plan.ts";
+import { keyedSysId, NEW_RECORDS } from "./idempotency/new-records.ts";
+import { type InsertRequest, inInsertTurn, plannedChanges, prepareInsert } from "./kinds/create.ts";
+import type { Planned } from "./plan/resolve.ts";
 import type { WriteResult } from "./prepared.ts";
 
 const AT_ONCE = 4;

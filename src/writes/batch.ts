@@ -2,16 +2,16 @@ import pLimit from "p-limit";
 import { Failure, failedWith, orFailure } from "../core/failure.ts";
 import type { Warnings } from "../core/warnings.ts";
 import type { Row } from "../servicenow/row.ts";
+import { warnOfLikelyMisses } from "../tables/incident/predict.ts";
 import { type Authorization, authorize, preview } from "./commit.ts";
 import type { WriteContext } from "./context.ts";
 import { callersTold } from "./description.ts";
-import { warnOfLikelyMisses } from "./predict.ts";
+import { inTurnOn } from "./idempotency/locks.ts";
+import { readAgain } from "./kinds/targets.ts";
+import { commitUpdate, replayUpdate } from "./kinds/update.ts";
 import { allProblems, type BatchRequest, type Member, prepareBatch } from "./prepare-batch.ts";
 import { prepareUpdate } from "./prepare-update.ts";
 import type { Outlook, PreparedWrite, WriteResult } from "./prepared.ts";
-import { readAgain } from "./target.ts";
-import { inTurnOn } from "./turns.ts";
-import { commitUpdate, replayUpdate } from "./update.ts";
 
 const AT_ONCE = 4;
 

@@ -5,7 +5,7 @@ import type { Api } from "../servicenow/api.ts";
 import type { Store } from "../store/store.ts";
 import type { Family } from "../tables/incident/family.ts";
 import type { WriteCap } from "./cap.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Ledger } from "./idempotency/ledger.ts";
 
 /** Who is asking, and the ways back to them. */
 export interface Requester {

@@ -1,15 +1,15 @@
 import { startInBackground } from "../core/failure.ts";
 import { BLANK_ROW } from "../servicenow/row.ts";
-import { warnOfFormRules } from "./advice.ts";
-import { audienceOf } from "./audience.ts";
+import { audienceOf } from "../tables/audience.ts";
+import { warnOfFormRules } from "../tables/incident/advice.ts";
+import { explainImplied, type Implications, withImplied } from "../tables/incident/implied.ts";
+import { predict, warnOfLikelyMisses } from "../tables/incident/predict.ts";
 import type { WriteContext } from "./context.ts";
-import { keyedSysId, NEW_RECORDS } from "./create-identity.ts";
-import { columnsFor, type Fields } from "./field-names.ts";
-import { explainImplied, type Implications, withImplied } from "./implied.ts";
-import { type Description, insertOne } from "./insert.ts";
-import { withListsEdited } from "./lists.ts";
-import { type Planned, planFields, plannedValue } from "./plan.ts";
-import { predict, warnOfLikelyMisses } from "./predict.ts";
+import { keyedSysId, NEW_RECORDS } from "./idempotency/new-records.ts";
+import { type Description, insertOne } from "./kinds/create.ts";
+import { withListsEdited } from "./plan/lists.ts";
+import { columnsFor, type Fields } from "./plan/normalise.ts";
+import { type Planned, planFields, plannedValue } from "./plan/resolve.ts";
 import { newParentOf } from "./prepare-update.ts";
 import type { WriteResult } from "./prepared.ts";
 

@@ -4,17 +4,23 @@ import { unredacted } from "../policy/redaction.ts";
 import { otherTask } from "../records/spec.ts";
 import { allOf, anyOf, where } from "../servicenow/query/query.ts";
 import { BLANK_ROW } from "../servicenow/row.ts";
-import { audienceOf } from "./audience.ts";
+import { audienceOf } from "../tables/audience.ts";
 import { type BatchResult, updateBatch } from "./batch.ts";
 import type { WriteContext } from "./context.ts";
-import { keyedSysId, NEW_RECORDS } from "./create-identity.ts";
-import { columnsFor, type Fields } from "./field-names.ts";
-import { type InsertRequest, inInsertTurn, insertOne, plannedChanges, prepareInsert } from "./insert.ts";
-import { withListsEdited } from "./lists.ts";
-import { type Planned, planFields, plannedValue } from "./plan.ts";
+import { keyedSysId, NEW_RECORDS } from "./idempotency/new-records.ts";
+import {
+  type InsertRequest,
+  inInsertTurn,
+  insertOne,
+  plannedChanges,
+  prepareInsert,
+} from "./kinds/create.ts";
+import type { Target } from "./kinds/targets.ts";
+import { withListsEdited } from "./plan/lists.ts";
+import { columnsFor, type Fields } from "./plan/normalise.ts";
+import { type Planned, planFields, plannedValue } from "./plan/resolve.ts";
 import type { BatchRequest } from "./prepare-batch.ts";
 import type { WriteResult } from "./prepared.ts";
-import type { Target } from "./target.ts";
 
 export interface FollowUpRequest {
   table: "problem" | "incident_task";

@@ -2,10 +2,11 @@ import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { groupLines } from "../core/grouped-lines.ts";
 import { Warnings } from "../core/warnings.ts";
 import { unique } from "../core/words.ts";
+import { asksToEnd, fetchOpenTasks } from "../tables/incident/open-tasks.ts";
 import type { WriteContext } from "./context.ts";
-import { columnsFor, type Fields } from "./field-names.ts";
-import { asksToEnd, fetchOpenTasks } from "./open-tasks.ts";
-import { type Planned, planFields } from "./plan.ts";
+import type { Target } from "./kinds/targets.ts";
+import { columnsFor, type Fields } from "./plan/normalise.ts";
+import { type Planned, planFields } from "./plan/resolve.ts";
 import {
   mayReachChildren,
   type NewParent,
@@ -15,7 +16,6 @@ import {
   type UpdateOptions,
   type UpdateRequest,
 } from "./prepare-update.ts";
-import type { Target } from "./target.ts";
 
 export interface BatchRequest extends UpdateOptions {
   updates: { target: Target; fields: Fields }[];

@@ -1,7 +1,7 @@
 import type { Failure } from "../core/failure.ts";
 import type { Brief, FieldChange } from "../core/results.ts";
 import type { Row } from "../servicenow/row.ts";
-import type { Audience } from "./audience.ts";
+import type { Audience } from "../tables/audience.ts";
 
 /** The incidents that a write reaches beyond its own. */
 export interface Reach {

@@ -4,8 +4,8 @@ import { inChunks } from "../records/local-filter/read.ts";
 import type { Reader } from "../records/reader.ts";
 import { allOf, anyOf } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
+import { readTarget, type Target } from "./kinds/targets.ts";
 import { allProblems } from "./prepare-batch.ts";
-import { readTarget, type Target } from "./target.ts";
 
 /** Whole records come with their journals, so a request takes few enough to stay well under the size limit. */
 const RECORDS_PER_REQUEST = 25;

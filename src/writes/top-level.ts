@@ -1,7 +1,7 @@
 // The fields that a write takes as arguments of their own, under the names that filters use.
 import { invalid } from "../core/failure.ts";
-import type { Fields } from "./field-names.ts";
-import type { Implications } from "./implied.ts";
+import type { Implications } from "../tables/incident/implied.ts";
+import type { Fields } from "./plan/normalise.ts";
 
 const COLUMNS = {
   caller: "caller_id",

@@ -8,13 +8,13 @@ import { type BatchResult, updateBatch } from "./batch.ts";
 import { authorize, commit } from "./commit.ts";
 import type { WriteContext } from "./context.ts";
 import { type CreateOptions, createOne } from "./create.ts";
-import type { Fields } from "./field-names.ts";
 import { createFollowUp, type FollowUpRequest, type FollowUpResult } from "./follow-up.ts";
+import { updateOne } from "./kinds/update.ts";
+import { type Upload, uploadOne } from "./kinds/upload.ts";
+import type { Fields } from "./plan/normalise.ts";
 import type { BatchRequest } from "./prepare-batch.ts";
 import type { UpdateOptions } from "./prepare-update.ts";
 import { NO_REACH, type PreparedWrite, type WriteResult } from "./prepared.ts";
-import { updateOne } from "./update.ts";
-import { type Upload, uploadOne } from "./upload.ts";
 
 type Parts = Omit<WriteContext, "noteSending" | "noteChanged" | "noteChecked" | "noteUnfinished">;
 

@@ -4,7 +4,7 @@ import { invalid } from "../../core/failure.ts";
 import { shorten } from "../../core/words.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
-import { UPLOAD_FIELDS, type Upload } from "../../writes/upload.ts";
+import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import type { Call } from "../call.ts";
 import { presentOutlook } from "../incidents/present-write.ts";
 import { toAttachment } from "./list.ts";

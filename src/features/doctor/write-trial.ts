@@ -8,7 +8,7 @@ import { havingSla } from "../../records/slas.ts";
 import { viaTask } from "../../records/spec.ts";
 import { allOf, type Clause, search, type Term, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import type { Fields } from "../../writes/field-names.ts";
+import type { Fields } from "../../writes/plan/normalise.ts";
 import type { Call } from "../call.ts";
 import { createIncident } from "../incidents/create.ts";
 import { NO_RECORD, NO_SUCH_WORD } from "./probes/bench.ts";

@@ -4,10 +4,10 @@ import { counted, quoted, unique } from "../../core/words.ts";
 import { COLUMN_ALIASES, isJournalField } from "../../instance/stock.ts";
 import { asText } from "../../servicenow/row.ts";
 import type { BatchItem } from "../../writes/batch.ts";
-import { didNotTake } from "../../writes/compare.ts";
-import type { Fields } from "../../writes/field-names.ts";
+import type { Target } from "../../writes/kinds/targets.ts";
+import type { Fields } from "../../writes/plan/normalise.ts";
 import { distinctTargets, readTargets } from "../../writes/read-targets.ts";
-import type { Target } from "../../writes/target.ts";
+import { didNotTake } from "../../writes/verify/compare.ts";
 import type { Call } from "../call.ts";
 import { assertSomeDone, presentItem, presentOutlook } from "./present-write.ts";
 

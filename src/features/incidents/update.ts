@@ -1,7 +1,7 @@
 import { invalid } from "../../core/failure.ts";
 import type { Incident } from "../../core/results.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
-import type { Fields } from "../../writes/field-names.ts";
+import type { Fields } from "../../writes/plan/normalise.ts";
 import { type FieldArguments, gatherFields } from "../../writes/top-level.ts";
 import type { Call } from "../call.ts";
 import { presentWrite } from "./present-write.ts";

@@ -3,7 +3,7 @@ import { listed, shorten } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { inQuotes, label, lines, oneLine, warningLines } from "../../output/quoting.ts";
 import { briefText, type View, valueText, zoneLine } from "../../output/values.ts";
-import { didNotTake } from "../../writes/compare.ts";
+import { didNotTake } from "../../writes/verify/compare.ts";
 import { storedText, versionText } from "./incident.ts";
 
 const MAX_ECHO = 200;

@@ -1,8 +1,8 @@
-import { invalid } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { COLUMN_ALIASES, MERGED_JOURNAL } from "../instance/stock.ts";
-import type { Context } from "../records/context.ts";
-import { asText, type Scalar } from "../servicenow/row.ts";
+import { invalid } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { COLUMN_ALIASES, MERGED_JOURNAL } from "../../instance/stock.ts";
+import type { Context } from "../../records/context.ts";
+import { asText, type Scalar } from "../../servicenow/row.ts";
 
 export type Fields = Record<string, Scalar>;
 

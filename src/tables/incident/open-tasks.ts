@@ -1,14 +1,14 @@
-import { Failure, orFailure } from "../core/failure.ts";
-import { counted, listed } from "../core/words.ts";
-import { STATE } from "../instance/stock.ts";
-import { unredacted } from "../policy/redaction.ts";
-import type { Identifier } from "../records/input/identifier.ts";
-import { isAbsentTable } from "../records/linked-rows.ts";
-import type { Reader } from "../records/reader.ts";
-import { relatedTask } from "../records/spec.ts";
-import { allOf, anyOf, where } from "../servicenow/query/query.ts";
-import type { Row } from "../servicenow/row.ts";
-import { type Planned, plannedValue } from "./plan.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import { counted, listed } from "../../core/words.ts";
+import { STATE } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import type { Identifier } from "../../records/input/identifier.ts";
+import { isAbsentTable } from "../../records/linked-rows.ts";
+import type { Reader } from "../../records/reader.ts";
+import { relatedTask } from "../../records/spec.ts";
+import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
+import type { Row } from "../../servicenow/row.ts";
+import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
 
 const TABLE = "incident_task";
 const LIMIT = 500;

@@ -1,13 +1,13 @@
-import { Failure, failedWith, orFailure } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { AWAITING_CALLER, STATE } from "../instance/stock.ts";
-import type { Context } from "../records/context.ts";
-import type { Lookups } from "../records/lookups.ts";
-import type { Reader } from "../records/reader.ts";
-import { isOpen } from "../records/states.ts";
-import { allOf, where } from "../servicenow/query/query.ts";
-import { type Row, shown } from "../servicenow/row.ts";
-import { type Planned, plannedValue } from "./plan.ts";
+import { Failure, failedWith, orFailure } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
+import type { Context } from "../../records/context.ts";
+import type { Lookups } from "../../records/lookups.ts";
+import type { Reader } from "../../records/reader.ts";
+import { isOpen } from "../../records/states.ts";
+import { allOf, where } from "../../servicenow/query/query.ts";
+import { type Row, shown } from "../../servicenow/row.ts";
+import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
 
 /** What ServiceNow's form insists on and its API does not. Instances differ, so these only warn. */
 export async function warnOfFormRules({ metadata, policy, warnings }: Context, plan: Planned[], before: Row) {

@@ -1,8 +1,8 @@
-import { MINUTE } from "../core/clock.ts";
-import { fingerprint } from "../core/fingerprint.ts";
-import { unredacted } from "../policy/redaction.ts";
-import type { Row } from "../servicenow/row.ts";
-import type { WriteContext } from "./context.ts";
+import { MINUTE } from "../../core/clock.ts";
+import { fingerprint } from "../../core/fingerprint.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import type { Row } from "../../servicenow/row.ts";
+import type { WriteContext } from "../context.ts";
 
 /** Longer than any call can take between reading a record and getting its turn. */
 const MARK_LIFETIME = 30 * MINUTE;

@@ -1,19 +1,19 @@
-import { Failure, orFailure } from "../core/failure.ts";
-import type { FieldChange } from "../core/results.ts";
-import { listed } from "../core/words.ts";
-import { redact, unredacted } from "../policy/redaction.ts";
-import type { Reader } from "../records/reader.ts";
-import type { Row } from "../servicenow/row.ts";
-import { explainRefusal } from "./advice.ts";
-import { compareWrite, didNotTake, outcomeOf, shortfalls } from "./compare.ts";
-import type { WriteContext } from "./context.ts";
-import { sendOnce, stillUnknown } from "./exactly-once.ts";
-import { SETTLING_TIME } from "./ledger.ts";
-import { isNote, type Planned, payloadOf } from "./plan.ts";
-import type { Sent } from "./prepared.ts";
-import { claimsOf, hasLanded } from "./repeats.ts";
-import { coreFields, type Target } from "./target.ts";
-import { markWritten } from "./turns.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import type { FieldChange } from "../../core/results.ts";
+import { listed } from "../../core/words.ts";
+import { redact, unredacted } from "../../policy/redaction.ts";
+import type { Reader } from "../../records/reader.ts";
+import type { Row } from "../../servicenow/row.ts";
+import { explainRefusal } from "../../tables/incident/advice.ts";
+import type { WriteContext } from "../context.ts";
+import { sendOnce, stillUnknown } from "../idempotency/exactly-once.ts";
+import { SETTLING_TIME } from "../idempotency/ledger.ts";
+import { markWritten } from "../idempotency/locks.ts";
+import { claimsOf, hasLanded } from "../idempotency/repeats.ts";
+import { isNote, type Planned, payloadOf } from "../plan/resolve.ts";
+import type { Sent } from "../prepared.ts";
+import { compareWrite, didNotTake, outcomeOf, shortfalls } from "../verify/compare.ts";
+import { coreFields, type Target } from "./targets.ts";
 
 const updatesBetween = (before: Row, after: Row) =>
   Number(unredacted(after).values.sys_mod_count) - Number(unredacted(before).values.sys_mod_count);

@@ -1,16 +1,16 @@
 // How a created record is found again: by the sys_id that we gave it, or failing that by its words.
 import { randomUUID } from "node:crypto";
-import { DAY } from "../core/clock.ts";
-import { Failure } from "../core/failure.ts";
-import { fingerprint } from "../core/fingerprint.ts";
-import { redact } from "../policy/redaction.ts";
-import { scanByKey } from "../records/scan.ts";
-import { allOf, where } from "../servicenow/query/query.ts";
-import { fromStoredTime, type Row, toStoredTime } from "../servicenow/row.ts";
-import { holds } from "./compare.ts";
-import type { WriteContext } from "./context.ts";
+import { DAY } from "../../core/clock.ts";
+import { Failure } from "../../core/failure.ts";
+import { fingerprint } from "../../core/fingerprint.ts";
+import { redact } from "../../policy/redaction.ts";
+import { scanByKey } from "../../records/scan.ts";
+import { allOf, where } from "../../servicenow/query/query.ts";
+import { fromStoredTime, type Row, toStoredTime } from "../../servicenow/row.ts";
+import type { WriteContext } from "../context.ts";
+import type { Planned } from "../plan/resolve.ts";
+import { holds } from "../verify/compare.ts";
 import type { Claim, Ledger } from "./ledger.ts";
-import type { Planned } from "./plan.ts";
 
 const STEM_LENGTH = 24;
 const SHORTEST_CUT = 80;

@@ -1,16 +1,16 @@
 // How an update is recognised when it is asked for again.
-import { SECOND } from "../core/clock.ts";
-import { Failure } from "../core/failure.ts";
-import { fingerprint } from "../core/fingerprint.ts";
-import type { Metadata } from "../instance/metadata.ts";
-import { unredacted } from "../policy/redaction.ts";
-import { asText, type Row } from "../servicenow/row.ts";
-import { holds } from "./compare.ts";
-import type { WriteContext } from "./context.ts";
+import { SECOND } from "../../core/clock.ts";
+import { Failure } from "../../core/failure.ts";
+import { fingerprint } from "../../core/fingerprint.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import { asText, type Row } from "../../servicenow/row.ts";
+import type { WriteContext } from "../context.ts";
+import { isNote, type Planned } from "../plan/resolve.ts";
+import { holds } from "../verify/compare.ts";
+import { findNote } from "../verify/notes.ts";
 import { checkEarlierTry, isRepeatOf } from "./exactly-once.ts";
 import type { Claim, Ledger } from "./ledger.ts";
-import { findNote } from "./notes.ts";
-import { isNote, type Planned } from "./plan.ts";
 
 type Checking = Pick<WriteContext, "ledger" | "metadata" | "warnings">;
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { DAY, HOUR, MINUTE } from "../core/clock.ts";
-import { orFailure } from "../core/failure.ts";
-import { fingerprint } from "../core/fingerprint.ts";
-import type { Store } from "../store/store.ts";
+import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
+import { orFailure } from "../../core/failure.ts";
+import { fingerprint } from "../../core/fingerprint.ts";
+import type { Store } from "../../store/store.ts";
 
 /** Twice the instance's 60-second transaction limit: by then a lost write has landed or never will. */
 export const SETTLING_TIME = 2 * MINUTE;

@@ -1,13 +1,13 @@
 // Fields that a call does not name, but that follow from what it asks and from the incident as it stands.
-import { isRefusal } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { fieldOf } from "../instance/schema.ts";
-import type { Reader } from "../records/reader.ts";
-import { allOf, where } from "../servicenow/query/query.ts";
-import { type Row, shown } from "../servicenow/row.ts";
+import { isRefusal } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { fieldOf } from "../../instance/schema.ts";
+import type { Reader } from "../../records/reader.ts";
+import { allOf, where } from "../../servicenow/query/query.ts";
+import { type Row, shown } from "../../servicenow/row.ts";
+import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
 import { strandedAssignee } from "./advice.ts";
 import { oncePerCall } from "./once-per-call.ts";
-import { type Planned, plannedValue } from "./plan.ts";
 import { withPriorityInputs } from "./priority-inputs.ts";
 
 export interface Implications {

@@ -1,9 +1,9 @@
-import { invalid } from "../core/failure.ts";
-import type { Warnings } from "../core/warnings.ts";
-import { counted } from "../core/words.ts";
-import type { Named } from "../instance/references.ts";
-import { asText, type Row, shown } from "../servicenow/row.ts";
-import { itemsOf, type Planned } from "./plan.ts";
+import { invalid } from "../../core/failure.ts";
+import type { Warnings } from "../../core/warnings.ts";
+import { counted } from "../../core/words.ts";
+import type { Named } from "../../instance/references.ts";
+import { asText, type Row, shown } from "../../servicenow/row.ts";
+import { itemsOf, type Planned } from "./resolve.ts";
 
 const isSame = (a: Named, b: Named) => a.id.toLowerCase() === b.id.toLowerCase();
 

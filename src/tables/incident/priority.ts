@@ -1,10 +1,10 @@
 // The priority matrix is closed to `itil`, but the incidents that it has produced are not.
-import { Failure, isRefusal, orFailure } from "../core/failure.ts";
-import type { Values } from "../core/results.ts";
-import { fieldOf } from "../instance/schema.ts";
-import { LEVELS } from "../instance/stock.ts";
-import type { Records } from "../records/records.ts";
-import { allOf, sorted, where } from "../servicenow/query/query.ts";
+import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
+import type { Values } from "../../core/results.ts";
+import { fieldOf } from "../../instance/schema.ts";
+import { LEVELS } from "../../instance/stock.ts";
+import type { Records } from "../../records/records.ts";
+import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { oncePerCall } from "./once-per-call.ts";
 
 export const INPUTS = ["impact", "urgency"] as const;

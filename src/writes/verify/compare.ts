@@ -1,15 +1,15 @@
-import type { FieldChange } from "../core/results.ts";
-import { listed, quoted } from "../core/words.ts";
-import { type Field, fieldOf, type Schema } from "../instance/schema.ts";
-import { PLUMBING } from "../instance/stock.ts";
-import { unredacted } from "../policy/redaction.ts";
-import type { Context } from "../records/context.ts";
-import { labelOf } from "../records/present.ts";
-import type { Records } from "../records/records.ts";
-import { asText, isSysId, type Row } from "../servicenow/row.ts";
+import type { FieldChange } from "../../core/results.ts";
+import { listed, quoted } from "../../core/words.ts";
+import { type Field, fieldOf, type Schema } from "../../instance/schema.ts";
+import { PLUMBING } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import type { Context } from "../../records/context.ts";
+import { labelOf } from "../../records/present.ts";
+import type { Records } from "../../records/records.ts";
+import { asText, isSysId, type Row } from "../../servicenow/row.ts";
+import { priorityAdvice } from "../../tables/incident/priority.ts";
+import { isNote, itemsOf, type Planned } from "../plan/resolve.ts";
 import { findNote } from "./notes.ts";
-import { isNote, itemsOf, type Planned } from "./plan.ts";
-import { priorityAdvice } from "./priority.ts";
 
 /** What an instance works out for a new incident that its author would want to hear of. */
 const DERIVED_ON_CREATE = [

@@ -2,7 +2,7 @@ import { INTERNAL_FIELDS, USER_LISTS } from "../instance/stock.ts";
 import type { Policy } from "../policy/policy.ts";
 import { unredacted } from "../policy/redaction.ts";
 import { asText, type Row, shown } from "../servicenow/row.ts";
-import { itemsOf, type Planned, plannedValue } from "./plan.ts";
+import { itemsOf, type Planned, plannedValue } from "../writes/plan/resolve.ts";
 
 export interface Audience {
   description: string;

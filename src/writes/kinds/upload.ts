@@ -1,12 +1,12 @@
-import { Failure } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { uploadAttachment } from "../servicenow/attachments.ts";
-import { BLANK_ROW, type Row } from "../servicenow/row.ts";
-import { authorize, commit, preview } from "./commit.ts";
-import type { WriteContext } from "./context.ts";
-import { checkEarlierTry, isRepeatOf, sendOnce } from "./exactly-once.ts";
-import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "./prepared.ts";
-import { inTurn } from "./turns.ts";
+import { Failure } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { uploadAttachment } from "../../servicenow/attachments.ts";
+import { BLANK_ROW, type Row } from "../../servicenow/row.ts";
+import { authorize, commit, preview } from "../commit.ts";
+import type { WriteContext } from "../context.ts";
+import { checkEarlierTry, isRepeatOf, sendOnce } from "../idempotency/exactly-once.ts";
+import { inTurn } from "../idempotency/locks.ts";
+import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "../prepared.ts";
 
 /** What an upload is called in the policy and the audit log. */
 export const UPLOAD_FIELDS = ["attachment"];

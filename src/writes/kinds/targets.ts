@@ -1,9 +1,9 @@
-import { Failure } from "../core/failure.ts";
-import { FORM_ORDER, isJournalField, USER_LISTS } from "../instance/stock.ts";
-import type { Identifier } from "../records/input/identifier.ts";
-import type { Reader } from "../records/reader.ts";
-import type { Row } from "../servicenow/row.ts";
-import type { Children } from "../tables/incident/family.ts";
+import { Failure } from "../../core/failure.ts";
+import { FORM_ORDER, isJournalField, USER_LISTS } from "../../instance/stock.ts";
+import type { Identifier } from "../../records/input/identifier.ts";
+import type { Reader } from "../../records/reader.ts";
+import type { Row } from "../../servicenow/row.ts";
+import type { Children } from "../../tables/incident/family.ts";
 
 /** The incident that an update is for, as last read. */
 export interface Target {

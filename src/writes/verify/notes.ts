@@ -1,12 +1,12 @@
-import { MINUTE } from "../core/clock.ts";
-import { Failure, orFailure } from "../core/failure.ts";
-import { fold } from "../core/words.ts";
-import type { Metadata } from "../instance/metadata.ts";
-import { journalReader } from "../records/journal/read.ts";
-import { type Header, headersIn } from "../records/journal/split.ts";
-import { asText, type Row } from "../servicenow/row.ts";
-import { SETTLING_TIME } from "./ledger.ts";
-import type { Planned } from "./plan.ts";
+import { MINUTE } from "../../core/clock.ts";
+import { Failure, orFailure } from "../../core/failure.ts";
+import { fold } from "../../core/words.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import { journalReader } from "../../records/journal/read.ts";
+import { type Header, headersIn } from "../../records/journal/split.ts";
+import { asText, type Row } from "../../servicenow/row.ts";
+import { SETTLING_TIME } from "../idempotency/ledger.ts";
+import type { Planned } from "../plan/resolve.ts";
 
 export interface Sightings {
   /** How many entries by this account hold exactly this text. */

@@ -1,10 +1,10 @@
-import { invalid } from "../core/failure.ts";
-import { quoted } from "../core/words.ts";
-import { choiceLabel } from "../instance/choices.ts";
-import { fieldOf, type Schema } from "../instance/schema.ts";
-import type { Reader } from "../records/reader.ts";
-import { asText, type Row } from "../servicenow/row.ts";
-import { type Planned, plannedValue } from "./plan.ts";
+import { invalid } from "../../core/failure.ts";
+import { quoted } from "../../core/words.ts";
+import { choiceLabel } from "../../instance/choices.ts";
+import { fieldOf, type Schema } from "../../instance/schema.ts";
+import type { Reader } from "../../records/reader.ts";
+import { asText, type Row } from "../../servicenow/row.ts";
+import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
 import { type Cell, INPUTS, learnMatrix } from "./priority.ts";
 
 /**

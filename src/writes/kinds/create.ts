@@ -1,17 +1,19 @@
 // One new record in any table that may be written, stored once however often it is asked for.
 
-import { SECOND } from "../core/clock.ts";
-import { Failure, failedWith } from "../core/failure.ts";
-import { fingerprint } from "../core/fingerprint.ts";
-import type { FieldChange } from "../core/results.ts";
-import { listed } from "../core/words.ts";
-import { redact, unredacted } from "../policy/redaction.ts";
-import type { Written } from "../servicenow/api.ts";
-import { asText, BLANK_ROW, type Row } from "../servicenow/row.ts";
-import { explainRefusal } from "./advice.ts";
-import { type Authorization, authorize, commit, preview } from "./commit.ts";
-import { compareWrite, holds, outcomeOf, shortfalls } from "./compare.ts";
-import type { WriteContext } from "./context.ts";
+import { SECOND } from "../../core/clock.ts";
+import { Failure, failedWith } from "../../core/failure.ts";
+import { fingerprint } from "../../core/fingerprint.ts";
+import type { FieldChange } from "../../core/results.ts";
+import { listed } from "../../core/words.ts";
+import { redact, unredacted } from "../../policy/redaction.ts";
+import type { Written } from "../../servicenow/api.ts";
+import { asText, BLANK_ROW, type Row } from "../../servicenow/row.ts";
+import { explainRefusal } from "../../tables/incident/advice.ts";
+import { type Authorization, authorize, commit, preview } from "../commit.ts";
+import type { WriteContext } from "../context.ts";
+import { checkEarlierTry, sendOnce } from "../idempotency/exactly-once.ts";
+import type { Claim, Entry, Ledger } from "../idempotency/ledger.ts";
+import { inTurn } from "../idempotency/locks.ts";
 import {
   findById,
   findUnanswered,
@@ -20,15 +22,13 @@ import {
   KEY_LIFETIME,
   type NewRecord,
   ownershipOf,
-} from "./create-identity.ts";
-import { checkEarlierTry, sendOnce } from "./exactly-once.ts";
-import type { Fields } from "./field-names.ts";
-import type { Claim, Entry, Ledger } from "./ledger.ts";
-import { findNote } from "./notes.ts";
-import { isNote, type Planned, payloadOf } from "./plan.ts";
-import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "./prepared.ts";
-import { planFingerprint } from "./repeats.ts";
-import { inTurn } from "./turns.ts";
+} from "../idempotency/new-records.ts";
+import { planFingerprint } from "../idempotency/repeats.ts";
+import type { Fields } from "../plan/normalise.ts";
+import { isNote, type Planned, payloadOf } from "../plan/resolve.ts";
+import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "../prepared.ts";
+import { compareWrite, holds, outcomeOf, shortfalls } from "../verify/compare.ts";
+import { findNote } from "../verify/notes.ts";
 
 /** Allows for the instance's clock being a little behind ours. */
 const CLOCK_SLACK = 10 * SECOND;

@@ -1,26 +1,26 @@
-import { invalid, startInBackground } from "../core/failure.ts";
-import { listed } from "../core/words.ts";
-import { isJournalField } from "../instance/stock.ts";
-import { unredacted } from "../policy/redaction.ts";
-import type { Identifier } from "../records/input/identifier.ts";
-import { type Authorization, authorize, commit, preview } from "./commit.ts";
-import { changesOfRepeat } from "./compare.ts";
-import type { WriteContext } from "./context.ts";
-import { columnsFor, type Fields } from "./field-names.ts";
-import { asksToEnd, fetchOpenTasks } from "./open-tasks.ts";
-import { planFields } from "./plan.ts";
-import { warnOfLikelyMisses } from "./predict.ts";
+import { invalid, startInBackground } from "../../core/failure.ts";
+import { listed } from "../../core/words.ts";
+import { isJournalField } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
+import type { Identifier } from "../../records/input/identifier.ts";
+import { asksToEnd, fetchOpenTasks } from "../../tables/incident/open-tasks.ts";
+import { warnOfLikelyMisses } from "../../tables/incident/predict.ts";
+import { type Authorization, authorize, commit, preview } from "../commit.ts";
+import type { WriteContext } from "../context.ts";
+import { inTurnOn } from "../idempotency/locks.ts";
+import { columnsFor, type Fields } from "../plan/normalise.ts";
+import { planFields } from "../plan/resolve.ts";
 import {
   mayReachChildren,
   newParentOf,
   type PreparedUpdate,
   prepareUpdate,
   type UpdateOptions,
-} from "./prepare-update.ts";
-import type { WriteResult } from "./prepared.ts";
+} from "../prepare-update.ts";
+import type { WriteResult } from "../prepared.ts";
+import { changesOfRepeat } from "../verify/compare.ts";
 import { reportUpdate } from "./send-update.ts";
-import { readAgain, readTarget } from "./target.ts";
-import { inTurnOn } from "./turns.ts";
+import { readAgain, readTarget } from "./targets.ts";
 
 /** A version check, list edit or implied field rests on the record as read. Past this age, it is read again before sending. */
 const FRESH_MS = 100;

@@ -1,8 +1,8 @@
 // Creates, updates and uploads all go through these two functions: one before sending, and one to send.
-import { SECOND } from "../core/clock.ts";
-import { Failure, failedWith, orFailure } from "../core/failure.ts";
-import type { Written } from "../servicenow/api.ts";
-import type { Row } from "../servicenow/row.ts";
+import { SECOND } from "../../core/clock.ts";
+import { Failure, failedWith, orFailure } from "../../core/failure.ts";
+import type { Written } from "../../servicenow/api.ts";
+import type { Row } from "../../servicenow/row.ts";
 import { type Claim, type Entry, type Ledger, SETTLING_TIME } from "./ledger.ts";
 
 export type EarlierTry =

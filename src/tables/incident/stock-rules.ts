@@ -1,7 +1,7 @@
 // What a stock instance's business rules do to a write. A preview rests on this; a result never does.
 
-import type { Values } from "../core/results.ts";
-import { AWAITING_CALLER, STATE } from "../instance/stock.ts";
+import type { Values } from "../../core/results.ts";
+import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
 
 /** Stands for a time that the instance stamps. */
 export const NOW = "(the time of the write)";

@@ -1,23 +1,23 @@
 import { DateTime } from "luxon";
-import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
-import { didYouMean, fold, listed, quoted } from "../core/words.ts";
-import { choiceByPart, translatedChoice } from "../instance/choice-words.ts";
+import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
+import { didYouMean, fold, listed, quoted } from "../../core/words.ts";
+import { choiceByPart, translatedChoice } from "../../instance/choice-words.ts";
 import {
   choiceLabel,
   describeChoice,
   isWholeNumber,
   matchChoices,
   validChoices,
-} from "../instance/choices.ts";
-import type { Metadata } from "../instance/metadata.ts";
-import { DIRECTORIES, directoryOf, type Named, NoneInUse } from "../instance/references.ts";
-import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../instance/schema.ts";
-import { isJournalField } from "../instance/stock.ts";
-import type { Context } from "../records/context.ts";
-import { parseIdentifier } from "../records/input/identifier.ts";
-import type { Reader } from "../records/reader.ts";
-import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../servicenow/row.ts";
-import type { Fields } from "./field-names.ts";
+} from "../../instance/choices.ts";
+import type { Metadata } from "../../instance/metadata.ts";
+import { DIRECTORIES, directoryOf, type Named, NoneInUse } from "../../instance/references.ts";
+import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../../instance/schema.ts";
+import { isJournalField } from "../../instance/stock.ts";
+import type { Context } from "../../records/context.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
+import type { Reader } from "../../records/reader.ts";
+import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
+import type { Fields } from "./normalise.ts";
 
 /** One field of a write, ready to send. */
 export interface Planned {
