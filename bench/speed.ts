@@ -86,27 +86,22 @@ export async function roundTrips() {
     return trips;
   };
   const basic = { ACCESS_TOKEN: "", USERNAME: sim.account.username, PASSWORD: sim.account.password };
-  /** The first call ever, a warm one, and the first of the next process. */
+  /** The first call of a process, and a warm one. */
   const tripsBy = async (signIn, call, firstRound) => {
-    const remembering = { ...settings, ...signIn, STATE_DIR: tempFolder() };
-    const subject = await startSubject(PROGRAMS.product, remembering);
-    const ever = await tripsOf(subject, call(firstRound));
+    const subject = await startSubject(PROGRAMS.product, { ...settings, ...signIn, STATE_DIR: tempFolder() });
+    const cold = await tripsOf(subject, call(firstRound));
     const warm = await tripsOf(subject, call(firstRound + 1));
     await subject.stop();
-    const next = await startSubject(PROGRAMS.product, remembering);
-    const cold = await tripsOf(next, call(firstRound + 2));
-    await next.stop();
-    return { ever, warm, cold };
+    return { warm, cold };
   };
   const rows = [];
   for (const [job, mark, , call] of jobsOn(sim)) {
     const [token, password] = [await tripsBy({}, call, 0), await tripsBy(basic, call, 3)];
-    const coldMark = job === "list" ? mark : mark + 1;
     rows.push({
       measure: `Round trips: ${job}`,
-      figure: `warm ${token.warm}; new process ${token.cold}, by Basic ${password.cold}; first ever ${token.ever}, by Basic ${password.ever}`,
-      mark: `warm ${mark}; new process ${coldMark}, by Basic ${mark + 1}`,
-      met: token.warm <= mark && token.cold <= coldMark && password.cold <= mark + 1,
+      figure: `warm ${token.warm}; new process ${token.cold}, by Basic ${password.cold}`,
+      mark: `warm ${mark}; new process ${mark + 1}`,
+      met: token.warm <= mark && token.cold <= mark + 1 && password.cold <= mark + 1,
     });
   }
   await close();

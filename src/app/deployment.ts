@@ -9,7 +9,7 @@ import { type Fetch, network } from "../servicenow/network.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
 import type { Send } from "../servicenow/send.ts";
 import type { WriteState } from "../writes/context.ts";
-import { pauseIn, type Stores, shelfIn, storesFor } from "./stores.ts";
+import { pauseIn, type Stores, storesFor } from "./stores.ts";
 
 /** The world outside the program. */
 export interface Surroundings {
@@ -74,12 +74,10 @@ export function accountFor(
   credentials: Credentials,
   { name, writes }: { name?: string; writes?: WriteState } = {},
 ): Account {
-  const { settings, clock, openStore, counters, sharedStore, localStore } = site;
+  const { settings, clock, openStore, counters, sharedStore } = site;
   const owner = name ?? settings.USERNAME ?? "";
   const sharedPause =
     sharedStore && pauseIn(sharedStore, `pause-${fingerprint(settings.INSTANCE_URL, owner)}`);
-  // Two tokens of different people share a key. That is safe, as no remembered fact is used unchecked.
-  const key = `facts-${fingerprint(settings.INSTANCE_URL, owner, settings.CLIENT_ID ?? "")}`;
   return createAccount(connectionTo(site, credentials, sharedPause), {
     settings,
     clock,
@@ -87,7 +85,5 @@ export function accountFor(
     counters,
     name: owner,
     writes,
-    // A team server leaves nothing about its people on disk.
-    shelf: localStore && name === undefined ? shelfIn(localStore, key) : undefined,
   });
 }

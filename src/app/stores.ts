@@ -3,7 +3,6 @@ import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import { ERROR_CODES, orFailure } from "../core/failure.ts";
 import type { Log } from "../core/log.ts";
-import type { Shelf } from "../instance/memory.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
 import { authorities } from "../servicenow/tls.ts";
 import { type OpenStore, withMemoryFallback } from "../store/fallback-store.ts";
@@ -19,8 +18,6 @@ export interface Stores {
   counters: Store;
   /** Set only where replicas share one. */
   sharedStore?: Store;
-  /** For remembered facts, which name people and so stay out of a shared store. */
-  localStore?: Store;
 }
 
 export function storesFor(
@@ -42,15 +39,9 @@ export function storesFor(
   const localStore = folder ? new FileStore(folder, clock) : undefined;
   return {
     openStore: localStore ? withMemoryFallback(localStore, memory) : () => memory,
-    localStore,
     counters: memory,
   };
 }
-
-export const shelfIn = (store: Store, key: string): Shelf => ({
-  load: () => store.get(key),
-  save: (value, ttlMs) => store.set(key, value, ttlMs),
-});
 
 const Paused = z.object({ until: z.number(), code: z.enum(ERROR_CODES) });
 

@@ -130,7 +130,7 @@ const behaviour = {
   },
   STATE_DIR: {
     schema: folder,
-    help: "The folder that remembers recent writes, so that a repeat after a crash is not stored twice, and facts about the instance, so that a first read is quick. By default the platform's state folder.",
+    help: "The folder that remembers recent writes, so that a repeat after a crash is not stored twice. By default the platform's state folder.",
   },
   LOG_LEVEL: {
     schema: oneOf(LOG_LEVELS),

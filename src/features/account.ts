@@ -2,7 +2,6 @@ import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import { Instance } from "../instance/instance.ts";
-import type { Shelf } from "../instance/memory.ts";
 import { hiddenFields, Policy } from "../policy/policy.ts";
 import { Api } from "../servicenow/api.ts";
 import type { Connection } from "../servicenow/connection.ts";
@@ -19,7 +18,6 @@ interface AccountParts {
   /** Tells this account's ledger entries from those of others in the same store. */
   name: string;
   writes?: WriteState;
-  shelf?: Shelf;
 }
 
 /** All that outlives a call, for one identity on the instance. Only the store is shared with others. */
@@ -36,7 +34,6 @@ export function createAccount(connection: Connection, parts: AccountParts): Acco
   const instance = new Instance(api, clock, {
     timeZone: settings.TIME_ZONE,
     hiddenFields: hiddenFields(settings),
-    shelf: parts.shelf,
   });
   const writes = parts.writes ?? {
     cap: new WriteCap(

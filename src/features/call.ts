@@ -2,7 +2,6 @@ import type { Settings } from "../config/schema.ts";
 import { type Clock, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
-import type { Guesses } from "../instance/guesses.ts";
 import { Metadata } from "../instance/metadata.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
@@ -21,8 +20,8 @@ export interface Call extends Reader {
   sideReader(timeoutMs: number): Reader;
 }
 
-/** `given` is the tool's arguments. With `guesses`, the call goes ahead on remembered facts. */
-export function beginCall(account: Account, requester: Requester, given?: unknown, guesses?: Guesses): Call {
+/** `given` is the tool's arguments. */
+export function beginCall(account: Account, requester: Requester, given?: unknown): Call {
   const { settings, clock, instance, policy } = account;
   const { signal, progress, principal } = requester;
   const api = account.api.until(signal, principal);
@@ -30,7 +29,7 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     const warnings = new Warnings();
     return createReader(
       source,
-      { metadata: new Metadata(instance, warnings, settings, guesses), policy, warnings },
+      { metadata: new Metadata(instance, warnings, settings), policy, warnings },
       progress,
     );
   };

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { IANAZone } from "luxon";
 import { type Clock, SECOND } from "../core/clock.ts";
-import { Failure, isRefusal, orFailure, startInBackground } from "../core/failure.ts";
+import { Failure, isRefusal, orFailure } from "../core/failure.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Term } from "../servicenow/query/query.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
@@ -9,7 +9,6 @@ import { isSysId, shown } from "../servicenow/row.ts";
 import { Cache } from "./cache.ts";
 import { FilterProbes } from "./filter-probes.ts";
 import { loadMe, type Me } from "./identity.ts";
-import { FactMemory, type Shelf } from "./memory.ts";
 import { type Directory, type Named, resolveName } from "./references.ts";
 import type { Schema } from "./schema.ts";
 import { loadSchema } from "./schema-sources.ts";
@@ -22,14 +21,12 @@ const MAX_NOTES = 200;
 interface InstanceOptions {
   timeZone?: string;
   hiddenFields: ReadonlySet<string>;
-  shelf?: Shelf;
 }
 
 /** What one identity can learn about the instance. Each fact is fetched on first need and kept for a while. */
 export class Instance {
   readonly #cache: Cache;
   readonly #probes: FilterProbes;
-  readonly memory: FactMemory;
   /** Small things that one read leaves for a later one, such as where a page ended. */
   readonly notes = new LRUCache<string, object>({ maxSize: MAX_NOTES, sizeCalculation: () => 1 });
 
@@ -40,7 +37,6 @@ export class Instance {
   ) {
     this.#cache = new Cache(clock);
     this.#probes = new FilterProbes(api, this.#cache);
-    this.memory = new FactMemory(options.shelf);
   }
 
   get origin() {
@@ -98,27 +94,19 @@ export class Instance {
 
   /** Undefined when memberships cannot be read in full. */
   myGroups(): Promise<Named[] | undefined> {
-    const membershipsOf = (id: string) =>
-      orFailure(
-        this.api.list("sys_user_grmember", {
-          query: allOf(where("user", "=", id)),
-          fields: ["user", "group"],
-          limit: MAX_GROUPS,
-        }),
-      );
     return this.#cache.get("my-groups", async () => {
-      // Asking about whoever this account last was saves a round trip, as it nearly always still is.
-      const likelyId = (this.memory.recall("me") as Me | undefined)?.id;
-      const early = likelyId && startInBackground(membershipsOf(likelyId));
       const { id } = await this.me();
-      const page = await (early && id === likelyId ? early : membershipsOf(id));
+      const query = allOf(where("user", "=", id));
+      const page = await orFailure(
+        this.api.list("sys_user_grmember", { query, fields: ["user", "group"], limit: MAX_GROUPS }),
+      );
       if (page instanceof Failure) {
         if (isRefusal(page)) return undefined;
         throw page;
       }
       const rows = page.rows.filter((row) => row.values.user === id && row.values.group);
       if (rows.length !== (page.total ?? page.rows.length)) return undefined;
-      // The instance promises no order, and the same groups in another would count as a change.
+      // The instance promises no order, and a cursor is bound to the query that these groups go into.
       return rows
         .map((row) => ({ id: row.values.group ?? "", name: shown(row, "group") }))
         .sort((a, b) => (a.name + a.id < b.name + b.id ? -1 : 1));

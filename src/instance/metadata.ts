@@ -4,10 +4,8 @@ import { invalid, startInBackground } from "../core/failure.ts";
 import type { TimeZones } from "../core/results.ts";
 import type { Warnings } from "../core/warnings.ts";
 import { mayDifferFrom } from "./clock-changes.ts";
-import type { Guesses } from "./guesses.ts";
 import type { Me } from "./identity.ts";
 import type { Instance } from "./instance.ts";
-import { isStopgap } from "./memory.ts";
 import type { Directory, Named } from "./references.ts";
 import { lacksField, type Schema } from "./schema.ts";
 import { STATE } from "./stock.ts";
@@ -23,7 +21,6 @@ export class Metadata {
     readonly instance: Instance,
     private readonly warnings: Warnings,
     private readonly settings: Pick<Settings, "VALIDATE" | "RESOLVED_STATES" | "TIME_ZONE">,
-    private readonly guesses?: Guesses,
   ) {
     this.#generationAtStart = instance.cacheGeneration;
   }
@@ -34,7 +31,6 @@ export class Metadata {
 
   /** The time by the instance's clock, for a call that has had an answer. Before that, use `currentTime`. */
   now(): number {
-    this.guesses?.noteUseOfTime();
     return this.instance.now();
   }
 
@@ -65,22 +61,22 @@ export class Metadata {
   }
 
   schema(table = "incident"): Promise<Schema> {
-    const schema = this.#schemas.get(table) ?? this.#recalled(`schema:${table}`, this.instance.schema(table));
+    const schema = this.#schemas.get(table) ?? this.instance.schema(table);
     this.#schemas.set(table, schema);
     return schema;
   }
 
   me(): Promise<Me> {
-    return this.#recalled("me", this.instance.me());
+    return this.instance.me();
   }
 
   /** Undefined when memberships cannot be read in full. */
   myGroups(): Promise<Named[] | undefined> {
-    return this.#recalled("my-groups", this.instance.myGroups());
+    return this.instance.myGroups();
   }
 
   resolve(directory: Directory, text: string): Promise<Named> {
-    return this.#recalled(`name:${directory.table}:${text}`, this.instance.resolve(directory, text));
+    return this.instance.resolve(directory, text);
   }
 
   /** The schema as it is now, for when the cached one is about to cause a refusal. */
@@ -90,7 +86,6 @@ export class Metadata {
     const fresh = await this.instance.schema(table, this.#generationAtStart);
     if (fresh.loadError) return held;
     this.#schemas.set(table, Promise.resolve(fresh));
-    await this.instance.memory.keep(`schema:${table}`, fresh);
     return fresh;
   }
 
@@ -120,15 +115,5 @@ export class Metadata {
 
   async timeZones(): Promise<TimeZones> {
     return { stored: "UTC", user: (await this.zone()).name };
-  }
-
-  /** Remembers a fact for later calls. If this call may guess, it gets the remembered one at once. */
-  #recalled<T extends object | undefined>(name: string, fresh: Promise<T>): Promise<T> {
-    const { memory } = this.instance;
-    fresh.then(
-      (fact) => memory.keep(name, isStopgap(fact) ? undefined : fact),
-      () => memory.keep(name, undefined),
-    );
-    return this.guesses?.guess(name, fresh) ?? fresh;
   }
 }

@@ -2,7 +2,6 @@ import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { shorten } from "../core/words.ts";
 import type { Account } from "../features/account.ts";
 import { beginCall, type Call } from "../features/call.ts";
-import type { Guesses } from "../instance/guesses.ts";
 import type { Requester } from "../writes/context.ts";
 import { type Backend, clientOf } from "./backend.ts";
 
@@ -51,13 +50,8 @@ export const readerOf = ({ principal }: Backend, context?: ServerContext): Reque
   progress() {},
 });
 
-export async function callFor(
-  account: Account,
-  requester: Requester,
-  given?: unknown,
-  guesses?: Guesses,
-): Promise<Call> {
-  const call = beginCall(account, requester, given, guesses);
+export async function callFor(account: Account, requester: Requester, given?: unknown): Promise<Call> {
+  const call = beginCall(account, requester, given);
   if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.metadata.schema());
   return call;
 }

@@ -1,7 +1,6 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { Failure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
-import type { Guesses } from "../instance/guesses.ts";
 import { outcomeFirst } from "../output/outcome-first.ts";
 import { openingWith, oversizeWarning } from "../output/oversize.ts";
 import { firstPart } from "../output/parts.ts";
@@ -13,7 +12,6 @@ import { isAllowedIn, type Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
 import { ApprovalNeeded } from "./approvals.ts";
 import type { Backend } from "./backend.ts";
-import { readAhead } from "./read-ahead.ts";
 import { callFor } from "./requester.ts";
 import { concernsViews, failureMeta, viewMeta } from "./view-meta.ts";
 
@@ -100,13 +98,8 @@ export async function runTool(
   let call: Call | undefined;
   let outcome = "ok";
   try {
-    const account = await backend.account();
-    const run = async (asking: Requester, guesses?: Guesses) => {
-      call = await callFor(account, asking, rawArguments, guesses);
-      return resultOf(backend, call, { tool, rawArguments, requester: asking, showsViews });
-    };
-    const hasEffects = tool.effect !== "read" || tool.savesFile;
-    return await (hasEffects ? run(requester) : readAhead(account, requester, run));
+    call = await callFor(await backend.account(), requester, rawArguments);
+    return await resultOf(backend, call, { tool, rawArguments, requester, showsViews });
   } catch (error) {
     outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";
     if (error instanceof ApprovalNeeded) return error.question;
