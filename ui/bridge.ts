@@ -5,13 +5,13 @@ import {
   applyHostStyleVariables,
   type McpUiHostContext,
 } from "@modelcontextprotocol/ext-apps";
-import type { Arguments, ErrorCode, ViewFacts, ViewFailure } from "../src/core/results.ts";
+import type { Arguments, ErrorCode, ViewFailure, ViewMeta } from "../src/core/results.ts";
 import { now, setClock, setClockNoEarlierThan } from "./clock.ts";
 import { language, setLocale } from "./locale.ts";
 
 export interface Answer<Value> {
   value: Value;
-  facts: ViewFacts;
+  facts: ViewMeta;
   given: Arguments;
 }
 
@@ -51,7 +51,7 @@ const factsWithoutMeta = ({ warnings, _warnings }: { warnings?: string[]; _warni
 
 function answerOf<Value>(raw: ToolResult, sent: Arguments): Answer<Value> {
   const result: ToolResult = JSON.parse(JSON.stringify(raw).replace(DIRECTION_OVERRIDES, ""));
-  const facts = result._meta?.["servicenow/view"] as ViewFacts | undefined;
+  const facts = result._meta?.["servicenow/view"] as ViewMeta | undefined;
   const value = result.structuredContent ?? facts?.value;
   if (!result.isError && value)
     return { value: value as Value, facts: facts ?? factsWithoutMeta(value), given: facts?.given ?? sent };

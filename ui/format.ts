@@ -1,4 +1,4 @@
-import type { TimeWindow, TimeZones, ViewFacts } from "../src/core/results.ts";
+import type { TimeWindow, TimeZones, ViewMeta } from "../src/core/results.ts";
 import { now } from "./clock.ts";
 import { locale } from "./locale.ts";
 import { commonWords } from "./words.ts";
@@ -65,11 +65,11 @@ export function spanText(seconds: number): string {
 export const capitalised = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
 
 /** The instance's own label; without metadata, our word for it or the column's name made readable. */
-export function fieldTitle({ fields }: ViewFacts, name: string): string {
+export function fieldTitle({ fields }: ViewMeta, name: string): string {
   const label = fields[name]?.label ?? name;
   if (label !== name) return label;
   return commonWords().fields[name] ?? capitalised(name.replace(/^(sys|u)_|_id$/g, "").replace(/[_.]/g, " "));
 }
 
-export const valueText = (facts: ViewFacts, zones: TimeZones, name: string, value: string, label?: string) =>
+export const valueText = (facts: ViewMeta, zones: TimeZones, name: string, value: string, label?: string) =>
   label ?? (facts.fields[name]?.isTime && STORED_TIME.test(value) ? timeText(value, zones) : value);

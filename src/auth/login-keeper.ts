@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { SECOND } from "../core/clock.ts";
 import { orFailure } from "../core/failure.ts";
 import type { Log } from "../core/log.ts";
@@ -17,7 +17,7 @@ export class LoginKeeper {
   #unsaved: { renewed: SavedLogin; stored: SavedLogin; loggedCode?: string } | undefined;
   #retryTimer: NodeJS.Timeout | undefined;
   /** Keeps a renewal and a retried save apart even when the folder cannot hold a lock. */
-  readonly #oneAtATime = pLimit(1);
+  readonly #oneAtATime = new PQueue({ concurrency: 1 });
 
   constructor(
     private readonly store: TokenStore,
@@ -26,7 +26,7 @@ export class LoginKeeper {
   ) {}
 
   locked<T>(work: (lockFailure?: StorageFailure) => Promise<T>): Promise<T> {
-    return this.#oneAtATime(() => this.store.locked(work));
+    return this.#oneAtATime.add(() => this.store.locked(work));
   }
 
   /** The newest tokens: those in memory, unless another process has since renewed, signed in or signed out. */

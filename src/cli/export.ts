@@ -4,6 +4,7 @@ import { Presets, SingleBar } from "cli-progress";
 import { expandHome } from "../config/parsers.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { callFor, readerOf } from "../mcp/requester.ts";
+import { Output } from "../output/output.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { exportIncidentsTool as tool } from "../tools/export-incidents.ts";
 
@@ -40,6 +41,8 @@ export async function exportToFile(
     call.warnings.add("assumed", warning),
   );
   call.settings = { ...call.settings, EXPORT_DIR: folder };
-  const result = await tool.run(given, call).finally(() => bar.stop());
-  console.log(await tool.render(result, await call.metadata.view(), given, call));
+  const output = new Output();
+  const result = await tool.run(given, call, output).finally(() => bar.stop());
+  const view = await call.metadata.view();
+  console.log(output.text(await tool.render(output.value(result), view, given, output)));
 }

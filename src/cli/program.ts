@@ -6,6 +6,7 @@ import { createBackend } from "../app/wiring.ts";
 import { HOUR, SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
+import { Output } from "../output/output.ts";
 import { HOSTS } from "./hosts.ts";
 import { serveStdio } from "./serve-stdio.ts";
 import { WAYS } from "./sign-in-ways.ts";
@@ -171,6 +172,6 @@ try {
 } catch (error) {
   const { code, message } = error as NodeJS.ErrnoException;
   if (!(error instanceof Failure) && !code) throw error;
-  console.error(error instanceof Failure ? `${code}: ${message}` : message);
+  console.error(new Output().text(error instanceof Failure ? `${code}: ${message}` : message));
   process.exitCode = 1;
 }

@@ -124,6 +124,13 @@ export interface Attachment {
   created_by: string;
 }
 
+/** A result's `_image` is sent as content of its own, and not in the structured form. */
+export interface Image {
+  /** Base64. */
+  data: string;
+  mimeType: string;
+}
+
 export interface FieldChange {
   field: string;
   status: "applied" | "unchanged" | "ignored" | "overridden" | "planned";

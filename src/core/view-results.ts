@@ -6,7 +6,7 @@ export type { ErrorCode, WarningCode };
 
 export type Arguments = Record<string, unknown>;
 
-export interface FieldFacts {
+export interface FieldMeta {
   label: string;
   isTime: boolean;
   /** Labels by stored value, for a field that the call filters by. */
@@ -21,9 +21,9 @@ export interface ListsBehind {
   queries: Record<string, string>[];
 }
 
-export interface ViewFacts {
+export interface ViewMeta {
   /** The fields that the value names, in the instance's words. */
-  fields: Record<string, FieldFacts>;
+  fields: Record<string, FieldMeta>;
   /** Those of an incident that are on its form, in order. */
   form?: string[];
   /** The result's warnings. A view words them from their codes. */

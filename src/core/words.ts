@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { distance } from "fastest-levenshtein";
 
 /** Text as people compare it: case, accents and spacing do not count. */
@@ -21,11 +22,28 @@ export function isSameName(first: string, second: string): boolean {
   );
 }
 
+/** Text from the instance is cut only by output/ and the tools, after it has been cleaned. */
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 
-/** Someone else's words inside one of our sentences. */
-export const quoted = (text: string) => JSON.stringify(shorten(text, 160));
+/** Random, so that no ticket can imitate it. */
+const MARK = `<${randomUUID()}>`;
+const MARKED = new RegExp(`${MARK}(\\d+):(.*?)${MARK}`, "gs");
+
+/**
+ * For someone else's words inside a warning or an error. A long text is marked here, and cut to `length` by
+ * output/, which first has to see all of it.
+ */
+export const abridged = (text: string, length: number) =>
+  text.length > length ? `${MARK}${length}:${text.replaceAll(MARK, "")}${MARK}` : text;
+
+export const cutAbridged = (message: string) =>
+  message.includes(MARK)
+    ? message.replace(MARKED, (_, length, text) => shorten(text, Number(length)))
+    : message;
+
+/** `abridged`, in quotation marks and escaped as in JSON. */
+export const quoted = (text: string) => `"${abridged(JSON.stringify(text).slice(1, -1), 160)}"`;
 
 export const counted = (count: number, noun: string, plural = `${noun}s`) =>
   `${count} ${count === 1 ? noun : plural}`;

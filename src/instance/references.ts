@@ -1,5 +1,5 @@
 import { type ErrorCode, Failure, orFailure } from "../core/failure.ts";
-import { fold, isSameName, nearMiss, quoted, shorten, unique } from "../core/words.ts";
+import { abridged, fold, isSameName, nearMiss, quoted, unique } from "../core/words.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Page } from "../servicenow/page.ts";
 import { allOf, sorted, where } from "../servicenow/query/query.ts";
@@ -171,7 +171,7 @@ export async function findPartial(
 
 function describeCandidates(directory: Directory, rows: Row[]): string {
   const describe = (row: Row) => {
-    const details = directory.details.map((field) => shorten(shown(row, field), 60)).filter(Boolean);
+    const details = directory.details.map((field) => abridged(shown(row, field), 60)).filter(Boolean);
     const name = shown(row, directory.keys[0]);
     const needsId =
       directory.keys.length === 1 &&

@@ -9,11 +9,13 @@ import {
 import { SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
-import { spelledOut } from "../output/quoting.ts";
+import { cutAbridged } from "../core/words.ts";
+import { approvalRequest } from "../output/messages.ts";
+import { Output } from "../output/output.ts";
 import type { Store } from "../store/store.ts";
 
 const VALID_SECONDS = 10 * 60;
-const QUESTION = "approval";
+const REQUEST_KEY = "approval";
 
 /** Ends a call so that the client can ask the person, and call again with the answer. */
 export class ApprovalNeeded extends Error {
@@ -22,51 +24,44 @@ export class ApprovalNeeded extends Error {
   }
 }
 
-interface Ticket {
+interface ApprovalToken {
   subject: string;
   nonce: string;
 }
 
-/** Signed tickets that tie a person's yes to one write. Replicas that share the key honour each other's. */
+/** Signed tokens that tie a person's approval to one write. Replicas that share the key honour each other's. */
 export class Approvals {
   readonly #codec;
 
-  /** `used` remembers which tickets have been spent. */
+  /** `used` remembers which tokens have been spent. */
   constructor(
     private readonly used: Store,
     key: Uint8Array | string = randomBytes(32),
   ) {
-    this.#codec = createRequestStateCodec<Ticket>({ key, ttlSeconds: VALID_SECONDS });
+    this.#codec = createRequestStateCodec<ApprovalToken>({ key, ttlSeconds: VALID_SECONDS });
   }
 
-  /** `binding` is the user, tool and arguments. The summary is bound too, as a name may resolve anew. */
+  /** `binding` is the user, tool and arguments. The summary is bound too, as a name may resolve to another record next time. */
   async require(context: ServerContext, request: { summary: string; binding: unknown[] }): Promise<void> {
-    const subject = fingerprint(...request.binding, request.summary);
+    const subject = fingerprint(...request.binding, cutAbridged(request.summary));
     const state = context.mcpReq.requestState();
-    const ticket =
+    const token =
       typeof state === "string" ? await this.#codec.verify(state, context).catch(() => undefined) : undefined;
-    const answer = inputResponse(context.mcpReq.inputResponses, QUESTION);
-    if (ticket?.subject === subject && answer.kind === "elicit" && (await this.#spend(ticket))) {
+    const answer = inputResponse(context.mcpReq.inputResponses, REQUEST_KEY);
+    if (token?.subject === subject && answer.kind === "elicit" && (await this.#spend(token))) {
       if (answer.action === "accept" && answer.content?.approve === true) return;
       throw new Failure(
         "policy",
         "The person did not approve this write. Do not try it another way; ask them what they want.",
       );
     }
-    const question = inputRequired.elicit({
-      message: spelledOut(request.summary),
-      requestedSchema: {
-        type: "object",
-        properties: { approve: { type: "boolean", title: "Approve" } },
-        required: ["approve"],
-      },
-    });
+    const question = inputRequired.elicit(approvalRequest(new Output(), request.summary));
     const requestState = await this.#codec.mint({ subject, nonce: randomUUID() }, context);
-    throw new ApprovalNeeded(inputRequired({ inputRequests: { [QUESTION]: question }, requestState }));
+    throw new ApprovalNeeded(inputRequired({ inputRequests: { [REQUEST_KEY]: question }, requestState }));
   }
 
-  /** True the first time only. The mark outlasts the ticket, in case the replicas' clocks differ. */
-  async #spend({ nonce }: Ticket): Promise<boolean> {
+  /** True the first time only. Its entry in the store outlasts the token, in case the replicas' clocks differ. */
+  async #spend({ nonce }: ApprovalToken): Promise<boolean> {
     return (await this.used.increment(`approval-${nonce}`, 1, 2 * VALID_SECONDS * SECOND)).count === 1;
   }
 }

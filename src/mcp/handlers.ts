@@ -10,8 +10,8 @@ import {
 import { Failure, failedWith } from "../core/failure.ts";
 import { completeGroup, completeNumber } from "../features/incidents/completions.ts";
 import { getIncident } from "../features/incidents/get.ts";
-import { firstPart } from "../output/parts.ts";
-import { oneLine } from "../output/quoting.ts";
+import { resourceResult } from "../output/messages.ts";
+import { Output } from "../output/output.ts";
 import { withoutHostExtras } from "../tools/host-extras.ts";
 import { TOOLS } from "../tools/index.ts";
 import { incidentText } from "../tools/text/incident.ts";
@@ -27,7 +27,8 @@ export function callTool(
   context: ServerContext,
 ) {
   const tool = TOOLS.find((candidate) => candidate.name === name);
-  if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name}`);
+  if (!tool)
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, new Output().text(`Unknown tool: ${name}`));
   const given = withoutHostExtras(name, sent);
   return runTool(
     backend,
@@ -38,21 +39,27 @@ export function callTool(
   );
 }
 
-export async function incidentAsText(
+/** The SDK would send any error's message as it is, and that of a fault of our own may quote an incident. */
+function asProtocolError(error: unknown): never {
+  const message =
+    error instanceof Failure ? new Output().failure(error) : "The server met a fault of its own.";
+  throw new ProtocolError(ProtocolErrorCode.InternalError, message);
+}
+
+export async function readIncidentResource(
   backend: Backend,
-  uri: URL,
+  resource: { uri: string; mimeType: string },
   identifier: string,
   context: ServerContext,
-): Promise<string> {
+) {
   try {
     const call = await callFor(await backend.account(), readerOf(backend, context));
-    const incident = await getIncident(call, { identifier });
-    return firstPart(await incidentText(incident, await call.metadata.view(), call.metadata), call.metadata);
+    const output = new Output(call.metadata);
+    const [incident, view] = [await getIncident(call, { identifier }), await call.metadata.view()];
+    return resourceResult(output, resource, await incidentText(output.value(incident), view, output));
   } catch (error) {
-    if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(uri.href);
-    throw error instanceof Failure
-      ? new ProtocolError(ProtocolErrorCode.InternalError, oneLine(`${error.code}: ${error.message}`))
-      : error;
+    if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(resource.uri);
+    return asProtocolError(error);
   }
 }
 
@@ -62,8 +69,10 @@ export async function complete(
   kind: "incident" | "group",
   typed: string,
 ): Promise<string[]> {
-  return { incident: completeNumber, group: completeGroup }[kind](
-    await callFor(await backend.account(), readerOf(backend)),
-    typed,
-  );
+  try {
+    const call = await callFor(await backend.account(), readerOf(backend));
+    return new Output().value(await { incident: completeNumber, group: completeGroup }[kind](call, typed));
+  } catch (error) {
+    return asProtocolError(error);
+  }
 }

@@ -1,12 +1,14 @@
 import { completable, type McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { promptResult } from "../output/messages.ts";
+import { Output } from "../output/output.ts";
 import { inQuotes } from "../output/quoting.ts";
 import type { Backend } from "./backend.ts";
 import { complete } from "./handlers.ts";
 
 interface Argument {
   description: string;
-  /** What stands in when it is not given. Without one, the argument is required. */
+  /** The default. Without one, the argument is required. */
   fallback?: string;
   complete(backend: Backend, typed: string): Promise<string[]> | string[];
 }
@@ -117,9 +119,7 @@ export function registerPrompts(server: McpServer, backend: Backend) {
           const value = given[key];
           return [key, inQuotes(typeof value === "string" && value.trim() ? value : fallback)];
         });
-        return {
-          messages: [{ role: "user", content: { type: "text", text: text(Object.fromEntries(filled)) } }],
-        };
+        return promptResult(new Output(), text(Object.fromEntries(filled)));
       },
     );
   }

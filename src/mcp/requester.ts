@@ -2,6 +2,7 @@ import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { shorten } from "../core/words.ts";
 import type { Account } from "../features/account.ts";
 import { beginCall, type Call } from "../features/call.ts";
+import { progressNotification } from "../output/messages.ts";
 import type { Requester } from "../writes/context.ts";
 import { type Backend, clientOf } from "./backend.ts";
 
@@ -30,9 +31,7 @@ export function requesterOf(
       const progressToken = _meta?.progressToken;
       if (progressToken === undefined) return;
       // A client that has gone away is no reason to fail the work.
-      notify({ method: "notifications/progress", params: { progressToken, progress, total } }).catch(
-        () => {},
-      );
+      notify(progressNotification(progressToken, progress, total)).catch(() => {});
     },
     approve: canAsk
       ? async (summary) =>

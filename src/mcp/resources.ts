@@ -1,6 +1,6 @@
 import { type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import type { Backend } from "./backend.ts";
-import { complete, incidentAsText } from "./handlers.ts";
+import { complete, readIncidentResource } from "./handlers.ts";
 
 const ABOUT = {
   title: "Incident",
@@ -13,8 +13,7 @@ export function registerResources(server: McpServer, backend: Backend) {
     list: undefined,
     complete: { number: (typed) => complete(backend, "incident", typed) },
   });
-  server.registerResource("incident", template, ABOUT, async (uri, { number }, context) => {
-    const text = await incidentAsText(backend, uri, String(number), context);
-    return { contents: [{ uri: uri.href, mimeType: ABOUT.mimeType, text }] };
-  });
+  server.registerResource("incident", template, ABOUT, (uri, { number }, context) =>
+    readIncidentResource(backend, { uri: uri.href, mimeType: ABOUT.mimeType }, String(number), context),
+  );
 }

@@ -1,10 +1,8 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { Failure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
-import { outcomeFirst } from "../output/outcome-first.ts";
-import { openingWith, oversizeWarning } from "../output/oversize.ts";
-import { firstPart } from "../output/parts.ts";
-import { lines, oneLine, warningLines } from "../output/quoting.ts";
+import { errorResult, toolResult } from "../output/messages.ts";
+import { Output } from "../output/output.ts";
 import { refusedByPolicy } from "../policy/policy.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { runAssuming } from "../tools/run-assuming.ts";
@@ -34,22 +32,21 @@ function asFailure(error: unknown, backend: Backend, call: Call | undefined): Fa
     : new Failure("unexpected_response", `The server met a fault of its own (${name}). Please report it.`);
 }
 
-function errorResult(
+function failureResult(
   { code, message, details }: Failure,
   tool: Tool,
   call: Call | undefined,
   showsViews: boolean,
 ): CallToolResult {
   const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.mayHaveChanged;
-  const text = oneLine(`${code}: ${message}${isUntouched ? " Nothing was changed." : ""}`);
-  return {
-    isError: true,
-    content: [{ type: "text", text: call ? firstPart(text, call.metadata) : text }],
-    ...(showsViews && { _meta: failureMeta({ code, isUntouched, status: details.status }) }),
-  };
+  return errorResult(
+    new Output(call?.metadata),
+    { code, message: isUntouched ? `${message} Nothing was changed.` : message },
+    showsViews ? failureMeta({ code, isUntouched, status: details.status }) : undefined,
+  );
 }
 
-interface Asked {
+interface ToolRequest {
   tool: Tool;
   rawArguments: unknown;
   requester: Requester;
@@ -59,29 +56,27 @@ interface Asked {
 async function resultOf(
   backend: Backend,
   call: Call,
-  { tool, rawArguments, requester, showsViews }: Asked,
+  { tool, rawArguments, requester, showsViews }: ToolRequest,
 ): Promise<CallToolResult> {
   const { MODE, RESULTS } = backend.surface;
   if (!isAllowedIn(MODE, tool))
     throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
   const given = readArguments(tool, rawArguments, (warning) => call.warnings.add("assumed", warning));
-  const value = await runAssuming(tool, given, call);
-  const rendered = await tool.render(value, await call.metadata.view(), given, call);
-  // A write must not be advised to run again.
-  const narrowing = tool.effect === "read" ? Object.keys(tool.input) : [];
-  const oversize = RESULTS === "both" ? oversizeWarning(value, narrowing) : undefined;
-  const text = firstPart(lines(oversize && warningLines([oversize]), rendered), call.metadata);
-  const images = (tool.images?.(value) ?? []).map((image) => ({ type: "image" as const, ...image }));
-  const result: CallToolResult = {
-    content: [{ type: "text", text }, ...images],
-    ...(RESULTS === "both" && {
-      structuredContent: outcomeFirst(oversize ? openingWith(oversize, value) : value),
-    }),
-    ...(showsViews &&
-      concernsViews(tool) && {
-        _meta: await viewMeta(backend, call, { tool, given, value, requester }),
-      }),
-  };
+  const output = new Output(call.metadata);
+  const whole = await runAssuming(tool, given, call, output);
+  const view = await call.metadata.view();
+  const result = await toolResult(output, {
+    value: whole,
+    render: (value) => tool.render(value, view, given, output),
+    forPrograms: (value) => tool.forPrograms?.(value) ?? value,
+    isStructured: RESULTS === "both",
+    // A write must not be advised to run again.
+    narrowingArguments: tool.effect === "read" ? Object.keys(tool.input) : [],
+    meta:
+      showsViews && concernsViews(tool)
+        ? (value) => viewMeta(backend, call, { tool, given, value, requester })
+        : undefined,
+  });
   if (tool.effect !== "read") await call.writer.succeeded();
   return result;
 }
@@ -109,7 +104,7 @@ export async function runTool(
     const failure = call && tool.effect !== "read" ? await call.writer.failed(cause) : cause;
     if (requester.signal.aborted) throw error;
     outcome = failure.code;
-    return errorResult(failure, tool, call, showsViews);
+    return failureResult(failure, tool, call, showsViews);
   } finally {
     backend.log(outcome === "ok" ? "debug" : "info", "call", {
       tool: tool.name,

@@ -5,7 +5,7 @@ import { callTool } from "./handlers.ts";
 import { registerPrompts } from "./prompts.ts";
 import { registerResources } from "./resources.ts";
 import { toolList } from "./tool-list.ts";
-import { mayShowViews, registerPages, VIEW_EXTENSIONS } from "./views.ts";
+import { mayShowViews, registerViews, VIEW_EXTENSIONS } from "./views.ts";
 
 const INSTRUCTIONS =
   "Works ServiceNow incidents. Give names and labels as the user says them; the tools resolve them or list the candidates. " +
@@ -16,7 +16,7 @@ const INSTRUCTIONS =
 
 const FIXED = { listChanged: false };
 
-/** Cheap, as HTTP makes one for each request: all that lasts is in the backend. */
+/** Over HTTP each request gets a new server, so this must be cheap. Lasting state is in the backend. */
 export function createToolServer(backend: Backend): McpServer {
   const capabilities = { extensions: VIEW_EXTENSIONS };
   const mcp = new McpServer(
@@ -39,6 +39,6 @@ export function createServer(backend: Backend): McpServer {
   mcp.server.registerCapabilities({ prompts: FIXED, resources: FIXED });
   registerPrompts(mcp, backend);
   registerResources(mcp, backend);
-  registerPages(mcp, backend.viewsFolder);
+  registerViews(mcp, backend.viewsFolder);
   return mcp;
 }

@@ -4,7 +4,7 @@ import { once } from "../core/once.ts";
 import { inputSchemaOf } from "../tools/arguments.ts";
 import { TOOLS } from "../tools/index.ts";
 import { annotationsOf, isAllowedIn, type Tool } from "../tools/tool.ts";
-import { pageUri } from "./views.ts";
+import { VIEWS_URI } from "./views.ts";
 
 function definitionOf(tool: Tool) {
   const { name, title, description, listed } = tool;
@@ -20,8 +20,8 @@ const described = once(() => TOOLS.map((tool) => ({ tool, definition: definition
 export const toolList = ({ MODE, RESULTS, FOLLOW_UPS }: Surface, showsViews: boolean) =>
   described()
     .filter(({ tool }) => isAllowedIn(MODE, tool) && (FOLLOW_UPS || !tool.needs))
-    .map(({ tool: { output, page }, definition }) => ({
+    .map(({ tool: { output, hasView }, definition }) => ({
       ...definition,
       ...(RESULTS === "both" && { outputSchema: output }),
-      ...(showsViews && page && { _meta: { ui: { resourceUri: pageUri(page) } } }),
+      ...(showsViews && hasView && { _meta: { ui: { resourceUri: VIEWS_URI } } }),
     })) as unknown as Listing[];

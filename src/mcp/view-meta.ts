@@ -1,12 +1,12 @@
 import { Failure, orFailure } from "../core/failure.ts";
 import type {
   Arguments,
-  FieldFacts,
+  FieldMeta,
   Incident,
   IncidentCount,
   IncidentList,
-  ViewFacts,
   ViewFailure,
+  ViewMeta,
 } from "../core/results.ts";
 import { unique } from "../core/words.ts";
 import { listsBehind } from "../features/reports/lists-behind.ts";
@@ -17,16 +17,16 @@ import type { Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
 import type { Backend } from "./backend.ts";
 
-/** Reads that have no page of their own, and that a view calls. */
+/** Reads that have no view of their own, and that a view calls. */
 const CALLED_BY_VIEWS = ["get_task", "find_similar_incidents", "suggest_routing", "export_incidents"];
 const CHOICE_FILTERS = ["state", "priority", "category"];
 
-export const concernsViews = ({ page, effect, name }: Tool) =>
-  page !== undefined || effect !== "read" || CALLED_BY_VIEWS.includes(name);
+export const concernsViews = ({ hasView, effect, name }: Tool) =>
+  hasView || effect !== "read" || CALLED_BY_VIEWS.includes(name);
 
 export const failureMeta = (failure: ViewFailure) => ({ "servicenow/failure": failure });
 
-function describeField(schema: Schema, name: string, withChoices: boolean): FieldFacts {
+function describeField(schema: Schema, name: string, withChoices: boolean): FieldMeta {
   const { label, kind, choices = [] } = fieldOf(schema, name);
   return {
     label,
@@ -39,7 +39,7 @@ export async function viewMeta(
   { surface, mayWrite = true }: Backend,
   context: Context,
   { tool, given, value, requester }: { tool: Tool; given: Arguments; value: object; requester: Requester },
-): Promise<Record<string, ViewFacts>> {
+): Promise<Record<string, ViewMeta>> {
   const { metadata, policy, warnings } = context;
   const view = await metadata.view();
   const { records = [], group_by = [] } = value as Partial<IncidentList & IncidentCount>;
@@ -62,7 +62,7 @@ export async function viewMeta(
       mayAssign: allows("assigned_to", "full"),
       mayAddNote: allows("work_notes", "full", "notes-only"),
       taskTables: policy.taskTables,
-      scope: tool.page && (await policy.scope())?.map(({ name }) => name),
+      scope: tool.hasView && (await policy.scope())?.map(({ name }) => name),
       lists: "groups" in value ? await listsBehind(context, given, value as IncidentCount) : undefined,
       me: me instanceof Failure ? undefined : me?.id,
       value: surface.RESULTS === "text" ? value : undefined,

@@ -18,8 +18,8 @@ export function oversizeWarning(value: object, readArguments: string[]): string 
   return `The structured result is probably over 25,000 tokens, which some hosts cut or refuse. ${narrower}The setting SERVICENOW_RESULTS=text gives text alone, in parts that fit.`;
 }
 
-/** The warnings move to the front, where they outlast a host's cut. */
-export function openingWith(warning: string, value: object): Record<string, unknown> {
+/** The warnings move to the front, so that they remain if a host cuts the result. */
+export function withFirstWarning(warning: string, value: object): Record<string, unknown> {
   const key = "_warnings" in value ? "_warnings" : "warnings";
   const { [key]: others, ...rest } = value as Record<string, unknown>;
   return { [key]: [warning, ...(Array.isArray(others) ? others : [])], ...rest };

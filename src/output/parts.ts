@@ -1,4 +1,4 @@
-// Text that is too long for one result is held, and read on in parts. Running the call again would not do:
+// Text that is too long for one result is held, and read in parts. Running the call again would not do:
 // a write's old values are gone by then, and a list may have moved.
 import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
@@ -13,10 +13,10 @@ const HELD_MINUTES = 30;
 const MAX_HELD_CHARACTERS = 16_000_000;
 const MAX_HELD_TEXTS = 2000;
 const BOOKMARK = /^rest-([\da-f]{16})-(\d{1,9})$/;
-const WAY_ON = /\nCut here, .* "rest-([\da-f]{16})-(\d+)"\./g;
+const CUT_NOTICE = /\nCut here, .* "rest-([\da-f]{16})-(\d+)"\./g;
 
-/** Each identity has an `instance` of its own, so nobody can read on in another's result. */
-type Owner = Pick<Metadata, "instance" | "now">;
+/** Each identity has an `instance` of its own, so nobody can read the rest of another's result. */
+export type Owner = Pick<Metadata, "instance" | "now">;
 
 const held = new LRUCache<string, { text: string; owner: WeakRef<object>; until: number }>({
   max: MAX_HELD_TEXTS,
@@ -39,21 +39,21 @@ function endOfPart(text: string, start: number, tokens: number): number {
   return lineEnd > (start + end) / 2 ? lineEnd : end;
 }
 
-const wayOn = (id: string, text: string, end: number) =>
+const cutNotice = (id: string, text: string, end: number) =>
   `Cut here, with ${text.length - end} characters to go. For the rest, call get_incident with identifier "rest-${id}-${end}".`;
 
-/** The text if it fits, or else its beginning and the way to the rest. */
+/** The text if it fits, or else its beginning and how to read the rest. */
 export function firstPart(text: string, owner: Owner, tokens = PART_TOKENS): string {
   const end = endOfPart(text, 0, tokens);
   if (end === text.length) return text;
   const id = randomBytes(8).toString("hex");
   hold(id, text, owner);
-  return `${text.slice(0, end)}\n${wayOn(id, text, end)}`;
+  return `${text.slice(0, end)}\n${cutNotice(id, text, end)}`;
 }
 
 /** For a process that ends with its one call, and so cannot be asked for more: each rest is put back in its place. */
 export function withRests(text: string): string {
-  return text.replace(WAY_ON, (line, id: string, start: string) => {
+  return text.replace(CUT_NOTICE, (line, id: string, start: string) => {
     const rest = held.get(id)?.text.slice(Number(start));
     return rest === undefined ? line : withRests(rest);
   });
@@ -62,8 +62,8 @@ export function withRests(text: string): string {
 export const isBookmark = (identifier: string) => BOOKMARK.test(identifier.trim());
 
 export function partAt(bookmark: string, owner: Owner): string {
-  const [, id = "", place] = BOOKMARK.exec(bookmark.trim()) ?? [];
-  const [entry, start] = [held.get(id), Number(place)];
+  const [, id = "", offset] = BOOKMARK.exec(bookmark.trim()) ?? [];
+  const [entry, start] = [held.get(id), Number(offset)];
   if (
     !entry ||
     entry.owner.deref() !== owner.instance ||
@@ -80,5 +80,5 @@ export function partAt(bookmark: string, owner: Owner): string {
   const end = endOfPart(text, start, PART_TOKENS - 200);
   // What follows a cut within a line is people's text, so it must not begin a line of ours.
   const opening = text[start] === "\n" ? "Continued:" : "Continued, within the line that was cut:\n> ";
-  return `${opening}${text.slice(start, end)}\n${end < text.length ? wayOn(id, text, end) : "That is all of it."}`;
+  return `${opening}${text.slice(start, end)}\n${end < text.length ? cutNotice(id, text, end) : "That is all of it."}`;
 }

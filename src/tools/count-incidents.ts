@@ -11,7 +11,7 @@ export const countIncidentsTool = defineTool({
   name: "count_incidents",
   title: "Count incidents",
   effect: "read",
-  page: "charts",
+  hasView: true,
   description:
     "Exact totals, breakdowns, trends and rates, with list_incidents' filters. Use it instead of tallying lists.",
   input: {

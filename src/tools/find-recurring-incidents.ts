@@ -8,6 +8,9 @@ import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, identifier, moment, name } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
 
+/** The length of the stock column. */
+const MAX_TITLE = 160;
+
 function clusterText(cluster: Recurrence, view: View): string {
   const { title, other_titles, count, without_problem, problems, days, trend, incidents } = cluster;
   const details = [
@@ -56,6 +59,15 @@ export const findRecurringIncidentsTool = defineTool({
     limit: z.int().min(1).max(100).optional().describe("Default 10"),
   },
   output: output({ clusters: OBJECTS, warnings: TEXTS }),
-  run: (given, call) => findRecurring(call, given),
+  async run(given, call, output) {
+    const found = await findRecurring(call, given);
+    const cut = (title: string) => output.readable(title, MAX_TITLE);
+    const clusters = found.clusters.map(async (cluster) => ({
+      ...cluster,
+      title: await cut(cluster.title),
+      other_titles: cluster.other_titles && (await Promise.all(cluster.other_titles.map(cut))),
+    }));
+    return { ...found, clusters: await Promise.all(clusters) } as Recurring;
+  },
   render,
 });

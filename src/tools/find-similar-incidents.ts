@@ -2,33 +2,21 @@ import * as z from "zod";
 import type { SimilarIncidents } from "../core/triage-results.ts";
 import { counted } from "../core/words.ts";
 import { findSimilar } from "../features/triage/similar.ts";
-import { readableValues } from "../output/html/readable.ts";
+import type { Output } from "../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { selectionText, type View, valueText, zoneLine } from "../output/values.ts";
-import type { Reader } from "../records/reader.ts";
 import { OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, moment, names, otherWordings } from "./parameters.ts";
-import { rowsOfCutMarkup } from "./text/previews.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_NOTES = 600;
 
-async function readableMatches({ incidents }: Reader, matches: SimilarIncidents["records"]) {
-  const values: Record<string, unknown>[] = matches;
-  const rows = await rowsOfCutMarkup(
-    incidents,
-    matches.map(({ close_notes }, index) => [String(values[index]?.number), close_notes]),
-    ["close_notes"],
-  );
-  return Promise.all(
-    matches.map((match, index) => {
-      const close_notes = rows.get(String(values[index]?.number))?.values.close_notes ?? match.close_notes;
-      return readableValues({ ...match, close_notes }, MAX_NOTES);
-    }),
-  );
+async function withExcerpts(output: Output, found: SimilarIncidents): Promise<SimilarIncidents> {
+  const records = found.records.map((record) => output.readableFields(record, MAX_NOTES));
+  return { ...found, records: await Promise.all(records) };
 }
 
-async function render(found: SimilarIncidents, view: View, _given: unknown, reader: Reader): Promise<string> {
+function render(found: SimilarIncidents, view: View): string {
   const matchText = ({ _matched, _same_ci, ...record }: SimilarIncidents["records"][number]) => {
     const values: Record<string, string | undefined> = record;
     const shown = (field: string, prefix = "") => {
@@ -57,7 +45,7 @@ async function render(found: SimilarIncidents, view: View, _given: unknown, read
       : `${alike > records.length ? `${records.length} of ` : ""}${counted(alike, "similar incident")}, best first; weak matches are left out, and resolution notes are quoted.`;
   return paragraphs(
     lines(headline, selectionText(found), warningLines(found.warnings)),
-    ...(await readableMatches(reader, records)).map(matchText),
+    ...records.map(matchText),
     alike > 0 && zoneLine(view),
   );
 }
@@ -77,6 +65,6 @@ export const findSimilarIncidentsTool = defineTool({
     limit: z.int().min(1).max(20).optional().describe("Default 5, at most 20"),
   },
   output: output({ records: OBJECTS, labels: OBJECT, warnings: TEXTS }),
-  run: (given, call) => findSimilar(call, given),
+  run: async (given, call, output) => withExcerpts(output, await findSimilar(call, given)),
   render,
 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Incident } from "../core/results.ts";
 import { getIncident, PARTS } from "../features/incidents/get.ts";
 import type { Metadata } from "../instance/metadata.ts";
+import type { Output } from "../output/output.ts";
 import { isBookmark, partAt } from "../output/parts.ts";
 import { lines } from "../output/quoting.ts";
 import { INCIDENT } from "./outputs.ts";
@@ -13,18 +14,29 @@ import { defineTool } from "./tool.ts";
 const DEFAULT_PARTS = "No or empty `include` means journal and slas; `fields` alone omits them.";
 
 /** The rest of any tool's result is read here, as every mode has this tool and a new one would lengthen the list. */
-const readOn = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
+const readRest = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
   _text: partAt(bookmark, metadata),
   _labels: {},
   _time_zone: await metadata.timeZones(),
   _warnings: [],
 });
 
+const MAX_HISTORY_VALUE = 300;
+
+async function withHistoryCut(output: Output, incident: Incident): Promise<Incident> {
+  const changes = incident._history?.map(async (change) => ({
+    ...change,
+    from: await output.readable(change.from, MAX_HISTORY_VALUE),
+    to: await output.readable(change.to, MAX_HISTORY_VALUE),
+  }));
+  return changes ? { ...incident, _history: await Promise.all(changes) } : incident;
+}
+
 export const getIncidentTool = defineTool({
   name: "get_incident",
   title: "Read an incident",
   effect: "read",
-  page: "incidents",
+  hasView: true,
   description:
     "Read one incident with its comments, work notes and SLAs: to catch up, or for a timeline. To find one, use list_incidents.",
   input: {
@@ -46,12 +58,14 @@ export const getIncidentTool = defineTool({
       .describe("`customer` leaves out all that is internal: use it to draft for the caller"),
   },
   output: INCIDENT,
-  run: (given, call) =>
-    isBookmark(given.identifier) ? readOn(call.metadata, given.identifier) : getIncident(call, given),
-  render: async (value, view, { fields, include, audience }, { metadata }) =>
+  run: async (given, call, output) =>
+    isBookmark(given.identifier)
+      ? readRest(call.metadata, given.identifier)
+      : withHistoryCut(output, await getIncident(call, given)),
+  render: async (value, view, { fields, include, audience }, output) =>
     storedText(value, "_text") ||
     lines(
-      await incidentText(value, view, metadata, fields !== undefined),
+      await incidentText(value, view, output, fields !== undefined),
       !include && !fields && audience !== "customer" && DEFAULT_PARTS,
     ),
 });

@@ -12,5 +12,5 @@ export const getTaskTool = defineTool({
   input: { identifier: incident, until: moment().describe("For older notes") },
   output: INCIDENT,
   run: (given, call) => getTask(call, given),
-  render: (value, view, _given, { metadata }) => incidentText(value, view, metadata),
+  render: (value, view, _given, output) => incidentText(value, view, output),
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { listIncidents } from "../features/incidents/list.ts";
+import { withNotesCut } from "../output/notes.ts";
 import { COUNT, COUNT_OR_NULL, OBJECT, OBJECTS, output, TEXT, TEXT_OR_NULL, TEXTS } from "./outputs.ts";
 import { filters, name, names, path } from "./parameters.ts";
 import { listText } from "./text/list.ts";
@@ -9,7 +10,7 @@ export const listIncidentsTool = defineTool({
   name: "list_incidents",
   title: "List incidents",
   effect: "read",
-  page: "incidents",
+  hasView: true,
   description:
     "Find incidents, one page a call. Filters combine by AND and take names and labels. For one incident use get_incident; for totals, count_incidents.",
   input: {
@@ -38,6 +39,9 @@ export const listIncidentsTool = defineTool({
     url: TEXT,
     warnings: TEXTS,
   }),
-  run: (given, call) => listIncidents(call, given),
+  async run(given, call, output) {
+    const list = await listIncidents(call, given);
+    return { ...list, records: await withNotesCut(output, list.records, call.warnings) };
+  },
   render: listText,
 });

@@ -1,15 +1,16 @@
 import * as z from "zod";
-import { counted, shorten } from "../core/words.ts";
+import { counted } from "../core/words.ts";
 import { EXTRAS, type Kind, lookUpReferences, type Reference } from "../features/directory/lookup.ts";
 import { DIRECTORIES, inactiveHint } from "../instance/references.ts";
 import { inQuotes, label, lines, warningLines } from "../output/quoting.ts";
 import { localTime, type View, zoneLine } from "../output/values.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
-import { aroundReferenceText } from "./text/related.ts";
+import { referenceRelationsText } from "./text/related.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_DETAIL = 400;
+const TASK_KINDS = ["problem", "change"];
 /** Less than this would match almost anything. */
 const FEWEST_LETTERS = 3;
 
@@ -18,8 +19,7 @@ const nextTry = (text: string) =>
 
 function referenceText(view: View, reference: Reference, isNamesake: boolean): string {
   const details = Object.entries(reference.details).map(
-    ([field, value]) =>
-      `${field}: ${field.endsWith("_date") ? localTime(view, value) : label(shorten(value, MAX_DETAIL))}`,
+    ([field, value]) => `${field}: ${field.endsWith("_date") ? localTime(view, value) : label(value)}`,
   );
   const marks = [
     !reference.exact && "partial match",
@@ -34,7 +34,7 @@ function referenceText(view: View, reference: Reference, isNamesake: boolean): s
     people("on call now, first to call first", reference.on_call, inQuotes),
     people("members", reference.members),
     people("groups", reference.groups),
-    aroundReferenceText(view, reference),
+    referenceRelationsText(view, reference),
   );
 }
 
@@ -60,8 +60,15 @@ export const lookupReferencesTool = defineTool({
   },
   output: output({ kind: TEXT, records: OBJECTS, warnings: TEXTS }),
   run: (given, call) => lookUpReferences(call, given),
-  render: ({ kind, records, searched, time_zone, warnings }, view, { text }) =>
-    lines(
+  async render({ kind, records: stored, searched, time_zone, warnings }, view, { text }, output) {
+    const records = await Promise.all(
+      stored.map(async (record) => ({
+        ...record,
+        details: await output.readableFields(record.details, MAX_DETAIL),
+      })),
+    );
+    const isCut = records.some(({ details }) => Object.values(details).some((value) => value.endsWith("…")));
+    return lines(
       records.length > 0
         ? `${counted(records.length, DIRECTORIES[kind].noun)}.`
         : `No ${DIRECTORIES[kind].noun} that this account can read matches.${searched ? ` Searched: ${searched.join(", ")}. ${nextTry(text)}${inactiveHint(DIRECTORIES[kind])}` : ""}`,
@@ -69,7 +76,9 @@ export const lookupReferencesTool = defineTool({
       ...records.map((record) =>
         referenceText(view, record, records.filter((other) => other.name === record.name).length > 1),
       ),
+      isCut && `Text ending in … is cut${TASK_KINDS.includes(kind) ? "; get_task has all of it" : ""}.`,
       time_zone && zoneLine(view),
       records.length === 1 && records[0]?.url,
-    ),
+    );
+  },
 });

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { counted } from "../core/words.ts";
-import { imageOf, readAttachment } from "../features/attachments/read.ts";
+import { readAttachment } from "../features/attachments/read.ts";
+import { fileTextPresenter } from "../output/file-text.ts";
 import { blockQuote, lines, warningLines } from "../output/quoting.ts";
 import { zoneLine } from "../output/values.ts";
 import { COUNT, COUNT_OR_NULL, OBJECT, output, TEXT, TEXTS } from "./outputs.ts";
@@ -40,7 +41,7 @@ export const readAttachmentTool = defineTool({
       url: TEXT,
     },
   ),
-  run: (given, call) => readAttachment(call, given),
+  run: (given, call, output) => readAttachment(call, given, fileTextPresenter(output)),
   render: ({ attachment, text, offset, next_offset, matches, part = 1, parts, url, warnings }, view) =>
     lines(
       `${attachmentText(view, attachment)}. ${zoneLine(view)}`,
@@ -50,8 +51,4 @@ export const readAttachmentTool = defineTool({
       text !== undefined &&
         `Bytes ${offset} to ${next_offset ?? "the end"}${matchCount(matches)}${next_offset ? `; for more, offset ${next_offset}` : ""}${matches === 0 ? "." : `:\n${blockQuote(text)}`}`,
     ),
-  images(page) {
-    const image = imageOf.get(page);
-    return image ? [image] : [];
-  },
 });

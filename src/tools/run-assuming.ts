@@ -1,4 +1,5 @@
 import type { Call } from "../features/call.ts";
+import type { Output } from "../output/output.ts";
 import { ShortenedNumber } from "../records/not-found.ts";
 import type { Tool } from "./tool.ts";
 
@@ -6,13 +7,18 @@ import type { Tool } from "./tool.ts";
 const NAMING = ["identifier", "parent"];
 
 /** Runs a tool. A read of a shortened number is run again on the one record that fits; a write never is. */
-export async function runAssuming(tool: Tool, given: Record<string, unknown>, call: Call): Promise<object> {
+export async function runAssuming(
+  tool: Tool,
+  given: Record<string, unknown>,
+  call: Call,
+  output: Output,
+): Promise<object> {
   try {
-    return await tool.run(given, call);
+    return await tool.run(given, call, output);
   } catch (miss) {
     const name = NAMING.find((candidate) => candidate in given);
     if (!(miss instanceof ShortenedNumber) || tool.effect !== "read" || !name) throw miss;
     call.warnings.addFirst("assumed", `${miss.typed} was taken as ${miss.meant}.`);
-    return tool.run({ ...given, [name]: miss.meant }, call);
+    return tool.run({ ...given, [name]: miss.meant }, call, output);
   }
 }

@@ -1,16 +1,36 @@
 import * as z from "zod";
-import { counted } from "../core/words.ts";
+import type { Warnings } from "../core/warnings.ts";
+import { counted, shorten } from "../core/words.ts";
 import type { Article } from "../features/knowledge/article.ts";
 import { MAX_ARTICLES, searchKnowledge } from "../features/knowledge/knowledge.ts";
-import { uncutMarkdown } from "../features/knowledge/read.ts";
+import { articleMarkdown, articleSnippet } from "../output/articles.ts";
+import type { Output } from "../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
 
-function articleText(article: Article): string {
-  const { number, title, snippet, updated_on, url } = article;
-  const body = uncutMarkdown.get(article) ?? snippet;
+/** The structured result stops here. The text goes on, in parts. */
+const MAX_MARKDOWN = 40_000;
+
+type ConvertedArticle = Omit<Article, "html"> & { snippet?: string; markdown?: string };
+
+async function withSnippet(output: Output, { html, ...article }: Article): Promise<ConvertedArticle> {
+  return { ...article, snippet: await articleSnippet(output, html) };
+}
+
+async function withMarkdown(warnings: Warnings, { html, ...article }: Article): Promise<ConvertedArticle> {
+  const markdown = await articleMarkdown(html, warnings);
+  if (markdown.length > MAX_MARKDOWN)
+    warnings.add(
+      "incomplete",
+      "The article is too long for `markdown`, which is cut; the text result and the link have the rest.",
+    );
+  return { ...article, markdown };
+}
+
+function articleText({ number, title, snippet, markdown, updated_on, url }: ConvertedArticle): string {
+  const body = markdown ?? snippet;
   return lines(
     `${label(number)} ${inQuotes(title)}${updated_on ? `, updated ${label(updated_on.slice(0, 10))}` : ""}`,
     body && blockQuote(body),
@@ -30,7 +50,19 @@ export const searchKnowledgeTool = defineTool({
     limit: z.int().min(1).max(MAX_ARTICLES).optional().describe("Default 5, at most 20"),
   },
   output: output({ articles: OBJECTS, warnings: TEXTS }),
-  run: (given, call) => searchKnowledge(call, given),
+  async run(given, call, output) {
+    const { articles, warnings } = await searchKnowledge(call, given);
+    const converted = articles.map((article) =>
+      given.number ? withMarkdown(call.warnings, article) : withSnippet(output, article),
+    );
+    return { articles: await Promise.all(converted), warnings };
+  },
+  forPrograms: ({ articles, warnings }) => ({
+    articles: articles.map((article) =>
+      article.markdown ? { ...article, markdown: shorten(article.markdown, MAX_MARKDOWN) } : article,
+    ),
+    warnings,
+  }),
   render({ articles, warnings }, _view, { number }) {
     const headline =
       articles.length > 0

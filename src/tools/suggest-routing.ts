@@ -7,6 +7,8 @@ import { OBJECT, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, otherWordings } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
 
+const MAX_TITLE = 60;
+
 const suggestionText = ({ label: name, share, confident, examples }: Suggestion) =>
   `${label(name)} ${Math.round(share * 100)}%, ${confident ? "confident" : "unsure"} (${examples.map(label).join(", ")})`;
 
@@ -38,6 +40,13 @@ export const suggestRoutingTool = defineTool({
     also: otherWordings,
   },
   output: output({ suggestions: OBJECT, warnings: TEXTS }),
-  run: (given, call) => suggestRouting(call, given),
+  async run(given, call, output) {
+    const { outage, problem, ...routing } = await suggestRouting(call, given);
+    return {
+      ...routing,
+      outage: outage && (await output.readableFields(outage, MAX_TITLE)),
+      problem: problem && (await output.readableFields(problem, MAX_TITLE)),
+    } as Routing;
+  },
   render,
 });

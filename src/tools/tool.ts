@@ -1,21 +1,12 @@
 import type * as z from "zod";
 import type { Mode } from "../config/schema.ts";
 import type { Call } from "../features/call.ts";
+import type { Output } from "../output/output.ts";
 import type { View } from "../output/values.ts";
-import type { Reader } from "../records/reader.ts";
 import type { OutputSchema } from "./outputs.ts";
 
 /** Decides a tool's hints, and the modes in which it exists. */
 export type Effect = "read" | "note" | "add" | "change";
-
-/** The views that can show a result. */
-export type Page = "incidents" | "charts";
-
-export interface Image {
-  /** Base64. */
-  data: string;
-  mimeType: string;
-}
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends object = object> {
   name: string;
@@ -30,18 +21,22 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
   /** The arguments that tools/list shows, where not all are worth their tokens. The rest are accepted. */
   listed?: string[];
   output: OutputSchema;
-  /** What shows the result in a host that has views. */
-  page?: Page;
-  run(given: z.output<z.ZodObject<Shape>>, call: Call): Promise<Value>;
-  /** The text may be of any length: what does not fit in one result is held, to be read in parts. */
+  /** A host that has views shows the result in one. */
+  hasView?: true;
+  /** Features return whole texts. A tool that gives only excerpts makes them with `output`. */
+  run(given: z.output<z.ZodObject<Shape>>, call: Call, output: Output): Promise<Value>;
+  /**
+   * Gets the value after it has been cleaned. The text may be of any length: what does not fit in one result is
+   * held, to be read in parts.
+   */
   render(
     value: Value,
     view: View,
     given: z.output<z.ZodObject<Shape>>,
-    reader: Reader,
+    output: Output,
   ): string | Promise<string>;
-  /** Images travel beside the text and the structured result. */
-  images?(value: Value): Image[];
+  /** Where the structured result must be shorter than the text. It too gets the cleaned value. */
+  forPrograms?(value: Value): Value;
 }
 
 export const defineTool = <Shape extends z.ZodRawShape, Value extends object>(tool: Tool<Shape, Value>) =>

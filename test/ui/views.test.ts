@@ -24,10 +24,10 @@ test("views change nothing for a host without them, and add nothing that the mod
   assert.ok(_meta["servicenow/view"]);
 });
 
-test("each page is under 500 KB", async () => {
+test("the page is under 500 KB", async () => {
   const { client, tools } = await openDesk({ capabilities: VIEW_CAPABILITIES });
   const uris = new Set(tools.flatMap(({ _meta }) => _meta?.ui.resourceUri ?? []));
-  assert.equal(uris.size, 2);
+  assert.equal(uris.size, 1);
   for (const uri of uris) {
     const [{ text }] = (await client.readResource({ uri })).contents;
     assert.ok(Buffer.byteLength(text) < 500_000, uri);

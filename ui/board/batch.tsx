@@ -1,5 +1,5 @@
 // Assigning or noting several incidents at once. Nothing is sent before its preview has been shown.
-import type { BulkResult, BulkRun, TimeZones, ViewFacts } from "../../src/core/results.ts";
+import type { BulkResult, BulkRun, TimeZones, ViewMeta } from "../../src/core/results.ts";
 import type { Answer } from "../bridge.ts";
 import { changeText, isNote } from "../parts/changes.ts";
 import { Action } from "../parts/controls.tsx";
@@ -16,7 +16,7 @@ interface Props {
   screen: ListScreen;
 }
 
-function resultLines(facts: ViewFacts, zones: TimeZones, result: BulkResult): string[] {
+function resultLines(facts: ViewMeta, zones: TimeZones, result: BulkResult): string[] {
   const words = boardWords();
   const { status, changes = [], children, warnings = [] } = result;
   const isPlanned = status === "planned";

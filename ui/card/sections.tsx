@@ -1,6 +1,6 @@
 // The parts of a card that list SLAs and other records.
 import type { ComponentChildren } from "preact";
-import type { Brief, Impact, Incident, Sla, TimeZones, ViewFacts } from "../../src/core/results.ts";
+import type { Brief, Impact, Incident, Sla, TimeZones, ViewMeta } from "../../src/core/results.ts";
 import type { Answer } from "../bridge.ts";
 import { fieldTitle, numberText, timeText } from "../format.ts";
 import { type Parent, RecordLink } from "../parts/controls.tsx";
@@ -16,7 +16,7 @@ interface Props {
 const WITHHOLDING = ["hidden_rows", "hidden_by_policy", "unreadable", "incomplete"];
 
 /** An empty part means that there is none only if nothing was withheld from the read. */
-const None = ({ facts }: { facts: ViewFacts }) => {
+const None = ({ facts }: { facts: ViewMeta }) => {
   const mayBeSome = facts.warnings.some(({ code }) => !code || WITHHOLDING.includes(code));
   return <Empty>{mayBeSome ? commonWords().noneReadable : commonWords().none}</Empty>;
 };
@@ -82,7 +82,7 @@ interface BriefProps {
   brief: Brief;
   /** Undefined for a task of unknown class. */
   table?: string;
-  facts: ViewFacts;
+  facts: ViewMeta;
   place: string;
 }
 

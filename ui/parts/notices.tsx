@@ -1,9 +1,9 @@
-import type { ViewFacts } from "../../src/core/results.ts";
+import type { ViewMeta } from "../../src/core/results.ts";
 import { followLink } from "../state/navigation.ts";
 import { current, type Notice, state } from "../state/state.ts";
 import { commonWords, warningWords } from "../words.ts";
 
-type Caveats = ViewFacts["warnings"];
+type Caveats = ViewMeta["warnings"];
 
 /** What the model was told, folded away: it names tools and tables, and is in English. */
 export const Details = ({ lines }: { lines: string[] }) =>

@@ -1,5 +1,5 @@
 // All that the views remember. An action changes it and calls `changed`, and the page is drawn from it alone.
-import type { ViewFacts } from "../../src/core/results.ts";
+import type { ViewMeta } from "../../src/core/results.ts";
 import { asFailure, type CallFailure } from "../bridge.ts";
 import { commonWords, failureWords } from "../words.ts";
 import type { Screen } from "./screens.ts";
@@ -8,7 +8,7 @@ export interface Notice {
   tone: "success" | "warning" | "error";
   /** A function, so that it follows the locale. */
   text(): string;
-  warnings?: ViewFacts["warnings"];
+  warnings?: ViewMeta["warnings"];
   /** What the model would have been told. */
   details?: string;
   link?: { url: string; label(): string };

@@ -1,5 +1,5 @@
 // What every write from a view has in common.
-import type { Incident, ViewFacts } from "../../src/core/results.ts";
+import type { Incident, ViewMeta } from "../../src/core/results.ts";
 import { asFailure, type CallFailure, mayCallTools } from "../bridge.ts";
 import { commonWords } from "../words.ts";
 import { readAgain } from "./reads.ts";
@@ -29,7 +29,7 @@ export function offerWritesAgain() {
   changed("title");
 }
 
-export function permissions({ mayAssign, mayAddNote }: ViewFacts, incident?: Incident) {
+export function permissions({ mayAssign, mayAddNote }: ViewMeta, incident?: Incident) {
   const mayWrite = mayCallTools() && !areWritesRefused(incident);
   return { mayAssign: mayWrite && mayAssign, mayAddNote: mayWrite && mayAddNote };
 }

@@ -6,17 +6,15 @@ import type { Reader } from "../../records/reader.ts";
 import type { Content, Wanted } from "./content.ts";
 import { Unreadable } from "./limits.ts";
 import { attachmentsOf } from "./list.ts";
+import type { TextPresenter } from "./passage.ts";
 
-export interface AttachmentPage extends Omit<Content, "image"> {
+export interface AttachmentContent extends Content {
   attachment: Attachment;
   /** Where a person can open the file. */
   url: string;
   time_zone: TimeZones;
   warnings: string[];
 }
-
-/** Images travel as content of their own, beside the result. */
-export const imageOf = new WeakMap<AttachmentPage, { data: string; mimeType: string }>();
 
 function choose(files: Attachment[], wanted: string): Attachment {
   const exact = files.filter(
@@ -41,7 +39,8 @@ function choose(files: Attachment[], wanted: string): Attachment {
 export async function readAttachment(
   { metadata, incidents, lookups, warnings }: Reader,
   given: { identifier: string; attachment: string } & Wanted,
-): Promise<AttachmentPage> {
+  presenter: TextPresenter,
+): Promise<AttachmentContent> {
   metadata.prefetch();
   const incident = await incidents.locate(parseIdentifier(given.identifier, metadata.origin), []);
   const attachment = choose(await attachmentsOf(lookups, incident), given.attachment);
@@ -49,16 +48,14 @@ export async function readAttachment(
   const download = (start: number, end: number) => lookups.download(attachment, start, end);
   const { readContent } = await import("./content.ts");
   try {
-    const { image, ...content } = await readContent(attachment, download, given, warnings);
-    const page = {
+    const content = await readContent(attachment, download, { ...given, warnings, presenter });
+    return {
       attachment,
       url,
       ...content,
       time_zone: await metadata.timeZones(),
       warnings: warnings.messages,
     };
-    if (image) imageOf.set(page, image);
-    return page;
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     const { file_name, content_type, size_bytes } = attachment;

@@ -18,7 +18,7 @@ const MAX_WAIT_SECONDS = 30;
 const queue = new PQueue({ concurrency: 1 });
 
 /** Work that holds a whole file runs one at a time, so that the memory limit holds for the process. */
-export function inTurn<T>(work: () => Promise<T>): Promise<T> {
+export function withWorkerSlot<T>(work: () => Promise<T>): Promise<T> {
   const waiting = new AbortController();
   const busy = new Failure(
     "rate_limited",
@@ -32,7 +32,7 @@ export function inTurn<T>(work: () => Promise<T>): Promise<T> {
   return queue.add(begin, { signal: waiting.signal });
 }
 
-/** Opens a file in a thread of its own, which is ended at a limit. Call it inside `inTurn`. */
+/** Opens a file in a thread of its own, which is ended at a limit. Call it inside `withWorkerSlot`. */
 export async function runWorker(job: Job, limits = LIMITS): Promise<Outcome> {
   const memoryBefore = process.memoryUsage.rss();
   const worker = new Worker(WORKER, {

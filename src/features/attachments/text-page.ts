@@ -9,7 +9,7 @@ import {
   lineFeedIn,
   UTF8,
 } from "./encoding.ts";
-import { fitsInResult } from "./token-limit.ts";
+import { CONTEXT_LENGTH, type TextPresenter } from "./passage.ts";
 
 const PAGE_BYTES = 16_000;
 
@@ -19,6 +19,11 @@ export interface TextSource {
   slice(start: number, end: number): Promise<Buffer>;
   /** Undefined where nothing declares it. */
   encoding: string | undefined;
+}
+
+export interface TextReading {
+  warnings: Warnings;
+  presenter: TextPresenter;
 }
 
 export interface TextPage {
@@ -46,24 +51,30 @@ function characterStart(bytes: Buffer, from: number, encoding: string, textStart
 }
 
 /** A page begins and ends between characters, so that following the offsets loses none. */
-export async function readPage(source: TextSource, start: number, warnings: Warnings): Promise<TextPage> {
-  // The bytes just before the page show whether it starts inside a character. They begin on a code unit.
-  const base = Math.max(0, start - LONGEST_CHARACTER - (start % LONGEST_CHARACTER));
-  const bytes = await source.slice(base, Math.min(source.size, start + PAGE_BYTES + 2 * LONGEST_CHARACTER));
+export async function readPage(
+  source: TextSource,
+  start: number,
+  { warnings, presenter }: TextReading,
+): Promise<TextPage> {
+  // The context before the page also shows whether it starts inside a character. It begins on a code unit.
+  const base = Math.max(0, start - CONTEXT_LENGTH - (start % LONGEST_CHARACTER));
+  const bytes = await source.slice(base, Math.min(source.size, start + PAGE_BYTES + CONTEXT_LENGTH));
   const from = start - base;
   const sample = bytes.subarray(
-    base === 0 ? 0 : characterStart(bytes, 0, UTF8),
+    start === 0 ? 0 : characterStart(bytes, from, UTF8),
     characterStart(bytes, from + PAGE_BYTES, UTF8),
   );
   const encoding = source.encoding ?? (isMostlyUtf8(sample) ? UTF8 : guessEncoding(sample));
   const isUnicode = encoding === UTF8 || lineFeedIn(encoding).length > 1;
   const first = start > 0 && isUnicode ? characterStart(bytes, from, encoding) : from;
+  const before = decode(bytes.subarray(0, first), encoding);
 
-  for (let length = PAGE_BYTES; ; length = Math.floor(length * 0.75)) {
+  for (let length = PAGE_BYTES; ; length = Math.floor(length * 0.85)) {
     const end = characterStart(bytes, from + length, encoding, first);
-    const text = decode(bytes.subarray(first, end), encoding, start === 0);
-    assertIsText(text);
-    if (!(await fitsInResult(text))) continue;
+    const decoded = decode(bytes.subarray(first, end), encoding, start === 0);
+    assertIsText(decoded);
+    const text = presenter.page({ before, text: decoded, after: decode(bytes.subarray(end), encoding) });
+    if (!presenter.fits(text)) continue;
     if (!source.encoding && encoding !== UTF8) warnings.add("assumed", guessWarning(encoding));
     if (text.includes("\ufffd"))
       warnings.add("unreadable", `Bytes that are not ${encoding} are shown as \ufffd.`);

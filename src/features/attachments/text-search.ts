@@ -1,6 +1,4 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import type { Warnings } from "../../core/warnings.ts";
-import { shorten } from "../../core/words.ts";
 import {
   assertIsText,
   decode,
@@ -11,15 +9,14 @@ import {
   UTF8,
 } from "./encoding.ts";
 import { MB } from "./limits.ts";
-import type { TextPage, TextSource } from "./text-page.ts";
-import { fitsInResult } from "./token-limit.ts";
+import { CONTEXT_LENGTH } from "./passage.ts";
+import type { TextPage, TextReading, TextSource } from "./text-page.ts";
 
 /** One call searches this much, and `next_offset` leads on. */
 const WINDOW_BYTES = 100 * MB;
 const BLOCK_BYTES = 16_000;
 const MAX_MATCHES = 50;
 const CONTEXT_LINES = 2;
-const LINE_LENGTH = 300;
 
 /** Finds the lines of a text without decoding it. */
 class Lines {
@@ -62,19 +59,12 @@ class Lines {
   }
 }
 
-/** A long line is cut to the stretch around its match. */
-function excerpt(line: string, matchIndex: number): string {
-  const from = line.length > LINE_LENGTH ? Math.max(0, matchIndex - LINE_LENGTH / 3) : 0;
-  const rest = line.slice(from).replace(/^[\udc00-\udfff]/, "");
-  return `${from > 0 ? "…" : ""}${shorten(rest, LINE_LENGTH)}`;
-}
-
 /** Prints as `grep --byte-offset --context=2 --ignore-case --fixed-strings` does. */
 export async function searchText(
   source: TextSource,
   start: number,
   wanted: string,
-  warnings: Warnings,
+  { warnings, presenter }: TextReading,
 ): Promise<TextPage & { matches: number }> {
   const lineFeed = lineFeedIn(source.encoding ?? UTF8);
   const base = start - (start % lineFeed.length);
@@ -107,10 +97,13 @@ export async function searchText(
   if (guessed) warnings.add("assumed", guessWarning(guessed));
 
   const print = (line: number, index: number, shown: number[]) => {
-    const text = textOf(line, lines.after(line)).replace(/\r?\n$/, "");
+    const next = lines.after(line);
+    const [text = "", lineEnd = ""] = textOf(line, next).split(/(\r?\n$)/);
+    const before = textOf(Math.max(0, line - CONTEXT_LENGTH), line);
+    const after = lineEnd + textOf(next, next + CONTEXT_LENGTH);
     const matchIndex = text.search(pattern);
     const gap = index > 0 && shown[index - 1] !== lines.before(line) ? "--\n" : "";
-    return `${gap}${base + line}${matchIndex < 0 ? "-" : ":"}${excerpt(text, matchIndex)}`;
+    return `${gap}${base + line}${matchIndex < 0 ? "-" : ":"}${presenter.line({ before, text, after }, matchIndex)}`;
   };
   for (let matches = Math.min(found.length, MAX_MATCHES); ; matches = Math.floor(matches * 0.75)) {
     const next = found[matches] ?? end;
@@ -119,7 +112,7 @@ export async function searchText(
       .filter((line) => line < next)
       .map(print)
       .join("\n");
-    if (matches <= 1 || (await fitsInResult(text)))
+    if (matches <= 1 || presenter.fits(text))
       return { text, matches, offset: base, next_offset: base + next < source.size ? base + next : null };
   }
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 
@@ -8,6 +9,11 @@ const BINARY =
   /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|ico|zip|t?gz|7z|rar|docx|xls[xm]|pptx|od[tsp]|mp[34]|mov|wav|evtx|pcap(ng)?)$/i;
 /** Formats whose programs also open text, but not base64. */
 const BINARY_OR_TEXT = /\.(doc|xls|ppt|msg|eml|rtf|svg)$/i;
+
+const TEXT_TYPE = /^(text|message)\/|[/+](json|xml|yaml|pdf|rtf)$/;
+/** No text is one of these, whatever its name: `.ts` is also a video format. */
+const MEDIA_TYPE = /^(audio|video|image(?!\/svg))\//;
+const TELLING_SIGNATURE = /^image\/|\/pdf$/;
 
 /** Node's decoder skips what it does not know, so the bytes are encoded again and compared. */
 function decoded(base64: string): Buffer | undefined {
@@ -33,9 +39,21 @@ export function bytesOfText(fileName: string, text: string): Buffer {
     BINARY.test(fileName) ||
     (/\.pdf$/i.test(fileName) && !text.trimStart().startsWith("%PDF-")) ||
     (BINARY_OR_TEXT.test(fileName) && looksEncoded());
-  if (wouldNotOpen)
+  if (text && wouldNotOpen)
     throw invalid(
       `\`text\` is stored as it is, so ${quoted(fileName)} would not open. Give the file's bytes in \`base64\`, or name it .txt.`,
     );
   return Buffer.from(text);
+}
+
+/** A picture or a PDF is known by its content. For the rest the name says more: by content, a docx may be just a zip. */
+export async function contentTypeOf(fileName: string, content: Buffer, wasText: boolean): Promise<string> {
+  const byName = (await import("mime")).default.getType(fileName) ?? undefined;
+  if (wasText) return byName && TEXT_TYPE.test(byName) ? byName : "text/plain";
+  // Some signatures are a few letters: a note that begins "BMC" is no bitmap.
+  if (isUtf8(content) && !content.includes(0) && !content.subarray(0, 5).equals(Buffer.from("%PDF-")))
+    return byName && !MEDIA_TYPE.test(byName) ? byName : "text/plain";
+  const bySignature = (await (await import("file-type")).fileTypeFromBuffer(content))?.mime;
+  const isTelling = bySignature && (TELLING_SIGNATURE.test(bySignature) || !byName);
+  return isTelling ? bySignature : (byName ?? "application/octet-stream");
 }

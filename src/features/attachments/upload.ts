@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { invalid } from "../../core/failure.ts";
-import { shorten } from "../../core/words.ts";
+import { abridged } from "../../core/words.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import type { Call } from "../call.ts";
 import { presentOutlook } from "../incidents/present-write.ts";
 import { toAttachment } from "./list.ts";
-import { bytesOfBase64, bytesOfText } from "./upload-content.ts";
+import { bytesOfBase64, bytesOfText, contentTypeOf } from "./upload-content.ts";
 import { readUpload } from "./upload-source.ts";
 
 const MAX_NAME = 100;
@@ -26,9 +26,9 @@ export interface UploadArguments {
 /** What the person who approves sees. Text is shown even if it came as base64. */
 function previewOf(content: Buffer): string {
   if (!isUtf8(content)) return "Binary content, NOT SHOWN";
-  const text = content.toString();
+  const text = JSON.stringify(content.toString()).slice(1, -1);
   const rest = text.length > PREVIEW ? ` and ${text.length - PREVIEW} more characters, NOT SHOWN` : "";
-  return JSON.stringify(shorten(text, PREVIEW)) + rest;
+  return `"${abridged(text, PREVIEW)}"${rest}`;
 }
 
 async function fileOf(
@@ -40,15 +40,15 @@ async function fileOf(
     throw invalid(
       `\`file_name\` is a plain name of at most ${MAX_NAME} characters, with no folder or control character.`,
     );
-  if ([text, base64, path].filter((source) => source !== undefined).length !== 1)
+  // An empty argument counts as omitted, so with none of the three the file is empty.
+  if ([text, base64, path].filter((source) => source !== undefined).length > 1)
     throw invalid("Give exactly one of `text`, `base64` and `path`.");
   let content: Buffer;
   if (path !== undefined) content = await readUpload(uploadDir, path);
   else content = base64 === undefined ? bytesOfText(name, text ?? "") : bytesOfBase64(base64);
-  if (content.length === 0) throw invalid("The file is empty.");
-  const { default: mime } = await import("mime/lite");
-  const byName = mime.getType(name) ?? "application/octet-stream";
-  const contentType = text === undefined || /^text\/|[/+](json|xml)$/.test(byName) ? byName : "text/plain";
+  if (content.length === 0)
+    throw invalid("The file is empty. Give its content in one of `text`, `base64` and `path`.");
+  const contentType = await contentTypeOf(name, content, text !== undefined);
   const sha256 = createHash("sha256").update(content).digest("hex");
   const description = path === undefined ? previewOf(content) : `From ${JSON.stringify(path)}`;
   return { name, contentType, content, sha256, description };

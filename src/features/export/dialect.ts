@@ -1,7 +1,5 @@
-import { deu, eng, fra, ita, nld, porBr, spa } from "stopword";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { DIRECTORIES } from "../../instance/references.ts";
-import type { Schema } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
 
 export const SEPARATORS = { comma: ",", semicolon: ";" };
@@ -18,23 +16,8 @@ export interface Dialect {
 const UNSET_LOCALE = /^(en-US|und)\b/;
 /** ServiceNow's own codes; its others are ISO 639. */
 const INSTANCE_LANGUAGES: Record<string, string> = { pb: "pt-BR", fq: "fr-CA", zt: "zh-TW" };
-const GRAMMAR_WORDS = { en: eng, "pt-BR": porBr, es: spa, fr: fra, de: deu, it: ita, nl: nld };
 
-/** The language with most of its small words in the labels: "Grupo de atribuição" and "Aberto em" are Portuguese. */
-function languageOfLabels({ fields }: Schema): string {
-  const labels = [...fields.values()].flatMap(({ label, choices = [] }) => [
-    label,
-    ...choices.map((choice) => choice.label),
-  ]);
-  const words = labels.join(" ").toLowerCase().split(" ");
-  const scores = Object.entries(GRAMMAR_WORDS).map(([language, known]) => ({
-    language,
-    hits: words.filter((word) => known.includes(word)).length,
-  }));
-  return scores.reduce((best, next) => (next.hits > best.hits ? next : best)).language;
-}
-
-/** A user who chose no language gets the instance's default, which `itil` can see only in the labels. */
+/** English for a user who chose no language, as `itil` cannot read the instance's default. */
 async function languageOnInstance({
   metadata,
   lookups,
@@ -42,9 +25,7 @@ async function languageOnInstance({
   const me = await metadata.instance.identity();
   const user = me && (await orFailure(lookups.entry(DIRECTORIES.user, me.id, ["preferred_language"])));
   const code = user instanceof Failure ? "" : (user?.values.preferred_language ?? "");
-  return /^[a-z]{2}$/.test(code)
-    ? (INSTANCE_LANGUAGES[code] ?? code)
-    : languageOfLabels(await metadata.schema());
+  return /^[a-z]{2}$/.test(code) ? (INSTANCE_LANGUAGES[code] ?? code) : "en";
 }
 
 /** Excel splits at semicolons where the comma is the decimal mark, and in Switzerland and Liechtenstein. */

@@ -1,6 +1,6 @@
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { HistoryEntry } from "../../core/results.ts";
-import { shorten, unique } from "../../core/words.ts";
+import { unique } from "../../core/words.ts";
 import { choiceLabel } from "../../instance/choices.ts";
 import { directoryOf } from "../../instance/references.ts";
 import { type Field, fieldOf, lacksField } from "../../instance/schema.ts";
@@ -13,10 +13,6 @@ import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { isSysId, type Row } from "../../servicenow/row.ts";
 
 const MAX_ENTRIES = 100;
-const MAX_VALUE_LENGTH = 300;
-
-/** The two sides of each entry before they were cut. The beginning of a mail's HTML has no words to show. */
-export const uncutChanges = new WeakMap<HistoryEntry, { from: string; to: string }>();
 
 /** The audit table stores references as bare sys_ids. One that cannot be named stays as it is. */
 async function namesOf(
@@ -88,9 +84,6 @@ export async function readHistory(
   }
   return changes.map(({ field, from, to, ...when }) => {
     const label = (value: string) => names.get(value) ?? choiceLabel(field, value);
-    const cut = (value: string) => shorten(label(value), MAX_VALUE_LENGTH);
-    const entry = { ...when, field: field.name, from: cut(from), to: cut(to) };
-    uncutChanges.set(entry, { from: label(from), to: label(to) });
-    return entry;
+    return { ...when, field: field.name, from: label(from), to: label(to) };
   });
 }

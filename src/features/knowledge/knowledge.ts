@@ -2,7 +2,7 @@ import { invalid, isRefusal } from "../../core/failure.ts";
 import type { Reader } from "../../records/reader.ts";
 import { search } from "../../servicenow/query/query.ts";
 import { isObject, unexpected } from "../../servicenow/row.ts";
-import { ARTICLES, type Article, isBroken, snippetOf, stringIn, urlOf } from "./article.ts";
+import { ARTICLES, type Article, isBroken, stringIn, urlOf } from "./article.ts";
 import { readArticle } from "./read.ts";
 import { searchTable } from "./table-search.ts";
 
@@ -11,13 +11,12 @@ export const MAX_ARTICLES = 20;
 async function searchApi({ metadata, lookups }: Reader, words: string, limit: number): Promise<Article[]> {
   const result = await lookups.endpoint(ARTICLES, { query: words, limit });
   if (!isObject(result) || !Array.isArray(result.articles)) throw unexpected("no list of articles came back");
-  const found = result.articles.filter(isObject).map(async ({ number, title, snippet }) => ({
+  return result.articles.filter(isObject).map(({ number, title, snippet }) => ({
     number: stringIn(number),
     title: stringIn(title),
-    snippet: await snippetOf(stringIn(snippet)),
+    html: stringIn(snippet),
     url: urlOf(metadata, stringIn(number)),
   }));
-  return Promise.all(found);
 }
 
 export async function searchKnowledge(

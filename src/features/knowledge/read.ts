@@ -1,5 +1,5 @@
 import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
-import { quoted, shorten } from "../../core/words.ts";
+import { quoted } from "../../core/words.ts";
 import type { Named } from "../../instance/references.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
@@ -7,7 +7,6 @@ import { isObject, type Row, shown, toRow } from "../../servicenow/row.ts";
 import {
   ARTICLES,
   type Article,
-  converter,
   FIELDS,
   isBroken,
   isCurrent,
@@ -15,15 +14,8 @@ import {
   STATUS_FIELDS,
   stringIn,
   urlOf,
-  withoutPictures,
 } from "./article.ts";
 import { bodyOfColumns, bodyOfContent } from "./template.ts";
-
-const MAX_ARTICLE = 40_000;
-const MAX_HTML = 400_000;
-
-/** The structured result stops at `MAX_ARTICLE`. The text goes on, in parts. */
-export const uncutMarkdown = new WeakMap<Article, string>();
 
 /** Its `text` is empty if the body came in a shape that cannot be read. */
 async function articleFromApi({ metadata, lookups }: Reader, wanted: string): Promise<Row | undefined> {
@@ -97,30 +89,11 @@ async function findArticle(reader: Reader, wanted: string): Promise<Row> {
 export async function readArticle(reader: Reader, typed: string): Promise<Article> {
   const wanted = typed.trim().toUpperCase();
   const row = await findArticle(reader, wanted);
-  const html = withoutPictures(row.values.text ?? "");
-  const { markdown, isCut } = (await converter()).htmlToMarkdown(html.slice(0, MAX_HTML));
-  if (markdown === "" && !isCut)
-    reader.warnings.add(
-      "unreadable",
-      "The article's body is unreadable, or is kept in a template's fields; open the link.",
-    );
-  if (isCut || html.length > MAX_HTML)
-    reader.warnings.add(
-      "incomplete",
-      "The article is too long or too deeply nested, and is cut; the link has the rest.",
-    );
-  else if (markdown.length > MAX_ARTICLE)
-    reader.warnings.add(
-      "incomplete",
-      "The article is too long for `markdown`, which is cut; the text result and the link have the rest.",
-    );
-  const article = {
+  return {
     number: wanted,
     title: stringIn(row.values.short_description),
-    markdown: shorten(markdown, MAX_ARTICLE),
+    html: row.values.text ?? "",
     updated_on: row.values.sys_updated_on,
     url: urlOf(reader.metadata, wanted),
   };
-  uncutMarkdown.set(article, markdown);
-  return article;
 }

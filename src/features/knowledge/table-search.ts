@@ -5,7 +5,7 @@ import type { Reader } from "../../records/reader.ts";
 import type { Page } from "../../servicenow/page.ts";
 import { allOf, type Clause, search, type Term, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
-import { type Article, FIELDS, isCurrent, PUBLISHED, snippetOf, stringIn, urlOf } from "./article.ts";
+import { type Article, FIELDS, isCurrent, PUBLISHED, stringIn, urlOf } from "./article.ts";
 
 /** Some of the rows will have expired or be hidden. */
 const ROWS_PER_ARTICLE = 3;
@@ -62,13 +62,10 @@ export async function searchTable(reader: Reader, words: string, limit: number):
       "incomplete",
       `Only the first ${size} candidates were read, so other articles may match. Use rarer words.`,
     );
-  const found = current
-    .slice(0, limit)
-    .map(async ({ values: { number = "", short_description, text = "" } }) => ({
-      number,
-      title: stringIn(short_description),
-      snippet: await snippetOf(text),
-      url: urlOf(metadata, number),
-    }));
-  return Promise.all(found);
+  return current.slice(0, limit).map(({ values: { number = "", short_description, text = "" } }) => ({
+    number,
+    title: stringIn(short_description),
+    html: text,
+    url: urlOf(metadata, number),
+  }));
 }

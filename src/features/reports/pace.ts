@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { type Clock, SECOND } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Progress } from "../../records/reader.ts";
@@ -38,7 +38,7 @@ export class Pace {
 
   /** Sends four at a time, and no more once one has failed. */
   async each<T, R>(items: T[], send: (item: T, index: number) => Promise<R>): Promise<R[]> {
-    const limit = pLimit(AT_ONCE);
+    const queue = new PQueue({ concurrency: AT_ONCE });
     const step = this.track();
     let done = 0;
     const one = async (item: T, index: number) => {
@@ -48,11 +48,11 @@ export class Pace {
         if (++done % AT_ONCE === 0) step(done, items.length);
         return result;
       } catch (error) {
-        limit.clearQueue();
+        queue.clear();
         throw error;
       }
     };
-    return Promise.all(items.map((item, index) => limit(one, item, index)));
+    return Promise.all(items.map((item, index) => queue.add(() => one(item, index))));
   }
 
   assertRunning() {

@@ -1,6 +1,6 @@
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { QueueIncident, QueueSection, QueueSummary } from "../../core/results.ts";
-import { shorten, unique } from "../../core/words.ts";
+import { abridged, unique } from "../../core/words.ts";
 import { CRITICAL_PRIORITIES, JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { describeSelection, select } from "../../records/filters/selection.ts";
@@ -151,11 +151,11 @@ async function describe(
 ): Promise<QueueIncident> {
   const [note] = await readJournal(context, row, awaitsReply ? ["comments"] : JOURNALS);
   return {
-    short_description: row.values.short_description && shorten(row.values.short_description, 70),
+    short_description: row.values.short_description,
     priority: shown(row, "priority") || undefined,
     assigned_to: shown(row, "assigned_to") || undefined,
     sla_breach_time: due,
-    last_note: note && { ...note, text: shorten(note.text.replace(/\s+/g, " "), 90) },
+    last_note: note,
   };
 }
 
@@ -208,7 +208,7 @@ export async function summariseQueue(
     const names = parts.filter(({ part }) => part === failure).map(({ name }) => name);
     reader.warnings.add(
       "unreadable",
-      `Could not read ${names.join(" and ")}: ${shorten(failure.details.reason ?? failure.message, 120)}`,
+      `Could not read ${names.join(" and ")}: ${abridged(failure.details.reason ?? failure.message, 120)}`,
     );
   }
   if (isLowerBound)

@@ -1,6 +1,5 @@
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { Routing } from "../../core/triage-results.ts";
-import { shorten } from "../../core/words.ts";
 import { BRIEF_FIELDS } from "../../records/brief.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
@@ -11,7 +10,6 @@ import { fetchCandidates, tellingTerms, withAnyOf } from "./candidates.ts";
 import { isOpenOutage, outageClause } from "./outage.ts";
 import { ranking, type Subject } from "./subject.ts";
 
-const MAX_TITLE = 60;
 /** This is a search, and not a link from an incident in scope, so SERVICENOW_GROUPS limits it. */
 const PROBLEM: TableSpec = { table: "problem", noun: "problem", groupPath: "assignment_group" };
 
@@ -35,7 +33,7 @@ export async function findKnownTrouble(
     const [best] = bestOf(score(subject.wordings, rows, context));
     if (!best) return undefined;
     const { number = best.row.id, short_description } = best.row.values;
-    return { number, short_description: short_description && shorten(short_description, MAX_TITLE) };
+    return { number, short_description };
   };
   const signs = outageClause(policy);
   if (signs.length === 0)

@@ -2,7 +2,7 @@ import type { Zone } from "luxon";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { Failure, invalid } from "../../core/failure.ts";
 import type { Recurrence, Recurring, Trend } from "../../core/triage-results.ts";
-import { counted, shorten, unique } from "../../core/words.ts";
+import { counted, unique } from "../../core/words.ts";
 import { offsetAt } from "../../instance/zone-offset.ts";
 import { describeSelection, select } from "../../records/filters/selection.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
@@ -14,8 +14,6 @@ import type { Cluster } from "./clusters.ts";
 const MAX_READ = 20_000;
 const ROWS_PER_PAGE = 2500;
 const DEFAULT_PERIOD = "90d";
-/** The length of the stock column. */
-const MAX_TITLE = 160;
 const NUMBERS = { inAll: 50, leastEach: 3, ofOneCluster: 500 };
 const FIELDS = [
   "number",
@@ -53,8 +51,7 @@ async function readPeriod({ incidents, progress, warnings }: Reader, query: Quer
   for await (const page of incidents.scan(query, FIELDS, ROWS_PER_PAGE)) {
     const rows = page.rows.slice(0, MAX_READ - read);
     for (const row of rows) {
-      const { number = row.id, short_description = "", opened_at, problem_id } = row.values;
-      const title = shorten(short_description, MAX_TITLE);
+      const { number = row.id, short_description: title = "", opened_at, problem_id } = row.values;
       const alike = byTitle.get(title) ?? [];
       const problem = problem_id && shown(row, "problem_id");
       alike.push({ id: row.id, number, openedAt: fromStoredTime(opened_at), problem });

@@ -1,5 +1,4 @@
 import type { SimilarIncidents } from "../../core/triage-results.ts";
-import { shorten } from "../../core/words.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { describeSelection, select } from "../../records/filters/selection.ts";
 import { labelMap, pick } from "../../records/present.ts";
@@ -21,7 +20,6 @@ const SHOWN_FIELDS = [
   "close_code",
   "close_notes",
 ];
-const MAX_NOTES = 600;
 const MAX_HOSTS = 8;
 
 export interface SimilarArguments extends SubjectArguments {
@@ -82,7 +80,6 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
   return {
     records: best.map(({ row, words, hasSameCi }) => ({
       ...pick(row, ["sys_id", ...SHOWN_FIELDS]),
-      ...(row.values.close_notes && { close_notes: shorten(row.values.close_notes, MAX_NOTES) }),
       _matched: words.slice(0, 8),
       _same_ci: hasSameCi || undefined,
     })),

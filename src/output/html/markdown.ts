@@ -79,7 +79,7 @@ export function htmlToMarkdown(html: string) {
   return { markdown: convert(tree), isCut };
 }
 
-export const htmlToText = (html: string) =>
-  toText(parseHtml(html.replace(/<sup\b/gi, "^$&")).tree)
-    .replace(/\s+/g, " ")
-    .trim();
+export function htmlToOneLine(html: string, maxElements: number) {
+  const { tree, isCut } = parseHtml(html.replace(/<sup\b/gi, "^$&"), maxElements);
+  return { text: toText(tree).replace(/\s+/g, " ").trim(), isCut };
+}

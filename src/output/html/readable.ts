@@ -1,7 +1,5 @@
 // People's text is stored as it arrived: plain, escaped, as a mail's HTML, or with HTML in [code] blocks.
 import { once } from "../../core/once.ts";
-import { shorten } from "../../core/words.ts";
-import { withoutPictures } from "../../features/knowledge/article.ts";
 
 const MAX_HTML = 1_000_000;
 const MAX_ELEMENTS = 10_000;
@@ -21,21 +19,19 @@ const DOCUMENT_END = /<\/html>/i;
 /** The lines that an inbound mail action puts above the body. */
 const MAIL_PREFACE = /^\s*((received|reply|forwarded) (from|by):.*\s*)?/i;
 const CODE_BLOCK = /\[code\]([\s\S]*?)(\[\/code\]|$)/gi;
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'", nbsp: " " };
 
 const converter = once(() => import("./plain-text.ts"));
+const decoder = once(() => import("entities/decode"));
 
 interface Piece {
   text: string;
   isHtml?: boolean;
 }
 
-export const mayHoldMarkup = (stored: string) => MARKUP.test(stored);
+/** A pasted picture is stored in the text, and can be most of it. */
+export const withoutPictures = (html: string) => html.replace(/(?<=["']data:image\/)[^"']+/g, "");
 
-const unescaped = (text: string) =>
-  text.replace(/&(?:(lt|gt|amp|quot|apos|nbsp)|#(\d{2,6}|x[\da-fA-F]{2,5}));/g, (_, name, code) =>
-    name ? (ENTITIES[name] ?? "") : String.fromCodePoint(Number(`0${code}`)),
-  );
+const unescaped = async (text: string) => (await decoder()).decodeHTMLStrict(text).replaceAll("\u00a0", " ");
 
 const withPicturesNamed = (text: string) =>
   text
@@ -99,32 +95,23 @@ async function converted(stored: string, isPreview: boolean): Promise<string> {
 }
 
 /**
- * A stored text as a person would read it; plain text comes back unchanged. With `previewLength`, only its
- * beginning is converted, and what is cut ends in "…". The result is still people's text, and must be quoted.
+ * A stored text as a person would read it; plain text comes back unchanged. With `previewLength`, conversion may
+ * stop once it has that much. Use it through `Output.readable`, which cleans and cuts the result.
  */
 export async function readableText(stored: string, previewLength?: number): Promise<string> {
-  if (!mayHoldMarkup(stored)) return shorten(stored, previewLength ?? stored.length);
+  if (!MARKUP.test(stored)) return stored;
   // Escaping leaves no bare `<`. Beside one, an entity is part of what was pasted.
-  const pieces = piecesOf(stored.includes("<") ? stored : unescaped(stored));
+  const pieces = piecesOf(stored.includes("<") ? stored : await unescaped(stored));
   let [readable, endsLine] = ["", false];
   for (const { text, isHtml } of pieces) {
-    if (readable.length > (previewLength ?? Number.POSITIVE_INFINITY)) break;
+    if (isHtml && readable.length > (previewLength ?? Number.POSITIVE_INFINITY)) return `${readable}…`;
     const piece = isHtml
       ? await converted(text, previewLength !== undefined)
-      : withPicturesNamed(stored.includes("<") && !text.includes("<") ? unescaped(text) : text);
+      : withPicturesNamed(stored.includes("<") && !text.includes("<") ? await unescaped(text) : text);
     const isOwnLine = Boolean(isHtml) && LINE_TAG.test(text);
     const needsBreak = (endsLine || isOwnLine) && /[^\n]/.test(readable.slice(-1)) && /^[^\r\n]/.test(piece);
     readable += needsBreak ? `\n${piece}` : piece;
     endsLine = isOwnLine || (endsLine && piece === "");
   }
-  return shorten(readable, previewLength ?? readable.length);
-}
-
-/** A copy of a record with each of its own texts readable. Our keys, which begin with `_`, are left alone. */
-export async function readableValues<T extends object>(record: T, previewLength?: number): Promise<T> {
-  const readable = { ...record } as Record<string, unknown>;
-  for (const [field, value] of Object.entries(record))
-    if (typeof value === "string" && !field.startsWith("_") && mayHoldMarkup(value))
-      readable[field] = await readableText(value, previewLength);
-  return readable as T;
+  return readable;
 }

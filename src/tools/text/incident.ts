@@ -1,10 +1,8 @@
-import type { Attachment, HistoryEntry, Incident, JournalEntry, RelatedRecords } from "../../core/results.ts";
-import { uncutChanges } from "../../features/incidents/history.ts";
-import type { Metadata } from "../../instance/metadata.ts";
+import type { Attachment, Incident, JournalEntry, RelatedRecords } from "../../core/results.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { COUNTERS, FORM_ORDER, PLUMBING } from "../../instance/stock.ts";
-import { readableText, readableValues } from "../../output/html/readable.ts";
-import { firstPart } from "../../output/parts.ts";
+import { readableNote } from "../../output/notes.ts";
+import type { Output } from "../../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../../output/quoting.ts";
 import {
   briefText,
@@ -16,7 +14,7 @@ import {
   zoneLine,
 } from "../../output/values.ts";
 import { isSysId } from "../../servicenow/row.ts";
-import { aroundTaskText } from "./related.ts";
+import { taskRelationsText } from "./related.ts";
 import { timeInStateText } from "./time-in-state.ts";
 
 const LONG_TEXT_FIELDS = ["description", "close_notes"];
@@ -24,7 +22,6 @@ const IN_HEADLINE = ["number", "short_description", "sys_mod_count"];
 
 /** One long text must leave room for the rest of the incident. */
 const MAX_QUOTE_TOKENS = 4000;
-const MAX_HISTORY_VALUE = 300;
 
 type Quote = (text: string) => string;
 
@@ -109,32 +106,19 @@ function relatedText({ children, children_total, ...links }: RelatedRecords): st
 export const attachmentText = (view: View, file: Attachment) =>
   `${inQuotes(file.file_name)} (${label(file.content_type)}, ${file.size_bytes} bytes, ${label(file.created_by)}, ${localTime(view, file.created_on)}, sys_id ${file.sys_id})`;
 
-async function readableChange(change: HistoryEntry): Promise<HistoryEntry> {
-  const { from, to } = uncutChanges.get(change) ?? change;
-  return {
-    ...change,
-    from: await readableText(from, MAX_HISTORY_VALUE),
-    to: await readableText(to, MAX_HISTORY_VALUE),
-  };
-}
-
-async function readableIncident(stored: Incident): Promise<Incident> {
-  const entries = stored._journal?.map(async (entry) => ({ ...entry, text: await readableText(entry.text) }));
-  return {
-    ...(await readableValues(stored)),
-    _journal: entries && (await Promise.all(entries)),
-    _history: stored._history && (await Promise.all(stored._history.map(readableChange))),
-  };
+async function readableIncident(output: Output, stored: Incident): Promise<Incident> {
+  const entries = stored._journal?.map((entry) => readableNote(output, entry));
+  return { ...(await output.readableFields(stored)), _journal: entries && (await Promise.all(entries)) };
 }
 
 export async function incidentText(
   stored: Incident,
   view: View,
-  metadata: Metadata,
+  output: Output,
   wereNamed = false,
 ): Promise<string> {
-  const incident = await readableIncident(stored);
-  const quote: Quote = (text) => firstPart(blockQuote(text), metadata, MAX_QUOTE_TOKENS);
+  const incident = await readableIncident(output, stored);
+  const quote: Quote = (text) => output.fitted(blockQuote(text), MAX_QUOTE_TOKENS);
   const title = storedText(incident, "short_description");
   const time = (stored: string) => (stored ? localTime(view, stored) : "unknown");
   const value = (text: string) => (text ? label(text) : "(empty)");
@@ -145,7 +129,7 @@ export async function incidentText(
       fieldLines(incident, view, quote, wereNamed),
     ),
     section("SLAs", incident._slas, (sla) => slaText(view, sla)),
-    aroundTaskText(view, incident),
+    taskRelationsText(view, incident),
     incident._time_in_state && timeInStateText(view, incident._time_in_state),
     incident._related && relatedText(incident._related),
     section(

@@ -1,7 +1,7 @@
 import type { IncidentList } from "../../core/results.ts";
-import { counted, shorten, unique } from "../../core/words.ts";
+import { counted, unique } from "../../core/words.ts";
 import type { ListArguments } from "../../features/incidents/list.ts";
-import { readableValues } from "../../output/html/readable.ts";
+import type { Output } from "../../output/output.ts";
 import { lines, paragraphs, table, warningLines } from "../../output/quoting.ts";
 import { selectionText, slaText, type View, valueText, zoneLine } from "../../output/values.ts";
 import { notesText, tableParts } from "./list-notes.ts";
@@ -15,10 +15,15 @@ function headline({ records, offset, total, next_offset, next_cursor }: Incident
   return `${records.length} of ${total ?? "an unknown number of"} incidents${offset > 0 ? `, from offset ${offset}` : ""}.${more}`;
 }
 
-export async function listText(list: IncidentList, view: View, given: ListArguments): Promise<string> {
+export async function listText(
+  list: IncidentList,
+  view: View,
+  given: ListArguments,
+  output: Output,
+): Promise<string> {
   const { labels } = list;
   const { stored, slas } = tableParts(list);
-  const records = await Promise.all(stored.map((record) => readableValues(record, MAX_CELL)));
+  const records = await Promise.all(stored.map((record) => output.readableFields(record, MAX_CELL)));
   const wantsId = given.fields?.some((field) => field.trim().toLowerCase() === "sys_id");
   const present = unique(records.flatMap(Object.keys)).filter((field) => wantsId || field !== "sys_id");
   const columns = present.filter((field) => records.some((record) => record[field]));
@@ -27,12 +32,12 @@ export async function listText(list: IncidentList, view: View, given: ListArgume
     ...columns.map((field) => {
       const value = record[field];
       if (value === undefined) return "(unreadable)";
-      return value && valueText(view, field, shorten(value, MAX_CELL), labels[field]?.[value]);
+      return value && valueText(view, field, value, labels[field]?.[value]);
     }),
     ...(slas ? [(slas[index] ?? []).map((sla) => slaText(view, sla)).join("; ")] : []),
   ]);
   const isCut =
-    records.some((record) => Object.values(record).some((value) => shorten(value, MAX_CELL).endsWith("…"))) ||
+    records.some((record) => Object.values(record).some((value) => value.endsWith("…"))) ||
     list.records.some(({ last_note }) => last_note?.text.endsWith("…"));
   return paragraphs(
     lines(headline(list), selectionText(list, given.query), warningLines(list.warnings)),

@@ -42,7 +42,7 @@ function impactText(view: View, { cis, services, outages, major_incident_state: 
 }
 
 /** The records around an incident or another task. */
-export const aroundTaskText = (view: View, { _parent, _tasks, _impact }: Incident) =>
+export const taskRelationsText = (view: View, { _parent, _tasks, _impact }: Incident) =>
   paragraphs(
     lines(_parent && `Parent: ${taskText(_parent)}`, list("Tasks", _tasks, taskText)),
     _impact && impactText(view, _impact),
@@ -69,7 +69,7 @@ const sideOf = <Part extends object, Side extends keyof Part>(part: Part | null 
   part === null ? null : part?.[side];
 
 /** The records around a CI or user, indented under it. */
-export function aroundReferenceText(
+export function referenceRelationsText(
   view: View,
   { changes, dependencies, outages, devices }: Surroundings,
 ): string {

@@ -73,7 +73,7 @@ test("no result passes 10,000 tokens, and an ordinary log still has pages of 16,
   for (const text of [
     noise(18_000).toString("base64"),
     "1\n".repeat(9000),
-    "\x01\x02".repeat(9000),
+    '"\\'.repeat(9000),
     rareLetters.replace(/.{60}/gu, "$&1\n"),
   ]) {
     const file = attach(text);

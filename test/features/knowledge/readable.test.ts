@@ -50,7 +50,7 @@ test("HTML past the converter's limits loses no words", async () => {
     assert.match(await readableText(`[code]${html}Last words[/code]`), /to convert[\s\S]*Last words$/);
 });
 
-test("every tool shows a mail as text, and keeps the stored value beside it", async () => {
+test("every tool shows a mail as text, and one that gives whole fields keeps the stored value beside it", async () => {
   const desk = await openDesk({ incidentCount: 20 });
   const group = desk.sim.insert("sys_user_group", { name: "Quokka desk" });
   const { sys_id, number } = desk.sim.insert("incident", {
@@ -69,7 +69,7 @@ test("every tool shows a mail as text, and keeps the stored value beside it", as
     const { text, data } = await desk.ok(tool, given);
     assert.equal(text.match(/my_files[\s>]+\(image: error\)/g)?.length, times, text);
     assert.doesNotMatch(text, /MsoNormal|QUJD|<html|Cut here/);
-    assert.match(JSON.stringify(data), /<html xmlns/);
+    assert.equal(JSON.stringify(data).includes("<html xmlns"), /^(get|list)_incident/.test(tool));
   }
   const fields = ["last_note", "new_notes"];
   const list = await desk.ok("list_incidents", { query: `number=${number}`, since: "1h", fields });

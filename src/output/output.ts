@@ -1,0 +1,63 @@
+// The one way out. Features return whole values; here text is converted from HTML, then cleaned, then cut.
+// Cleaning comes before cutting so that it always sees the whole of a text.
+import type { Failure } from "../core/failure.ts";
+import { cutAbridged, shorten } from "../core/words.ts";
+import { withInvisibleSpelledOut, withoutInvisible } from "./characters.ts";
+import { readableText } from "./html/readable.ts";
+import { firstPart, type Owner } from "./parts.ts";
+import { oneLine } from "./quoting.ts";
+
+/** Makes the text of one call ready to leave the server. */
+export class Output {
+  /** `owner` may read the rest of a long text later. Without one, long text is given whole. */
+  constructor(private readonly owner?: Owner) {}
+
+  /** Every string that leaves the server passes through here, some more than once, so it must be idempotent. */
+  clean(text: string): string {
+    return withoutInvisible(text);
+  }
+
+  /** For text that may hold a message of ours, with quotations that are still to be cut. */
+  text(text: string): string {
+    return cutAbridged(this.clean(text));
+  }
+
+  /** A copy of a JSON value with every string cleaned. Keys are too, as labels are keyed by stored values. */
+  value<T>(value: T): T {
+    if (typeof value === "string") return this.text(value) as T;
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [this.clean(key), this.value(item)]),
+    ) as T;
+  }
+
+  /** A stored text as a person would read it. With `length`, its beginning, which ends in "…" if there is more. */
+  async readable(stored: string, length?: number): Promise<string> {
+    const text = this.clean(await readableText(stored, length));
+    return shorten(text, length ?? text.length);
+  }
+
+  /** A copy of a record with each of its fields readable. Our own keys, which begin with `_`, are left alone. */
+  async readableFields<T extends object>(record: T, length?: number): Promise<T> {
+    const copy = { ...record } as Record<string, unknown>;
+    for (const [field, value] of Object.entries(record))
+      if (typeof value === "string" && !field.startsWith("_"))
+        copy[field] = await this.readable(value, length);
+    return copy as T;
+  }
+
+  /** The text if it fits, or else its beginning and how to read the rest. */
+  fitted(text: string, tokens?: number): string {
+    return this.owner ? firstPart(this.text(text), this.owner, tokens) : this.text(text);
+  }
+
+  failure({ code, message }: Pick<Failure, "code" | "message">): string {
+    return this.fitted(oneLine(`${code}: ${message}`));
+  }
+
+  /** What a person is asked to approve. Invisible characters are shown, as they would be written. */
+  question(summary: string): string {
+    return this.text(withInvisibleSpelledOut(summary));
+  }
+}
