@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -14,6 +15,23 @@ function notices(inputs) {
   });
 }
 
+/** A hash of everything that the build reads. */
+function sourceHash() {
+  const sources = ["src", "ui"]
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  const hash = createHash("sha256");
+  for (const path of [...sources.sort(), "package.json", "package-lock.json", "scripts/build.mjs"])
+    hash.update(path).update(readFileSync(path));
+  return hash.digest("hex");
+}
+
+// Most npm scripts begin with a build, which is skipped while nothing has changed.
+const STAMP = "dist/.source-hash";
+const hash = sourceHash();
+if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === hash) process.exit();
+
 rmSync("dist", { recursive: true, force: true });
 const forNode = {
   chunkNames: "chunks/[name]-[hash]",
@@ -24,7 +42,7 @@ const forNode = {
     // As seen from dist/chunks, where the code that starts it lies.
     BUILT_WORKER: '"../worker/main.js"',
   },
-  alias: { "@modelcontextprotocol/server/_shims": "./scripts/sdk-shims.mjs" },
+
   external: ["@napi-rs/keyring"],
   splitting: true,
   minify: true,
@@ -37,24 +55,7 @@ const forNode = {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
 };
-// The commands and the worker are built apart. Sharing chunks with them would split what a host's launch loads
-// into twice the files, which costs a tenth of the time to the first answer.
-const commandsApart = {
-  name: "commands apart",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/program\.ts$/ }, () => ({ path: "./chunks/program.js", external: true })),
-};
-const server = await build({
-  ...forNode,
-  entryPoints: { cli: "src/cli/main.ts" },
-  outdir: "dist",
-  plugins: [commandsApart],
-});
-const commands = await build({
-  ...forNode,
-  entryPoints: { "chunks/program": "src/cli/program.ts" },
-  outdir: "dist",
-});
+const server = await build({ ...forNode, entryPoints: { cli: "src/cli/main.ts" }, outdir: "dist" });
 const worker = await build({
   ...forNode,
   entryPoints: ["src/features/attachments/worker/main.ts"],
@@ -87,8 +88,9 @@ writeFileSync("dist/ui/views.html", pageOf(built(".js"), built(".css")));
 
 const inputs = Object.keys({
   ...server.metafile.inputs,
-  ...commands.metafile.inputs,
+
   ...worker.metafile.inputs,
   ...views.metafile.inputs,
 });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(inputs).join("\n---\n\n"));
+writeFileSync(STAMP, hash);

@@ -9,4 +9,4 @@ if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
     stdio: ["ignore", 2, 2],
   });
 }
-await import("./build.mjs");
+execSync(`"${process.execPath}" scripts/build.mjs`, { stdio: "inherit" });

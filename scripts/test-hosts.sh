@@ -25,4 +25,4 @@ isolated() {
 
 # Claude Code's install script, held back above, only puts the binary for this platform in place.
 isolated node "$hosts/node_modules/@anthropic-ai/claude-code/install.cjs"
-isolated node --import tsx --test --test-reporter=spec "$@" test/hosts/{hosts,inspector}.ts
+isolated node scripts/test.mjs "$@" test/hosts/{hosts,inspector}.ts

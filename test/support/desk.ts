@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createBackend } from "../../src/app/wiring.ts";
@@ -65,6 +66,17 @@ export function toolCalls(client) {
   };
 }
 
+const ajv = new AjvJsonSchemaValidator();
+const validators = new Map();
+/** The client's own validator, except that a process compiles each schema once, when it is first needed. */
+const jsonSchemaValidator = {
+  getValidator: (schema) => (value) => {
+    const key = JSON.stringify(schema);
+    if (!validators.has(key)) validators.set(key, ajv.getValidator(schema));
+    return validators.get(key)(value);
+  },
+};
+
 /** The real server behind a real MCP client, on a simulator that shares its clock. */
 export async function openDesk(options = {}) {
   const { profile, behaviours, incidentCount, settings = {}, era = "legacy", onElicit } = options;
@@ -90,6 +102,7 @@ export async function openDesk(options = {}) {
   const client = new Client(
     { name: "test", version: "1" },
     {
+      jsonSchemaValidator,
       capabilities: { ...(onElicit && { elicitation: { form: {} } }), ...options.capabilities },
       ...(era === "modern" && { versionNegotiation: { mode: "auto" } }),
     },

@@ -7,7 +7,7 @@ import { Tally } from "./cells.ts";
 import { METRICS } from "./metrics.ts";
 import { assertReadable, bucketAt, endOf, placeOf, placingFields } from "./place.ts";
 import { asks, type Counted, type Counting, only, type Question, type Span, wholeSpan } from "./question.ts";
-import { hiddenIn, SCAN_LIMIT, scanRows } from "./scan-rows.ts";
+import { hiddenIn, SCAN, scanRows } from "./scan-rows.ts";
 
 const NEVER_RESOLVED = where("resolved_at", "ISEMPTY");
 const NEVER_CLOSED = where("closed_at", "ISEMPTY");
@@ -81,7 +81,7 @@ export async function flowFromRows({ incidents, pace }: Counting, question: Ques
   if (scanned.isPartial)
     throw new Failure(
       "forbidden",
-      `\`backlog\` and \`resolved\` would need more than ${SCAN_LIMIT} incidents to be read. Shorten the period, or add a filter.`,
+      `\`backlog\` and \`resolved\` would need more than ${SCAN.maxRows} incidents to be read. Shorten the period, or add a filter.`,
     );
   const isShort = hiddenIn(scanned) > 0;
   const message = "`backlog` and `resolved` leave out incidents that this account cannot open.";

@@ -19,7 +19,7 @@ import {
   within,
   withResolveTime,
 } from "./question.ts";
-import { hiddenIn, SCAN_LIMIT, type Scanned, scanRows } from "./scan-rows.ts";
+import { hiddenIn, SCAN, type Scanned, scanRows } from "./scan-rows.ts";
 
 const COUNTERS = { reopened: "reopen_count", reassigned: "reassignment_count" } as const;
 
@@ -92,7 +92,7 @@ export async function incidentsOnInstance(
 function caveatsOf(scanned: Scanned): Warning[] {
   const { rows, total, isPartial } = scanned;
   if (isPartial) {
-    const message = `Partial: this needs the rows themselves, and only ${rows} of ${total ?? "the"} incidents were read (the limit is ${SCAN_LIMIT}). Groups and metrics cover just those; narrow the period.`;
+    const message = `Partial: this needs the rows themselves, and only ${rows} of ${total ?? "the"} incidents were read (the limit is ${SCAN.maxRows}). Groups and metrics cover just those; narrow the period.`;
     return [{ code: "incomplete", message }];
   }
   const message = `Counted from rows. The total includes ${counted(hiddenIn(scanned), "incident")} that this account cannot open; groups and metrics do not.`;

@@ -3,7 +3,8 @@ import type { Records } from "../../records/records.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 
-export const SCAN_LIMIT = 200_000;
+/** The most rows that one report reads. It is a property so that a test can reach it with a small instance. */
+export const SCAN = { maxRows: 200_000 };
 /** A report asks for few, short fields, so its pages can be long. */
 export const ROWS_PER_PAGE = 2500;
 
@@ -26,14 +27,14 @@ export async function scanRows(
 ): Promise<Scanned> {
   const scanned: Scanned = { rows: 0, total: null, isPartial: false };
   for await (const { rows, total, isLast } of records.scan(query, fields, ROWS_PER_PAGE)) {
-    const kept = rows.slice(0, SCAN_LIMIT - scanned.rows);
+    const kept = rows.slice(0, SCAN.maxRows - scanned.rows);
     for (const row of kept) take(row);
     scanned.rows += kept.length;
     scanned.total = total;
-    scanned.isPartial = kept.length < rows.length || (scanned.rows === SCAN_LIMIT && !isLast);
+    scanned.isPartial = kept.length < rows.length || (scanned.rows === SCAN.maxRows && !isLast);
     if (scanned.isPartial) break;
     // With no total, all that is known is that one more page is to come.
-    if (!isLast) progress(scanned.rows, Math.min(total ?? scanned.rows + ROWS_PER_PAGE, SCAN_LIMIT));
+    if (!isLast) progress(scanned.rows, Math.min(total ?? scanned.rows + ROWS_PER_PAGE, SCAN.maxRows));
   }
   return scanned;
 }

@@ -8,7 +8,7 @@ import { incidentRequestsPerBucket, incidentsFromRows, incidentsOnInstance } fro
 import { slasFromRows, slasNeedRows, slasOnInstance } from "./count-slas.ts";
 import { METRICS, type MetricName, type Source } from "./metrics.ts";
 import type { Counted, Counting, Question } from "./question.ts";
-import { ROWS_PER_PAGE, SCAN_LIMIT } from "./scan-rows.ts";
+import { ROWS_PER_PAGE, SCAN } from "./scan-rows.ts";
 
 /** About as many rows are sent in the time that one more request adds. */
 const ROWS_PER_REQUEST = 250;
@@ -39,7 +39,7 @@ export function cheaperWay(question: Question, incidents: number): Way {
   const rows =
     incidents * (1 + Number(uses(question, "flow")) + SLAS_PER_INCIDENT * Number(uses(question, "slas")));
   const cost = Math.ceil(rows / ROWS_PER_PAGE) + rows / ROWS_PER_REQUEST;
-  return incidents <= SCAN_LIMIT && cost < requestsOnInstance(question) ? "rows" : "instance";
+  return incidents <= SCAN.maxRows && cost < requestsOnInstance(question) ? "rows" : "instance";
 }
 
 const isOtherWayWorthTrying = (error: unknown) =>

@@ -1,21 +1,25 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { SCAN } from "../../../src/features/reports/scan-rows.ts";
 import { assertWarns, openDesk } from "../../support/desk.ts";
 
 const EVERY_METRIC = ["mttr", "sla_met", "reopen_rate", "reassignment_rate"];
 
 describe("count_incidents", () => {
-  test("is exact past the scan limit; without aggregates it scans, reports progress and admits to being partial", async () => {
-    const desk = await openDesk({ incidentCount: 201_000 });
+  test("is exact past the scan limit; without aggregates it scans, reports progress and admits to being partial", async (t) => {
+    assert.equal(SCAN.maxRows, 200_000);
+    SCAN.maxRows = 7500;
+    t.after(() => Object.assign(SCAN, { maxRows: 200_000 }));
+    const desk = await openDesk({ incidentCount: 8000 });
     const rows = desk.sim.rows("incident");
     const given = { group_by: ["priority"], metrics: ["reopen_rate"] };
     const { data } = await desk.ok("count_incidents", given);
-    assert.equal(data.total, 201_000);
+    assert.equal(data.total, 8000);
     for (const { values, count } of data.groups)
       assert.equal(count, rows.filter((row) => row.priority === values.priority).length);
     assert.equal(
       data.metrics.reopen_rate.value,
-      Number((rows.filter((row) => row.reopen_count > "0").length / 201_000).toFixed(6)),
+      Number((rows.filter((row) => row.reopen_count > "0").length / 8000).toFixed(6)),
     );
 
     desk.sim.behaviours.aggregates = false;
@@ -25,7 +29,7 @@ describe("count_incidents", () => {
     });
     assert.deepEqual(
       [scanned.data.total, scanned.data.partial, progress.slice(0, 2)],
-      [201_000, 200_000, [2500, 5000]],
+      [8000, 7500, [2500, 5000]],
     );
     assert.match(scanned.data.warnings[0], /^Partial/);
   });
