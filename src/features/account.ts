@@ -2,7 +2,7 @@ import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import { Instance } from "../instance/instance.ts";
-import { hiddenFields, Policy } from "../policy/policy.ts";
+import { Policy } from "../policy/policy.ts";
 import { Api } from "../servicenow/api.ts";
 import type { Connection } from "../servicenow/connection.ts";
 import type { OpenStore } from "../store/fallback-store.ts";
@@ -33,8 +33,9 @@ export function createAccount(connection: Connection, parts: AccountParts): Acco
   const api = new Api(connection);
   const instance = new Instance(api, clock, {
     timeZone: settings.TIME_ZONE,
-    hiddenFields: hiddenFields(settings),
+    visibleColumns: (directory) => policy.candidateColumns(directory),
   });
+  const policy: Policy = new Policy(settings, instance);
   const writes = parts.writes ?? {
     cap: new WriteCap(
       parts.counters,
@@ -44,5 +45,5 @@ export function createAccount(connection: Connection, parts: AccountParts): Acco
     ),
     clientSysId: "unknown",
   };
-  return { ...parts, writes, api, instance, policy: new Policy(settings, instance) };
+  return { ...parts, writes, api, instance, policy };
 }

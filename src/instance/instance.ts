@@ -20,7 +20,8 @@ const MAX_NOTES = 200;
 
 interface InstanceOptions {
   timeZone?: string;
-  hiddenFields: ReadonlySet<string>;
+  /** The columns of a directory that may be searched, and shown among the candidates for a name. */
+  visibleColumns(directory: Directory): Directory;
 }
 
 /** What one identity can learn about the instance. Each fact is fetched on first need and kept for a while. */
@@ -144,7 +145,7 @@ export class Instance {
       .normalize("NFC");
     if (isSysId(name)) return { id: name.toLowerCase(), name };
     if (directory.table === "sys_user" && name.toLowerCase() === "me") return this.me();
-    const load = () => resolveName(this.api, directory, name, this.options.hiddenFields);
+    const load = () => resolveName(this.api, this.options.visibleColumns(directory), name);
     return this.#cache.get(`name:${directory.table}:${name.toLowerCase()}`, load);
   }
 }

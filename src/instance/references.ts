@@ -102,15 +102,7 @@ export const inactiveHint = ({ activeOnly, noun }: Directory) =>
 export const isInUse = (directory: Directory, row: Row) =>
   !directory.activeOnly || row.values.active !== "false";
 
-/** Searching by a hidden column would give it away, a letter at a time. */
-export const withoutHidden = (
-  { keys: [name, ...others], details, ...rest }: Directory,
-  hidden: ReadonlySet<string>,
-): Directory => ({
-  ...rest,
-  keys: [name, ...others.filter((column) => !hidden.has(column))],
-  details: details.filter((column) => !hidden.has(column)),
-});
+type Lister = Pick<Api, "list">;
 
 const LIMIT = 50;
 const MAX_CANDIDATES = 8;
@@ -123,7 +115,7 @@ export const wordsOf = (text: string) =>
 
 /** Rows are checked here as well, because the instance drops a term that it does not like. */
 export async function findExact(
-  api: Api,
+  api: Lister,
   directory: Directory,
   text: string,
   fields = directoryFields(directory),
@@ -150,7 +142,7 @@ export async function findExact(
 
 /** Records in use that hold every word somewhere in `columns`. Tasks come newest first. */
 export async function findPartial(
-  api: Api,
+  api: Lister,
   directory: Directory,
   text: string,
   columns: string[] = directory.keys,
@@ -212,13 +204,7 @@ function uniqueKeys({ keys: [name, ...others] }: Directory): string {
 }
 
 /** The one record that the text names exactly. Anything less certain is an error that lists the candidates. */
-export async function resolveName(
-  api: Api,
-  whole: Directory,
-  text: string,
-  hidden: ReadonlySet<string>,
-): Promise<Named> {
-  const directory = withoutHidden(whole, hidden);
+export async function resolveName(api: Api, directory: Directory, text: string): Promise<Named> {
   const { noun, keys } = directory;
   const exact = await findExact(api, directory, text).catch((error) => {
     if (!(error instanceof Failure) || error.code !== "forbidden") throw error;
@@ -254,7 +240,7 @@ export async function resolveName(
   if (same && !other && near.isComplete && isSameName(shown(same, keys[0]), text))
     return { id: same.id, name: shown(same, keys[0]) };
   if (near.rows.length === 0) {
-    const canLookUp = Object.values<Directory>(DIRECTORIES).includes(whole);
+    const canLookUp = Object.values(DIRECTORIES).some(({ table }) => table === directory.table);
     throw new NoneInUse(
       "not_found",
       `No ${noun} that this account can read is called ${quoted(text)}.${inactiveHint(directory)} Check the spelling, or ${canLookUp ? "try part of it with lookup_references" : "give its sys_id"}.`,

@@ -45,11 +45,16 @@ export const REFERENCES: Record<string, string> = {
   company: "core_company",
   location: "cmn_location",
   parent: "task",
+  universal_request: "task",
   parent_incident: "incident",
   problem_id: "problem",
   rfc: "change_request",
   caused_by: "change_request",
 };
+
+/** People, CIs, articles, system tables and link tables. Any other table may extend `task`. */
+export const isSupportingTable = (table: string) =>
+  /^(sys|cmdb|cmn|core|kb|metric|task|m2m|contract)_/.test(table);
 
 export const USER_LISTS = ["watch_list", "work_notes_list", "additional_assignee_list"];
 

@@ -51,6 +51,6 @@ export const readerOf = ({ principal }: Backend, context?: ServerContext): Reque
 
 export async function callFor(account: Account, requester: Requester, given?: unknown): Promise<Call> {
   const call = beginCall(account, requester, given);
-  if (call.policy.hidden.size > 0) call.policy.assertUnderstood(await call.metadata.schema());
+  if (call.policy.hidesAnyField) call.policy.assertUnderstood(await call.metadata.schema());
   return call;
 }

@@ -62,7 +62,7 @@ export async function viewMeta(
       mayAssign: allows("assigned_to", "full"),
       mayAddNote: allows("work_notes", "full", "notes-only"),
       taskTables: policy.taskTables,
-      scope: tool.hasView && (await policy.scope())?.map(({ name }) => name),
+      scope: tool.hasView && (await policy.groups())?.map(({ name }) => name),
       lists: "groups" in value ? await listsBehind(context, given, value as IncidentCount) : undefined,
       me: me instanceof Failure ? undefined : me?.id,
       value: surface.RESULTS === "text" ? value : undefined,

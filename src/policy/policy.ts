@@ -2,7 +2,7 @@ import type { Settings } from "../config/schema.ts";
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
 import type { Instance } from "../instance/instance.ts";
-import { DIRECTORIES, LOOKUP_COLUMNS, type Named } from "../instance/references.ts";
+import { DIRECTORIES, type Directory, LOOKUP_COLUMNS, type Named } from "../instance/references.ts";
 import {
   fieldsAbbreviatedBy,
   isStockField,
@@ -10,31 +10,37 @@ import {
   likelyField,
   type Schema,
 } from "../instance/schema.ts";
-import { MIRRORS } from "../instance/stock.ts";
+import { isSupportingTable, MIRRORS } from "../instance/stock.ts";
+import { anyOf, type Condition } from "../servicenow/query/query.ts";
 
 export const refusedByPolicy = (why: string) =>
   new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
 
-export const scopeIgnored = () =>
-  refusedByPolicy("The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.");
+/** A condition that a record must meet to be read. A scope is a list of these, all of which must hold. */
+export interface RowRule {
+  /** Any one of these suffices. */
+  clause: Condition[];
+  /** The refusal of a record that does not meet it. `what` ends in a verb, as in "INC0010001 is". */
+  outside(what: string): Failure;
+  /** Set where a read must fail if the instance ignores the clause. Otherwise the rows that break it are dropped. */
+  ignored?: Failure;
+}
 
-export const hiddenFields = ({ HIDDEN_FIELDS = [] }: Settings): ReadonlySet<string> =>
-  new Set(
-    HIDDEN_FIELDS.flatMap((field) => [
-      field,
-      ...(Object.hasOwn(MIRRORS, field) ? (MIRRORS[field] ?? []) : []),
-    ]),
+const outsideGroups = (groups: Named[], what: string) =>
+  refusedByPolicy(
+    `${what} outside the groups that this server works for (SERVICENOW_GROUPS: ${listed(groups.map(({ name }) => name))}).`,
   );
 
 /** The limits set by whoever runs the server. No argument can loosen them. */
 export class Policy {
-  readonly hidden: ReadonlySet<string>;
+  readonly #hidden: ReadonlySet<string>;
 
   constructor(
     private readonly settings: Settings,
     private readonly instance: Instance,
   ) {
-    this.hidden = hiddenFields(settings);
+    const mirrorsOf = (field: string) => (Object.hasOwn(MIRRORS, field) && MIRRORS[field]) || [];
+    this.#hidden = new Set(settings.HIDDEN_FIELDS?.flatMap((field) => [field, ...mirrorsOf(field)]));
   }
 
   get hasScope() {
@@ -46,8 +52,25 @@ export class Policy {
     return this.settings.TASK_TABLES;
   }
 
+  get hidesAnyField() {
+    return this.#hidden.size > 0;
+  }
+
   get restrictsReads() {
-    return this.hasScope || this.hidden.size > 0;
+    return this.hasScope || this.hidesAnyField;
+  }
+
+  /** The settings as describe_instance reports them. */
+  async describe() {
+    const { MODE, FOLLOW_UPS, CONFIRM } = this.settings;
+    return {
+      mode: MODE,
+      groups: (await this.groups())?.map(({ name }) => name),
+      hidden_fields: this.hidesAnyField ? [...this.#hidden] : undefined,
+      task_tables: this.taskTables.length > 0 ? [...this.taskTables] : ["none"],
+      follow_ups: FOLLOW_UPS,
+      confirm: CONFIRM,
+    };
   }
 
   /** Hidden names that fit no known column. One may yet be real: unreadable, or reached by a dot-walk. */
@@ -62,7 +85,7 @@ export class Policy {
     for (const name of this.unmatched(schema)) {
       const likely = likelyField(schema, name);
       const meant = likely ? [likely] : fieldsAbbreviatedBy(schema, name);
-      if (meant.length > 0 && !meant.some((field) => this.hidden.has(field))) {
+      if (meant.length > 0 && !meant.some((field) => this.#hidden.has(field))) {
         throw new Failure(
           "config",
           `SERVICENOW_HIDDEN_FIELDS names \`${name}\`, which is no field. Correct it to ${meant.map((field) => `\`${field}\``).join(" or ")}, or list both.`,
@@ -72,7 +95,7 @@ export class Policy {
   }
 
   hides(path: string): boolean {
-    return this.hidden.size > 0 && path.split(".").some((field) => this.hidden.has(field));
+    return this.hidesAnyField && path.split(".").some((field) => this.#hidden.has(field));
   }
 
   assertVisible(...paths: string[]) {
@@ -88,8 +111,56 @@ export class Policy {
     return names.filter((name) => !this.hides(name.replace(/^-/, "")));
   }
 
-  /** The groups whose incidents may be touched; undefined means all. */
-  async scope(): Promise<Named[] | undefined> {
+  /** A directory without its hidden columns, which a search would give away a letter at a time. */
+  visibleColumns({ keys: [name, ...others], details, ...rest }: Directory): Directory {
+    return { ...rest, keys: [name, ...this.visible(others)], details: this.visible(details) };
+  }
+
+  /** For the candidates that an error lists. They are not filtered by scope, so a task may show only its number. */
+  candidateColumns(directory: Directory): Directory {
+    return { ...this.visibleColumns(directory), ...(!this.coversTable(directory.table) && { details: [] }) };
+  }
+
+  /** Whether any record of a table may be read. `task` holds every class, and its rows are judged one by one. */
+  mayRead(table: string): boolean {
+    return isSupportingTable(table) || ["task", "incident", ...this.taskTables].includes(table);
+  }
+
+  /** Whether every record of a table may be read. */
+  coversTable(table: string): boolean {
+    return isSupportingTable(table) || (!this.hasScope && table !== "task" && this.mayRead(table));
+  }
+
+  /** What a record of this table must meet to be read, however it is reached. */
+  async scopeOf(table: string): Promise<RowRule[]> {
+    if (isSupportingTable(table)) return [];
+    const groups = await this.groups();
+    // A table also holds the rows of each class that extends it, and such a class must be listed by itself.
+    const ofClass: RowRule = {
+      clause: anyOf("sys_class_name", ["incident", ...this.taskTables]),
+      outside: (what) => this.outOfClasses(what),
+    };
+    const inGroups: RowRule | undefined = groups && {
+      clause: anyOf(
+        "assignment_group",
+        groups.map(({ id }) => id),
+      ),
+      outside: (what) => outsideGroups(groups, what),
+      ignored: refusedByPolicy(
+        "The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.",
+      ),
+    };
+    return [...(table === "incident" ? [] : [ofClass]), ...(inGroups ? [inGroups] : [])];
+  }
+
+  outOfClasses(what: string): Failure {
+    return refusedByPolicy(
+      `${what} not among the kinds of task that this server reads (SERVICENOW_TASK_TABLES: ${listed(this.taskTables) || "none"}).`,
+    );
+  }
+
+  /** The groups whose tasks may be touched; undefined means all. */
+  async groups(): Promise<Named[] | undefined> {
     if (!this.settings.GROUPS) return undefined;
     try {
       return await Promise.all(
@@ -106,14 +177,11 @@ export class Policy {
 
   /** Whether a group's incidents are in scope. An unreadable or empty group is not. */
   async covers(groupId: string | undefined): Promise<boolean> {
-    return (await this.scope())?.some(({ id }) => id === groupId) ?? true;
+    return (await this.groups())?.some(({ id }) => id === groupId) ?? true;
   }
 
   async outOfScope(what: string): Promise<Failure> {
-    const names = (await this.scope())?.map(({ name }) => name) ?? [];
-    return refusedByPolicy(
-      `${what} outside the groups that this server works for (SERVICENOW_GROUPS: ${listed(names)}).`,
-    );
+    return outsideGroups((await this.groups()) ?? [], what);
   }
 
   /** These checks need no request, so that a forbidden write fails before anything is looked up. */

@@ -2,12 +2,12 @@ import { invalid } from "../core/failure.ts";
 import { didYouMean, quoted } from "../core/words.ts";
 import type { Metadata } from "../instance/metadata.ts";
 import { type Field, fieldOf, lacksField, notAColumn, suggestedField } from "../instance/schema.ts";
-import { refusedByPolicy } from "../policy/policy.ts";
+
 import { isFieldPath } from "../servicenow/query/parse.ts";
 import type { Context } from "./context.ts";
+import { assertWalkInScope } from "./dot-walks.ts";
 
 const MAX_HOPS = 6;
-const MAY_BE_AN_INCIDENT = /^(task|incident|.*_incident|incident_.*)$/;
 
 export type Lookup =
   | { field: Field; unchecked?: undefined; problem?: undefined }
@@ -15,20 +15,13 @@ export type Lookup =
   | { field?: undefined; unchecked?: undefined; problem: string };
 
 /** Follows a column name or dot-walk through the metadata, and holds it to the policy. */
-export async function lookUpPath(
-  { metadata, policy }: Context,
-  start: string,
-  path: string,
-): Promise<Lookup> {
+export async function lookUpPath(context: Context, start: string, path: string): Promise<Lookup> {
+  const { metadata, policy } = context;
   policy.assertVisible(path);
   const names = path.split(".");
   if (names.length > MAX_HOPS) throw invalid(`${quoted(path)} walks through more than ${MAX_HOPS} fields.`);
   const unchecked: Lookup = { field: { name: path, label: path, kind: "unknown" }, unchecked: true };
-  // Each hop must be known not to lead to another incident, which could be anyone's.
-  const mayLeaveScope = () => {
-    if (policy.hasScope)
-      throw refusedByPolicy(`\`${path}\` may lead to an incident outside SERVICENOW_GROUPS.`);
-  };
+  await assertWalkInScope(context, start, path);
   if (/^(sys_tags|variables)\.[^.]+$/.test(path)) return { field: unchecked.field };
 
   let table = start;
@@ -36,19 +29,17 @@ export async function lookUpPath(
     const isLast = index === names.length - 1;
     if (name.startsWith("ref_") && !isLast) {
       table = name.slice(4);
-      if (MAY_BE_AN_INCIDENT.test(table)) mayLeaveScope();
+
       continue;
     }
     const schema = await metadata.schemaFor(table, name);
     if (lacksField(schema, name)) {
-      if (!isLast) mayLeaveScope();
       const meant = suggestedField(schema, name);
       const hint = didYouMean(meant && !policy.hides(meant) ? meant : undefined);
       return { problem: `${table} has no field \`${name}\` that this account can read${hint}` };
     }
     const field = fieldOf(schema, name);
     if (isLast) return schema.source === "none" ? { field, unchecked: true } : { field };
-    if (field.kind !== "reference" || !field.target || MAY_BE_AN_INCIDENT.test(field.target)) mayLeaveScope();
     if (field.kind === "list")
       return { problem: `\`${name}\` is a list, which cannot be walked through; use ${name}LIKE<sys_id>.` };
     if (field.kind !== "reference" && field.kind !== "unknown")

@@ -1,5 +1,5 @@
 import { Failure } from "../core/failure.ts";
-import { type Directory, findExact, findPartial, withoutHidden } from "../instance/references.ts";
+import { type Directory, findExact, findPartial } from "../instance/references.ts";
 import type { Policy } from "../policy/policy.ts";
 import { redact } from "../policy/redaction.ts";
 import type { Api } from "../servicenow/api.ts";
@@ -8,7 +8,9 @@ import type { ApiRequest } from "../servicenow/connection.ts";
 import type { ListRequest, Page } from "../servicenow/page.ts";
 import { allOf, anyOf, type Query } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
+import type { Context } from "./context.ts";
 import type { Identifier } from "./input/identifier.ts";
+import { ScopedApi } from "./scoped-api.ts";
 import { findTaskTable, type TaskTable } from "./task-table.ts";
 
 /** No task table is among these, so the compiler refuses a read that goes around `Records`. */
@@ -24,20 +26,23 @@ const PROBED_ROWS = 20;
 export class Lookups {
   readonly #api: Api;
   readonly #policy: Policy;
+  readonly #scoped: ScopedApi;
+  readonly #lister = { list: (table: string, request: ListRequest) => this.#scoped.list({ table }, request) };
 
-  constructor(api: Api, policy: Policy) {
+  constructor(api: Api, context: Context) {
     this.#api = api;
-    this.#policy = policy;
+    this.#policy = context.policy;
+    this.#scoped = new ScopedApi(api, context);
   }
 
   /** A column that is hidden on incidents, such as `email`, is hidden here too. Names always show. */
   async people(table: PeopleTable, request: ListRequest): Promise<Page> {
-    return this.#redacted(await this.#api.list(table, request), "name");
+    return this.#redacted(await this.#lister.list(table, request), "name");
   }
 
   /** These tables' columns share names with an incident's by chance, so nothing is redacted. */
   list(table: OtherTable, request: ListRequest): Promise<Page> {
-    return this.#api.list(table, request);
+    return this.#lister.list(table, request);
   }
 
   async endpoint(path: Endpoint, params: ApiRequest["params"]): Promise<unknown> {
@@ -45,12 +50,15 @@ export class Lookups {
   }
 
   async entry({ table, keys }: Directory, sysId: string, fields: string[]): Promise<Row> {
-    return redact(await this.#api.get(table, sysId, fields), this.#policy, keys[0]);
+    const row = await this.#scoped.one({ table }, sysId, fields, (needed) =>
+      this.#api.get(table, sysId, needed),
+    );
+    return redact(row, this.#policy, keys[0]);
   }
 
   async exactMatches(directory: Directory, text: string, fields: string[]): Promise<Page> {
-    const visible = withoutHidden(directory, this.#policy.hidden);
-    return this.#redacted(await findExact(this.#api, visible, text, fields), directory.keys[0]);
+    const visible = this.#policy.visibleColumns(directory);
+    return this.#redacted(await findExact(this.#lister, visible, text, fields), directory.keys[0]);
   }
 
   /** Searches the names, the title where the table has one, and `others`, which must be among `fields`. */
@@ -60,10 +68,10 @@ export class Lookups {
     fields?: string[],
     others: string[] = [],
   ): Promise<Page & { searched: string[] }> {
-    const visible = withoutHidden(directory, this.#policy.hidden);
+    const visible = this.#policy.visibleColumns(directory);
     const titles = visible.details.filter((column) => column === "short_description");
     const searched = [...visible.keys, ...titles, ...this.#policy.visible(others)];
-    const page = await findPartial(this.#api, visible, text, searched, fields);
+    const page = await findPartial(this.#lister, visible, text, searched, fields);
     return { ...this.#redacted(page, directory.keys[0]), searched };
   }
 
@@ -85,7 +93,10 @@ export class Lookups {
   /** Display names by sys_id, and nothing else of the records. */
   async names({ table, keys: [name] }: Directory, ids: string[]): Promise<[id: string, name: string][]> {
     const query = allOf(anyOf("sys_id", ids));
-    const { rows } = await this.#api.list(table, { query, fields: [name], limit: ids.length });
+    const { rows } = await this.#scoped.list(
+      { table, isLinked: true },
+      { query, fields: [name], limit: ids.length },
+    );
     return rows.map((row) => [row.id, shown(row, name) || row.id]);
   }
 

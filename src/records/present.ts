@@ -51,10 +51,10 @@ export async function presentIncident(
   };
 }
 
-/** The names in a `fields` argument. Under a policy they are vetted before anything is fetched. */
+/** The names in a `fields` argument. One that is hidden is refused, where a read would only leave it out. */
 export async function requestedFields(context: Context, typed: string[]): Promise<string[]> {
   const names = unique(await Promise.all(typed.map((name) => columnName(context.metadata, name))));
-  if (context.policy.restrictsReads) for (const name of names) await lookUpPath(context, "incident", name);
+  context.policy.assertVisible(...names);
   return names;
 }
 

@@ -22,7 +22,7 @@ export function createReader(api: Api, context: Context, progress: Progress): Re
     incidents: recordsOf(INCIDENT),
     slas: recordsOf(SLA),
     recordsOf,
-    lookups: new Lookups(api, context.policy),
+    lookups: new Lookups(api, context),
     progress,
   };
 }

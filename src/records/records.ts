@@ -1,12 +1,12 @@
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed, unique } from "../core/words.ts";
-import { scopeIgnored } from "../policy/policy.ts";
+
 import { redact } from "../policy/redaction.ts";
-import { type AggregateRequest, aggregate } from "../servicenow/aggregate.ts";
+import type { AggregateRequest } from "../servicenow/aggregate.ts";
 import type { Api } from "../servicenow/api.ts";
 import { type Cell, hiddenOn, type ListRequest, type Page } from "../servicenow/page.ts";
 import { testedFields } from "../servicenow/query/match.ts";
-import { allOf, anyOf, narrowed, type Query, type Term, termsOf, where } from "../servicenow/query/query.ts";
+import { allOf, type Query, type Term, termsOf, where } from "../servicenow/query/query.ts";
 import { type Row, unexpected } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
 import type { Identifier } from "./input/identifier.ts";
@@ -16,8 +16,8 @@ import type { Source } from "./local-filter/read.ts";
 import { filterLocally, locallyFilteredPage, withIds } from "./local-filter/read.ts";
 import { type Miss, notFound } from "./not-found.ts";
 import { type ScanPage, scanByKey } from "./scan.ts";
-import type { TableSpec } from "./spec.ts";
-import { SLA } from "./spec.ts";
+import { ScopedApi } from "./scoped-api.ts";
+import { SLA, type TableSpec } from "./spec.ts";
 
 export interface FindRequest extends ListRequest {
   /**
@@ -42,8 +42,7 @@ export interface Found extends Page {
 export class Records {
   readonly #api: Api;
   readonly #context: Context;
-  /** Set where SERVICENOW_GROUPS limits this table. */
-  readonly #groupPath: string | undefined;
+  readonly #scoped: ScopedApi;
 
   constructor(
     api: Api,
@@ -52,7 +51,7 @@ export class Records {
   ) {
     this.#api = api;
     this.#context = context;
-    this.#groupPath = context.policy.hasScope ? spec.groupPath : undefined;
+    this.#scoped = new ScopedApi(api, context);
   }
 
   /** One page. Hidden fields are left out of `fields`, and refused in the query. */
@@ -104,49 +103,41 @@ export class Records {
     }
   }
 
-  /** Counts on the instance. Grouping by group as well proves that it kept to the policy's groups. */
-  async aggregate(request: AggregateRequest): Promise<Cell[]> {
+  /** Counts on the instance. Counts of the parts of one selection pass it as `whole`, so that it is sampled once. */
+  async aggregate(request: AggregateRequest, whole = request.query): Promise<Cell[]> {
     const { policy } = this.#context;
-    policy.assertVisible(...request.groupBy, ...(request.sum ? [request.sum] : []));
-    const query = await this.#permitted(request.query);
-    const groupBy = unique([...request.groupBy, ...(this.#groupPath ? [this.#groupPath] : [])]);
+    policy.assertVisible(
+      ...request.groupBy,
+      ...(request.sum ? [request.sum] : []),
+      ...testedFields(request.query),
+    );
     const [cells, ignored] = await Promise.all([
-      aggregate(this.#api, this.spec.table, { ...request, query, groupBy }),
+      this.#scoped.aggregate(this.spec.table, request, whole),
       this.#ignoredIn(request.query),
     ]);
     if (ignored.length > 0) throw noOtherWay(ignored, "a count on the instance would be wrong");
-    await this.#assertInScope(cells);
     return cells.map((cell) => ({ ...cell, ...redact({ id: "", ...cell }, policy) }));
   }
 
   /** The one record that is meant, with all its fields unless some are named. */
-  async locate(identifier: Identifier, fields?: readonly string[]): Promise<Row> {
-    const { policy } = this.#context;
-    const group = this.#groupPath;
-    const needed = fields && [...fields, "number", ...(group ? [group] : [])];
-    const [row] = await Promise.all([
-      identifier.field === "sys_id"
-        ? this.#byId(identifier.value, needed)
-        : this.#byNumber(identifier.value, needed),
-      policy.scope(),
-    ]);
-    if (group && !(await policy.covers(row.values[group])))
-      throw await policy.outOfScope(`${identifier.value} is`);
-    return redact(row, policy);
+  async locate({ field, value }: Identifier, fields?: readonly string[]): Promise<Row> {
+    const row = await this.#scoped.one(this.spec, value, fields && [...fields, "number"], (needed) =>
+      field === "sys_id" ? this.#byId(value, needed) : this.#byNumber(value, needed),
+    );
+    return redact(row, this.#context.policy);
   }
 
-  async #fetch(request: ListRequest, asked?: Query): Promise<Found> {
+  async #fetch(request: ListRequest, asked = request.query): Promise<Found> {
     const { policy } = this.#context;
-    const sent = await this.#permitted(request.query, asked);
+    policy.assertVisible(...testedFields(asked), ...asked.sorts.map(({ field }) => field));
     const fields =
       request.fields &&
-      [...policy.visible(request.fields), ...testedFields(sent)].filter(
+      [...policy.visible(request.fields), ...testedFields(request.query)].filter(
         (field) => isFetchable(field) || this.spec !== SLA,
       );
-    const page = await this.#api.list(this.spec.table, { ...request, query: sent, fields });
-    await this.#assertInScope(page.rows);
+    const page = await this.#scoped.list(this.spec, { ...request, fields });
     const rows = page.rows.map((row) => redact(row, policy));
-    return { ...page, rows, sent, hidden: hiddenOn(page, request.limit, request.offset) };
+    return { ...page, rows, hidden: hiddenOn(page, request.limit, request.offset) };
   }
 
   /** A related list counts as ignored if the instance would drop any term inside it. */
@@ -179,27 +170,6 @@ export class Records {
       "filtered_here",
       `The instance ignores the filter on ${ignoredNames(ignored)}, so it was applied here, to the ${this.spec.noun}s that this account can open. A link to the list shows more.`,
     );
-  }
-
-  async #permitted(query: Query, asked = query): Promise<Query> {
-    const { policy, metadata } = this.#context;
-    policy.assertVisible(...testedFields(asked), ...asked.sorts.map(({ field }) => field));
-    if (!this.#groupPath) return query;
-    // Rows are checked too, but a total, or the very fact of a refusal, would tell of incidents outside.
-    const [groups = [], isIgnored] = await Promise.all([
-      policy.scope(),
-      metadata.instance.ignoresFilterOn("assignment_group"),
-    ]);
-    if (isIgnored) throw scopeIgnored();
-    const ids = groups.map(({ id }) => id);
-    return narrowed(query, anyOf(this.#groupPath, ids));
-  }
-
-  async #assertInScope(rows: Pick<Row, "values">[]) {
-    const group = this.#groupPath;
-    if (!group) return;
-    for (const { values } of rows)
-      if (!(await this.#context.policy.covers(values[group]))) throw scopeIgnored();
   }
 
   #missing(identifier: Identifier, miss: Miss): Promise<Failure> {

@@ -5,8 +5,8 @@ export interface TableSpec {
   table: string;
   /** What one record is called in a message. */
   noun: string;
-  /** The path to the group that SERVICENOW_GROUPS tests. Without it, the table is not limited by group. */
-  groupPath?: string;
+  /** For records that one in scope links to: one outside the scope is not refused, but shows only its number. */
+  isLinked?: true;
   /** Rows that are all withheld, or not the ones asked for, fail the read where they would only warn. */
   isStrict?: true;
 }
@@ -16,21 +16,18 @@ export const isTaskColumn = (path: string) => TASK_COLUMNS.has(path.split(".")[0
 /** From an SLA record to a field of its incident. The longer form is less well attested, so it is a last resort. */
 export const viaTask = (path: string) => (isTaskColumn(path) ? `task.${path}` : `task.ref_incident.${path}`);
 
-export const INCIDENT: TableSpec = { table: "incident", noun: "incident", groupPath: "assignment_group" };
+export const INCIDENT: TableSpec = { table: "incident", noun: "incident" };
 
 export const SLA: TableSpec = {
   table: "task_sla",
   noun: "SLA",
-  groupPath: viaTask("assignment_group"),
+
   isStrict: true,
 };
 
-/** A problem or change that is shown beside an incident. Another group usually owns it. */
-export const relatedTask = (table: string): TableSpec =>
+export const otherTask = (table: string): TableSpec =>
   table === INCIDENT.table ? INCIDENT : { table, noun: `${table} record` };
 
-/** A task that is read for its own sake, and so is held to SERVICENOW_GROUPS like an incident. */
-export const otherTask = (table: string): TableSpec => ({
-  ...relatedTask(table),
-  groupPath: "assignment_group",
-});
+/** A task that an incident links to, such as its problem. Another group often owns it. */
+export const relatedTask = (table: string): TableSpec =>
+  table === INCIDENT.table ? INCIDENT : { ...otherTask(table), isLinked: true };

@@ -1,7 +1,7 @@
-// Tasks other than incidents. Only the classes in SERVICENOW_TASK_TABLES come out of here.
+// Tasks other than incidents.
 import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
-import { type Policy, refusedByPolicy } from "../policy/policy.ts";
+
 import { unredacted } from "../policy/redaction.ts";
 import type { ListRequest } from "../servicenow/page.ts";
 import type { Row } from "../servicenow/row.ts";
@@ -10,7 +10,7 @@ import { kindByPrefix } from "./kinds.ts";
 import { explainRefusal, isTableRefusal, type LinkedRows } from "./linked-rows.ts";
 import { howToRead } from "./not-found.ts";
 import type { Reader } from "./reader.ts";
-import { INCIDENT, otherTask, type TableSpec } from "./spec.ts";
+import { INCIDENT, otherTask } from "./spec.ts";
 
 export interface Task {
   table: string;
@@ -19,12 +19,6 @@ export interface Task {
 
 const CLASS = "sys_class_name";
 
-const tableList = ({ taskTables }: Policy) => `SERVICENOW_TASK_TABLES: ${listed(taskTables) || "none"}`;
-
-const outside = (policy: Policy, what: string) =>
-  refusedByPolicy(`${what} is not among the kinds of task that this server reads (${tableList(policy)}).`);
-
-/** A table also holds the rows of each class that extends it, and such a class must be listed by itself. */
 const classOf = (row: Row, table: string) => unredacted(row).values[CLASS] || table;
 
 /** One record of a listed table, with all its fields unless some are named. */
@@ -34,9 +28,8 @@ export async function readFrom(
   identifier: Identifier,
   fields?: string[],
 ): Promise<Task> {
-  const { recordsOf, policy } = reader;
-  if (!policy.taskTables.includes(table)) throw outside(policy, identifier.value);
-  const row = await recordsOf(otherTask(table))
+  const row = await reader
+    .recordsOf(otherTask(table))
     .locate(identifier, fields && [...fields, CLASS])
     .catch((error) => {
       throw explainRefusal(table, error);
@@ -50,7 +43,7 @@ export async function readFrom(
 export async function locateTask(reader: Reader, identifier: Identifier): Promise<Task> {
   const { policy, lookups } = reader;
   const { field, value } = identifier;
-  if (policy.taskTables.length === 0) throw outside(policy, value);
+  if (policy.taskTables.length === 0) throw policy.outOfClasses(`${value} is`);
   const kind = field === "number" ? kindByPrefix(value) : undefined;
   const guess = kind && policy.taskTables.includes(kind.table) ? kind.table : undefined;
   const guessed = guess === undefined ? undefined : await orFailure(readFrom(reader, guess, identifier));
@@ -60,35 +53,31 @@ export async function locateTask(reader: Reader, identifier: Identifier): Promis
   const found = await lookups.findTaskTable(identifier).catch((error) => {
     throw guessed && isTableRefusal(error) ? guessed : error;
   });
-  if (found === "outside") throw outside(policy, value);
+  if (found === "outside") throw policy.outOfClasses(`${value} is`);
   if (found?.table === INCIDENT.table) throw invalid(`${value} is an incident. Read it with get_incident.`);
   if (found && found.table !== guess) return readFrom(reader, found.table, identifier);
   if (guessed) throw guessed;
   const advice = kind && `By its prefix it looks like ${kind.noun}. ${howToRead(policy, kind, value)}`;
   throw new Failure(
     "not_found",
-    `There is no task ${value} that this account can read (${tableList(policy)}). ${advice ?? "Check the number, with its prefix and leading zeros."}`,
+    `There is no task ${value} that this account can read (SERVICENOW_TASK_TABLES: ${listed(policy.taskTables)}). ${advice ?? "Check the number, with its prefix and leading zeros."}`,
   );
 }
 
 /** The rows of a listed table, or those of `task` that are of a listed class, each with its class. */
 export async function findTasks(
-  { recordsOf, policy }: Reader,
-  spec: TableSpec,
+  { recordsOf, policy, warnings }: Reader,
+  table: string,
   request: Required<Omit<ListRequest, "offset">>,
 ): Promise<{ tasks: Task[] } & Pick<LinkedRows, "isPartial">> {
-  const { table } = spec;
-  if (table !== "task" && !policy.taskTables.includes(table)) throw outside(policy, table);
-  const { rows, total, nextOffset } = await recordsOf({ ...spec, isStrict: true })
+  const { rows, total, nextOffset } = await recordsOf({ ...otherTask(table), isStrict: true })
     .find({ ...request, fields: [...request.fields, CLASS] })
     .catch((error) => {
       throw failedWith(error, "policy") ? error : explainRefusal(table, error);
     });
-  const tasks = rows
-    .map((row) => ({ table: classOf(row, table), row }))
-    .filter((task) => policy.taskTables.includes(task.table));
-  const mayGoOn = total === null ? nextOffset !== null || rows.length >= request.limit : total > rows.length;
-  // A task whose class cannot be read is left out, and may have been of a listed one.
-  const isClassHidden = rows.some((row) => classOf(row, table) === "task");
-  return { tasks, isPartial: mayGoOn || isClassHidden };
+  if (policy.hasScope) warnings.add("hidden_by_policy", "Tasks outside SERVICENOW_GROUPS are left out.");
+  return {
+    tasks: rows.map((row) => ({ table: classOf(row, table), row })),
+    isPartial: total === null ? nextOffset !== null || rows.length >= request.limit : total > rows.length,
+  };
 }

@@ -3,7 +3,7 @@ import type { CiChange } from "../../core/results.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-import { relatedTask } from "../../records/spec.ts";
+
 import { findTasks } from "../../records/tasks.ts";
 import { allOf, anyOf, type Clause, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown, toStoredTime } from "../../servicenow/row.ts";
@@ -66,7 +66,7 @@ export async function changesOn(reader: Reader, id: string, isService: boolean) 
   const isActive = where("active", "=", "true");
   const find = async (which: string, order: string, ...clauses: Clause[]) => {
     const request = { query: sorted(allOf(onIt, ...clauses), order), fields: FIELDS, limit: MAX_CHANGES };
-    const { tasks, isPartial } = await findTasks(reader, relatedTask(TABLE), request);
+    const { tasks, isPartial } = await findTasks(reader, TABLE, request);
     if (isPartial)
       reader.warnings.add(
         "incomplete",

@@ -178,6 +178,8 @@ async function search(reader: Reader, kind: Kind, text: string, fields: string[]
       : text.toLowerCase();
   if (isSysId(id)) return bySysId(reader, directory, id, fields);
   if (directory === DIRECTORIES.group && fold(text) === "mine") return myGroups(reader, fields);
+  if (reader.policy.hasScope && !reader.policy.coversTable(directory.table))
+    reader.warnings.add("hidden_by_policy", `A ${directory.noun} outside SERVICENOW_GROUPS is left out.`);
   if (wordsOf(text).length === 0) throw invalid("`text` holds no word to look for.");
   if (directory.details.includes("short_description") && reader.policy.hides("short_description"))
     reader.warnings.add(

@@ -34,10 +34,10 @@ async function unreadableThings({ lookups, warnings }: Reader): Promise<string[]
 export async function describeInstance(call: Call, given: { fields?: string[] }) {
   call.metadata.prefetch();
   const me = await call.metadata.instance.identity();
-  const [named, groups, scope, unreadable] = await Promise.all([
+  const [named, groups, rules, unreadable] = await Promise.all([
     given.fields && requestedFields(call, given.fields),
     me && call.metadata.instance.myGroups(),
-    call.policy.scope(),
+    call.policy.describe(),
     given.fields ? undefined : unreadableThings(call),
   ]);
   for (const name of named ?? []) await call.metadata.schemaFor("incident", name);
@@ -68,7 +68,7 @@ export async function describeInstance(call: Call, given: { fields?: string[] })
       "unreadable",
       "Neither metadata nor any incident can be read, so fields and choices are unknown.",
     );
-  const { MODE, CONFIRM, MAX_WRITES_PER_HOUR, VALIDATE, UPLOAD_DIR, AUDIT_LOG } = call.settings;
+  const { MAX_WRITES_PER_HOUR, VALIDATE, UPLOAD_DIR, AUDIT_LOG } = call.settings;
   return {
     url: call.metadata.origin,
     me: me && {
@@ -88,12 +88,7 @@ export async function describeInstance(call: Call, given: { fields?: string[] })
       ? undefined
       : [...schema.fields.keys()].filter((name) => !wanted.includes(name) && !call.policy.hides(name)).sort(),
     policy: {
-      mode: MODE,
-      groups: scope?.map(({ name }) => name),
-      hidden_fields: call.policy.hidden.size > 0 ? [...call.policy.hidden] : undefined,
-      task_tables: call.policy.taskTables.length > 0 ? [...call.policy.taskTables] : ["none"],
-      follow_ups: call.settings.FOLLOW_UPS,
-      confirm: CONFIRM,
+      ...rules,
       max_writes_per_hour: MAX_WRITES_PER_HOUR,
       validate: VALIDATE,
       audit_log: AUDIT_LOG !== undefined,

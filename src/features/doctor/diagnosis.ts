@@ -60,10 +60,10 @@ async function zone({ clock, metadata }: Call): Promise<Verdict> {
 }
 
 async function policySettings({ metadata, policy, settings }: Call): Promise<Verdict> {
-  const { MODE, AUDIT_LOG, UPLOAD_DIR } = settings;
+  const { AUDIT_LOG, UPLOAD_DIR } = settings;
   const schema = await metadata.schema();
   policy.assertUnderstood(schema);
-  const groups = await policy.scope();
+  const { mode, groups } = await policy.describe();
   if (await auditBlocker(AUDIT_LOG))
     return fail(
       "The audit log cannot be written, so every write would be refused.",
@@ -86,7 +86,7 @@ async function policySettings({ metadata, policy, settings }: Call): Promise<Ver
       `No column of incident that this account can read is called ${unmatched.join(" or ")}.`,
       "Check SERVICENOW_HIDDEN_FIELDS: it takes column names, and a wrong one hides nothing.",
     );
-  return ok(`${MODE}${groups ? `, for ${groups.map(({ name }) => name).join(", ")}` : ""}`);
+  return ok(`${mode}${groups ? `, for ${groups.join(", ")}` : ""}`);
 }
 
 async function journal(reader: Reader): Promise<Verdict> {

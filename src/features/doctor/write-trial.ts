@@ -180,7 +180,7 @@ export async function runWriteTrial(
   call.policy.assertWritable(FIELDS_WRITTEN, true);
   const overCap = await call.writer.state.cap.blocker(WRITES);
   if (overCap) throw overCap;
-  const [me, groups] = await Promise.all([call.metadata.instance.identity(), call.policy.scope()]);
+  const [me, groups] = await Promise.all([call.metadata.instance.identity(), call.policy.groups()]);
   const owners = { ...(me && { caller_id: me.id }), ...(groups?.[0] && { assignment_group: groups[0].id }) };
   const created = await createIncident(call, {
     short_description: TITLE,

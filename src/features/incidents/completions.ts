@@ -14,7 +14,7 @@ export async function completeNumber({ incidents }: Reader, typed: string): Prom
 }
 
 export async function completeGroup({ lookups, policy }: Reader, typed: string): Promise<string[]> {
-  const scope = await policy.scope();
+  const scope = await policy.groups();
   if (scope) return scope.map(({ name }) => name).filter((name) => fold(name).includes(fold(typed)));
   const { rows } = await lookups.partialMatches(DIRECTORIES.group, typed);
   return rows.slice(0, MAX_SUGGESTIONS).map(({ values }) => values.name ?? "");

@@ -7,7 +7,7 @@ import { fieldOf } from "../../instance/schema.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import type { Window } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
-import { relatedTask } from "../../records/spec.ts";
+import { otherTask, relatedTask } from "../../records/spec.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
 
@@ -90,7 +90,7 @@ export async function readCiChanges(
   const began = [where("work_start", "<", to), where("start_date", "<", to), where("start_date", "ISEMPTY")];
   const onCi = where("cmdb_ci", "=", ci);
   const fields = [...BRIEF_FIELDS, "cmdb_ci", "start_date", "end_date", "work_start", "work_end"];
-  const page = await recordsOf(relatedTask("change_request")).find({
+  const page = await recordsOf(otherTask("change_request")).find({
     expected: allOf(onCi),
     query: sorted(allOf(onCi, ended, began), "-start_date"),
     fields,

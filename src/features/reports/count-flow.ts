@@ -85,5 +85,5 @@ export async function flowFromRows({ incidents, pace }: Counting, question: Ques
     );
   const isShort = hiddenIn(scanned) > 0;
   const message = "`backlog` and `resolved` leave out incidents that this account cannot open.";
-  return { tally, isShort, caveats: isShort ? [{ code: "hidden_rows", message }] : [] };
+  return { tally, caveats: isShort ? [{ code: "hidden_rows", message }] : [] };
 }

@@ -52,13 +52,17 @@ export async function incidentsOnInstance(
     more: string[],
     add: (cell: Cell, values: Values, count: number, sum: number) => void,
     sum?: string,
-  ) =>
-    pace.each(spans, async (span, bucket) => {
-      const found = await incidents.aggregate({
-        query: within(query, dateField, span),
-        groupBy: [...groupBy, ...more],
-        sum,
-      });
+  ) => {
+    const whole = within(query, dateField, wholeSpan(question));
+    return pace.each(spans, async (span, bucket) => {
+      const found = await incidents.aggregate(
+        {
+          query: within(query, dateField, span),
+          groupBy: [...groupBy, ...more],
+          sum,
+        },
+        whole,
+      );
       for (const { values, labels, ...totals } of found)
         add(
           tally.at({ bucket, values: only(values, groupBy), labels: only(labels, groupBy) }),
@@ -67,6 +71,7 @@ export async function incidentsOnInstance(
           totals.sum,
         );
     });
+  };
   const counters = (["reopened", "reassigned"] as const)
     .filter((measure) => asks(question, measure))
     .map((measure) => COUNTERS[measure]);
@@ -130,6 +135,5 @@ export async function incidentsFromRows(
     if (values.resolved_at) cell.add("firstFix", Number(isFirstFix(values)));
     if (joinsSlas) placed.set(row.id, { place: cell.place, state: values.state ?? "" });
   });
-  const caveats = caveatsOf(scanned);
-  return { tally, placed, scanned, caveats, isShort: caveats.length > 0 };
+  return { tally, placed, scanned, caveats: caveatsOf(scanned) };
 }

@@ -68,11 +68,15 @@ export async function slasOnInstance(
   const { groupBy, spans, dateField, now } = question;
   const verdicts = new Verdicts(question, metadata.resolvedStates);
   const query = narrowed(slasOfIncidents(question.query) ?? question.query, ...stoppedOrBreachedBy(now));
+  const whole = within(query, viaTask(dateField), wholeSpan(question));
   const counting = pace.each(spans, async (span, bucket) => {
-    const found = await slas.aggregate({
-      query: within(query, viaTask(dateField), span),
-      groupBy: [...groupBy.map(viaTask), viaTask("state"), ...slaFields(question)],
-    });
+    const found = await slas.aggregate(
+      {
+        query: within(query, viaTask(dateField), span),
+        groupBy: [...groupBy.map(viaTask), viaTask("state"), ...slaFields(question)],
+      },
+      whole,
+    );
     for (const group of found) {
       const place = {
         bucket,
@@ -116,11 +120,10 @@ export async function slasFromRows(
   });
   if (scanned.rows === 0 && scanned.total)
     throw new Failure("forbidden", "An access rule hides the rows of task_sla.");
-  const isShort = incidents.isShort || scanned.isPartial || hiddenIn(scanned) > 0;
+  const isShort = incidents.caveats.length > 0 || scanned.isPartial || hiddenIn(scanned) > 0;
   const message = `Partial: sla_met and the other SLA figures cover only the ${incidents.placed.size} incidents and ${scanned.rows} SLAs that could be read.`;
   return {
     tally: verdicts.tally,
-    isShort,
     caveats: [...verdicts.caveats, ...(isShort ? [{ code: "incomplete" as const, message }] : [])],
   };
 }

@@ -38,8 +38,6 @@ export interface Counted {
   caveats: Warning[];
   /** Set where rows were read and counted here. */
   scanned?: Scanned;
-  /** Access rules or the scan limit kept some records out, which a count on the instance would include. */
-  isShort?: boolean;
 }
 
 export const asks = ({ metrics }: Question, measure: Measure) =>

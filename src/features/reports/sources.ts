@@ -42,23 +42,17 @@ export function cheaperWay(question: Question, incidents: number): Way {
   return incidents <= SCAN.maxRows && cost < requestsOnInstance(question) ? "rows" : "instance";
 }
 
-const isOtherWayWorthTrying = (error: unknown) =>
-  isRefusal(error) || failedWith(error, "unexpected_response");
-
-/** Either way stands in for the other. Rows that access rules hide are counted on the instance alone. */
+/** Each strategy is the fallback for the other. */
 async function countBy(
   way: Way,
   onInstance: () => Promise<Counted>,
   fromRows: () => Promise<Counted>,
 ): Promise<Counted> {
   if (way === "rows only") return fromRows();
-  const [first, second] = way === "rows" ? [once(fromRows), onInstance] : [onInstance, fromRows];
-  const counted = await orFailure(first());
-  if (counted instanceof Failure && !isOtherWayWorthTrying(counted)) throw counted;
-  if (!(counted instanceof Failure || counted.isShort)) return counted;
-  return second().catch((error) => {
-    if (way === "rows" && isOtherWayWorthTrying(error)) return first();
-    throw error;
+  const [first, second] = way === "rows" ? [fromRows, onInstance] : [onInstance, fromRows];
+  return first().catch((error) => {
+    if (!isRefusal(error) && !failedWith(error, "unexpected_response")) throw error;
+    return second();
   });
 }
 

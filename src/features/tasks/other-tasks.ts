@@ -2,7 +2,7 @@ import { Failure, failedWith, orFailure } from "../../core/failure.ts";
 import type { OtherTasks } from "../../core/task-results.ts";
 import { isTableRefusal } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-import { otherTask } from "../../records/spec.ts";
+
 import { findTasks, type Task } from "../../records/tasks.ts";
 import { anyOf, narrowed, type Query, sorted, where } from "../../servicenow/query/query.ts";
 import { orUnknown } from "./or-unknown.ts";
@@ -17,7 +17,7 @@ async function openTasks(reader: Reader, assigned: Query): Promise<{ tasks: Task
     ...policy.visible(["priority", "number"]),
   );
   const find = (table: string, query: Query) =>
-    orFailure(findTasks(reader, otherTask(table), { query, fields: ["number"], limit: MAX_COUNTED }));
+    orFailure(findTasks(reader, table, { query, fields: ["number"], limit: MAX_COUNTED }));
   const together = policy.hides("sys_class_name")
     ? undefined
     : await find("task", narrowed(open, anyOf("sys_class_name", policy.taskTables)));

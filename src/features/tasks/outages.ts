@@ -1,8 +1,8 @@
 import type { Outage } from "../../core/task-results.ts";
-import type { Policy } from "../../policy/policy.ts";
+
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-import { INCIDENT } from "../../records/spec.ts";
+
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { orUnknown } from "./or-unknown.ts";
@@ -39,10 +39,6 @@ async function latest(
   return rows;
 }
 
-/** Under SERVICENOW_GROUPS the task may be outside, and nothing on the outage says whether it is. */
-const mayNameTask = (policy: Policy, { values }: Row) =>
-  !policy.hasScope && [INCIDENT.table, ...policy.taskTables].includes(values[TASK_CLASS] ?? "");
-
 export async function outagesOfCi(reader: Reader, ciId: string): Promise<Outage[]> {
   const rows = await latest(
     reader,
@@ -54,7 +50,9 @@ export async function outagesOfCi(reader: Reader, ciId: string): Promise<Outage[
     rows.map((row) => ({
       ...outageOf(row),
       ci: undefined,
-      task: mayNameTask(reader.policy, row) ? shown(row, "task_number") : undefined,
+      task: reader.policy.coversTable(row.values[TASK_CLASS] || "task")
+        ? shown(row, "task_number")
+        : undefined,
     })),
   );
 }

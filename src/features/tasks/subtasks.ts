@@ -1,7 +1,7 @@
 import type { TaskBrief } from "../../core/task-results.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import type { Reader } from "../../records/reader.ts";
-import { otherTask } from "../../records/spec.ts";
+
 import { findTasks } from "../../records/tasks.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
@@ -26,12 +26,11 @@ export async function readSubtasks(
   const { policy, warnings } = reader;
   const query = sorted(allOf(where(column, "=", owner.id)), ...policy.visible(["-active", "number"]));
   const request = { query, fields: TASK_BRIEF_FIELDS, limit: MAX_SUBTASKS };
-  const { tasks, isPartial } = await findTasks(reader, otherTask(table), request);
+  const { tasks, isPartial } = await findTasks(reader, table, request);
   if (isPartial)
     warnings.add(
       "incomplete",
       `It has more tasks: past the first ${MAX_SUBTASKS}, or hidden by access rules.`,
     );
-  if (policy.hasScope) warnings.add("hidden_by_policy", "Tasks outside SERVICENOW_GROUPS are left out.");
   return tasks.map(({ row }) => taskBriefOf(row));
 }

@@ -3,15 +3,12 @@ import type { Routing } from "../../core/triage-results.ts";
 import { BRIEF_FIELDS } from "../../records/brief.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
-import type { TableSpec } from "../../records/spec.ts";
+import { otherTask } from "../../records/spec.ts";
 import { openConditions } from "../../records/states.ts";
 import { allOf, type Query, where } from "../../servicenow/query/query.ts";
 import { fetchCandidates, tellingTerms, withAnyOf } from "./candidates.ts";
 import { isOpenOutage, outageClause } from "./outage.ts";
 import { ranking, type Subject } from "./subject.ts";
-
-/** This is a search, and not a link from an incident in scope, so SERVICENOW_GROUPS limits it. */
-const PROBLEM: TableSpec = { table: "problem", noun: "problem", groupPath: "assignment_group" };
 
 /** The open outage and the open problem that are most like the subject. Each is left out unless it is really alike. */
 export async function findKnownTrouble(
@@ -42,7 +39,7 @@ export async function findKnownTrouble(
     signs.length > 0
       ? closest("outages", incidents, allOf(...openConditions(metadata), signs), true)
       : undefined,
-    closest("problems", recordsOf(PROBLEM), allOf(where("active", "=", "true"))),
+    closest("problems", recordsOf(otherTask("problem")), allOf(where("active", "=", "true"))),
   ]);
   return { outage, problem };
 }

@@ -26,12 +26,7 @@ export function searchLookAlikes(
       );
       if (question.length === 0) return { question, rows: [] };
       const codesFirst = question.toSorted((a, b) => Number(b.isCode) - Number(a.isCode));
-      const open = withAnyOf(
-        policy,
-        allOf(...openConditions(metadata)),
-        codesFirst,
-        policy.hidden.size === 0,
-      );
+      const open = withAnyOf(policy, allOf(...openConditions(metadata)), codesFirst, !policy.hidesAnyField);
       const fields = [...BRIEF_FIELDS, "opened_at", "cmdb_ci"];
       const { rows } = await fetchCandidates(incidents, [newestFirst(policy, open)], fields);
       return { question, rows };

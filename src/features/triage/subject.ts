@@ -65,6 +65,6 @@ export async function readSubject(
       `The server's policy hides ${listed(withheld)}, which is neither compared nor shown, so matches can be missed.`,
     );
   const sample = sampled.rows.map(bagOf);
-  const hasIndex = policy.hidden.size === 0 && (await ignoring).length === 0;
+  const hasIndex = !policy.hidesAnyField && (await ignoring).length === 0;
   return { row, wordings, sample, frequencies: new Frequencies(sample), hasIndex };
 }

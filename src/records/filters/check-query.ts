@@ -14,6 +14,7 @@ import {
   type Search,
 } from "../../servicenow/query/query.ts";
 import type { Context } from "../context.ts";
+import { mayLeaveScope } from "../dot-walks.ts";
 import { usableField } from "../field-path.ts";
 import { checkAgainstField, checkSyntax } from "./check-condition.ts";
 
@@ -43,7 +44,7 @@ async function checkCondition(context: Context, table: string, term: Condition, 
 }
 
 function checkSearch(policy: Policy, { words }: Search, clause: Clause) {
-  if (policy.hidden.size > 0)
+  if (policy.hidesAnyField)
     throw refusedByPolicy("The instance's text index covers hidden fields; use `text` instead.");
   if (SCRIPT.test(words)) throw invalid('A text search in `query` cannot hold "javascript:"; use `text`.');
   if (words.trim() === "") throw invalid("The text search has no words, so the instance would ignore it.");
@@ -54,7 +55,8 @@ function checkSearch(policy: Policy, { words }: Search, clause: Clause) {
 }
 
 async function checkRelated(context: Context, { table, field, clauses }: Related) {
-  if (context.policy.restrictsReads && `${table}.${field}` !== "task_sla.task") {
+  const isOutOfBounds = context.policy.restrictsReads || (await mayLeaveScope(context, table));
+  if (isOutOfBounds && `${table}.${field}` !== "task_sla.task") {
     throw refusedByPolicy(
       `A related list on ${table} could test records or fields that are out of bounds; only task_sla.task is allowed.`,
     );

@@ -1,7 +1,7 @@
 // People leave and groups are disbanded, but their incidents stay, and still display their names.
 import { Failure, isRefusal } from "../../core/failure.ts";
 import { fold, isSameName, quoted } from "../../core/words.ts";
-import { type Directory, type Named, NoneInUse, withoutHidden } from "../../instance/references.ts";
+import { type Directory, type Named, NoneInUse } from "../../instance/references.ts";
 import { allOf, type Clause, where } from "../../servicenow/query/query.ts";
 import { isSysId, type Row, shown } from "../../servicenow/row.ts";
 import type { Reader } from "../reader.ts";
@@ -84,7 +84,7 @@ export async function resolveForFilter(
       return miss.likely;
     };
     if (!directory.activeOnly) return assumeLikely();
-    const { noun, keys } = withoutHidden(directory, policy.hidden);
+    const { noun, keys } = policy.visibleColumns(directory);
     const [inactive, namesake] = miss.inactive;
     if (namesake) throw miss;
     if (inactive) {

@@ -68,7 +68,7 @@ async function withText(
     );
   const unindexed = narrowed(query, ...literalSearch(policy, words));
   const onlyProse = "only descriptions and resolution notes were searched.";
-  if (policy.hidden.size > 0)
+  if (policy.hidesAnyField)
     warnings.add("hidden_by_policy", `As the text index covers hidden fields, ${onlyProse}`);
   else if ((await metadata.instance.ignoredAmong("incident", [term])).length > 0)
     warnings.add("filtered_here", `As the instance ignores text searches, ${onlyProse}`);
@@ -242,7 +242,7 @@ export async function describeSelection(
   sent: Query,
 ): Promise<Selected> {
   const query = printQuery(sent);
-  const scope = await policy.scope();
+  const scope = await policy.groups();
   const filters = scope
     ? [...descriptions, `by the server's policy, only the groups ${listed(scope.map(({ name }) => name))}`]
     : descriptions;

@@ -119,7 +119,7 @@ export function where(field: string, operator: Operator, value = ""): Condition 
 }
 
 /** `IN` has no escape for a comma, so such values become terms of their own. */
-export function anyOf(field: string, values: readonly string[]): Clause {
+export function anyOf(field: string, values: readonly string[]): Condition[] {
   if (values.length === 0) throw new RangeError("An empty clause would match everything");
   return values.length === 1 || values.some((value) => value === "" || value.includes(","))
     ? values.map((value) => where(field, "=", value))
