@@ -1,60 +1,135 @@
-// docs/architecture.md says what the linter holds. Each claim is tried here by planting the fault in a copy.
+// The rules of docs/architecture.md, held on the source. Each is also tried on a planted fault.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import { test } from "node:test";
-import { ROOT, tempFolder } from "./support/files.ts";
+import { ROOT } from "./support/files.ts";
 
-const LAYERS = "cli app mcp tools features writes records store instance servicenow auth config core".split(
-  " ",
+const LAYERS =
+  "cli app mcp tools output features writes tables records policy store instance servicenow auth config core".split(
+    " ",
+  );
+const rank = (path) => LAYERS.indexOf(path.split("/")[0]);
+
+/** These give rows that the policy has not judged. */
+const UNJUDGED =
+  /^(servicenow\/(api|aggregate|attachments|connection)|policy\/redaction|records\/scoped-api|tables\/incident\/family)\.ts$/;
+/** They build the Reader and the Writer, through which everything else above writes/ goes. */
+const BUILDERS = ["features/account.ts", "features/call.ts"];
+const POLICY_SETTING = /(?<![\w`"])(MODE|READ_ONLY|GROUPS|HIDDEN_FIELDS|TASK_TABLES|CONFIRM|FOLLOW_UPS)\b/;
+
+const SOURCE = Object.fromEntries(
+  readdirSync(join(ROOT, "src"), { recursive: true })
+    .filter((path) => path.endsWith(".ts"))
+    .map((path) => [path.replaceAll("\\", "/"), readFileSync(join(ROOT, "src", path), "utf8")]),
 );
-const importOf = (path) => `export * from "${path}";\n`;
-const AROUND_RECORDS = [
-  "servicenow/api.ts",
-  "servicenow/aggregate.ts",
-  "servicenow/attachments.ts",
-  "policy/redaction.ts",
+
+/** Static, dynamic and type imports alike. A file is named by its path in src/, and a package by its name. */
+const importsOf = (files) =>
+  Object.entries(files).flatMap(([from, text]) =>
+    [...text.matchAll(/(?:\bfrom |\bimport ?\(?)\s*"([^"\s]+)"/g)].map(([, to]) => [
+      from,
+      to.startsWith(".") ? posix.join(posix.dirname(from), to) : to,
+    ]),
+  );
+
+const importsWhere = (isFault) => (files) =>
+  importsOf(files)
+    .filter(([from, to]) => isFault(from, to))
+    .map((pair) => pair.join(" > "));
+
+function cyclesIn(edges) {
+  const [cycles, done] = [[], new Set()];
+  const visit = (node, path) => {
+    if (path.includes(node)) return cycles.push([...path.slice(path.indexOf(node)), node].join(" > "));
+    if (done.has(node)) return;
+    for (const to of new Set(edges.filter(([from]) => from === node).map(([, to]) => to)))
+      visit(to, [...path, node]);
+    done.add(node);
+  };
+  for (const [from] of edges) visit(from, []);
+  return cycles;
+}
+
+const featureOf = (path) => /^features\/([^/]+)\//.exec(path)?.[1];
+
+const RULES = [
+  {
+    name: "every folder is a layer, and imports run downward",
+    faultsIn: importsWhere(
+      (from, to) =>
+        !from.startsWith("simulator/") &&
+        (rank(from) < 0 || (to.endsWith(".ts") && rank(to) >= 0 && rank(to) < rank(from))),
+    ),
+    planted: [
+      ...LAYERS.slice(1).map((layer, index) => ({
+        [`${layer}/a.ts`]: `import type { A } from "../${LAYERS[index]}/b.ts";`,
+      })),
+      { "core/a.ts": 'await import("../cli/b.ts");' },
+      { "misc/a.ts": 'import "../core/b.ts";' },
+    ],
+  },
+  {
+    name: "no file is in a cycle",
+    faultsIn: (files) => cyclesIn(importsOf(files)),
+    planted: [{ "core/a.ts": 'import type { B } from "./b.ts";', "core/b.ts": 'export * from "./a.ts";' }],
+  },
+  {
+    name: "no feature is in a cycle",
+    faultsIn: (files) =>
+      cyclesIn(
+        importsOf(files)
+          .map((pair) => pair.map(featureOf))
+          .filter(([from, to]) => from && to && from !== to),
+      ),
+    planted: [{ "features/x/a.ts": 'import "../y/a.ts";', "features/y/b.ts": 'import "../x/b.ts";' }],
+  },
+  {
+    name: "nothing above writes/ reads around records/",
+    faultsIn: importsWhere(
+      (from, to) =>
+        rank(from) >= 0 &&
+        rank(from) < LAYERS.indexOf("writes") &&
+        UNJUDGED.test(to) &&
+        !BUILDERS.includes(from) &&
+        !(from.startsWith("app/") && to === "servicenow/connection.ts"),
+    ),
+    planted: [
+      { "features/x/a.ts": 'import "../../servicenow/api.ts";' },
+      { "output/a.ts": 'import "../policy/redaction.ts";' },
+    ],
+  },
+  {
+    name: "only policy/ reads the policy's settings",
+    faultsIn: (files) =>
+      Object.keys(files).filter(
+        (path) => !/^(policy|config|simulator)\//.test(path) && POLICY_SETTING.test(files[path]),
+      ),
+    planted: [{ "features/a.ts": "if (settings.GROUPS) f();" }, { "mcp/a.ts": "const { MODE } = surface;" }],
+  },
+  {
+    name: "the simulator shares no code with the client, which only commands start it from",
+    faultsIn: importsWhere((from, to) =>
+      from.startsWith("simulator/")
+        ? to.endsWith(".ts") && rank(to) >= 0
+        : to.startsWith("simulator/") && rank(from) > LAYERS.indexOf("app"),
+    ),
+    planted: [
+      { "simulator/a.ts": 'import "../core/b.ts";' },
+      { "features/a.ts": 'import "../simulator/index.ts";' },
+    ],
+  },
+  {
+    name: "nothing below mcp/ knows the protocol",
+    faultsIn: importsWhere(
+      (from, to) => to.startsWith("@modelcontextprotocol/") && rank(from) > LAYERS.indexOf("mcp"),
+    ),
+    planted: [{ "tools/a.ts": 'import "@modelcontextprotocol/server";' }],
+  },
 ];
 
-const forbidden = [
-  ...LAYERS.flatMap((layer, index) =>
-    LAYERS.slice(0, index).map((above) => [`src/${layer}`, importOf(`../${above}/x.ts`)]),
-  ),
-  ...["cli", "app", "mcp", "tools", "features"].flatMap((layer) =>
-    AROUND_RECORDS.map((file) => [`src/${layer}`, importOf(`../${file}`)]),
-  ),
-  ...LAYERS.map((layer) => ["src/simulator", importOf(`../${layer}/x.ts`)]),
-  ["src/features/reports", importOf("../../servicenow/connection.ts")],
-  ["src/features", importOf("../simulator/index.ts")],
-  ["src/tools", importOf("@modelcontextprotocol/server")],
-  ["src/cli", "export const home = process.env.HOME;\n"],
-  ["ui", importOf("../src/core/words.ts")],
-];
-const allowed = [
-  ["src/features", importOf("../records/reader.ts")],
-  ["src/writes", importOf("../policy/redaction.ts")],
-  ["src/app", "export const home = process.env.HOME;\n"],
-];
-
-test("the linter refuses an import that runs upward or goes around records/", () => {
-  const folder = tempFolder();
-  const { $schema: _, vcs: __, ...config } = JSON.parse(readFileSync(join(ROOT, "biome.json"), "utf8"));
-  writeFileSync(join(folder, "biome.json"), JSON.stringify(config));
-  const cases = [...forbidden, ...allowed];
-  for (const [index, [place, code]] of cases.entries()) {
-    const path = join(folder, place, `planted${index}.ts`);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code);
-  }
-  const biome = join(ROOT, "node_modules/@biomejs/biome/bin/biome");
-  const { stdout } = spawnSync(
-    process.execPath,
-    [biome, "lint", "--reporter=github", "--max-diagnostics=none"],
-    { cwd: folder, encoding: "utf8" },
-  );
-  assert.deepEqual(
-    cases.filter((_, index) => stdout.includes(`planted${index}.ts`)),
-    forbidden,
-  );
-});
+for (const { name, faultsIn, planted } of RULES)
+  test(name, () => {
+    for (const files of planted) assert.equal(faultsIn(files).length, 1, JSON.stringify(files));
+    assert.deepEqual(faultsIn(SOURCE), []);
+  });

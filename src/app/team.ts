@@ -12,6 +12,7 @@ import type { Access } from "../mcp/transports/http/access.ts";
 import { Admission } from "../mcp/transports/http/admission.ts";
 import { createMetrics } from "../mcp/transports/http/metrics.ts";
 import { serveOverHttp } from "../mcp/transports/http/server.ts";
+import { allowsEffect, mayAskApproval } from "../policy/tools.ts";
 import { FairQueue } from "../servicenow/fair-queue.ts";
 import { configuredAccount } from "./account.ts";
 import { accountFor, type Site, siteOf } from "./deployment.ts";
@@ -53,7 +54,7 @@ function asThemselves(site: Site, issuer: string): Team {
         publicUrl,
         issuer,
         scopePrefix: settings.OIDC_SCOPE_PREFIX ?? "",
-        isReadOnly: settings.MODE === "read-only",
+        isReadOnly: !allowsEffect(settings, "note"),
         ready,
       },
     },
@@ -94,7 +95,7 @@ export async function startTeamServer(
   };
   const { access, accountOf } = await teamOf(site, host);
   const approvals = new Approvals(site.counters, settings.APPROVAL_KEY);
-  const asksPeople = settings.CONFIRM !== "none";
+  const asksPeople = mayAskApproval(settings);
   if (asksPeople && !settings.APPROVAL_KEY)
     log("warn", "approvals_hold_on_this_replica_only", { setting: "SERVICENOW_APPROVAL_KEY" });
   const common = { surface, log, approvals: async () => approvals, viewsFolder: viewsFolder() };

@@ -3,7 +3,6 @@
 import type { Impact, OtherTasks, TaskBrief, TimeInState } from "./task-results.ts";
 
 export type * from "./task-results.ts";
-export type * from "./triage-results.ts";
 export type * from "./view-results.ts";
 
 export type Values = Record<string, string>;
@@ -52,8 +51,6 @@ export interface IncidentList extends Selected {
   next_offset: number | null;
   next_cursor: string | null;
   labels: LabelMap;
-  /** By incident number: the SLAs that met the SLA filter. */
-  slas?: Record<string, Sla[]>;
   /** The time that `new_notes` covers. */
   notes_window?: TimeWindow;
 }
@@ -261,10 +258,6 @@ export interface IncidentCount extends Selected {
   change?: Record<string, number | null>;
   /** By sys_id, for people among the groups who share a name. */
   user_names?: Record<string, string>;
-  /** How to read the figures, where they could mislead; otherwise empty. */
-  note: string;
-  /** Which note it is, for a program. */
-  note_code?: "state_now" | "finished_ages";
   /** Groups and metrics cover only this many incidents. */
   partial?: number;
 }

@@ -28,8 +28,8 @@ interface InstanceOptions {
 export class Instance {
   readonly #cache: Cache;
   readonly #probes: FilterProbes;
-  /** Small things that one read leaves for a later one, such as where a page ended. */
-  readonly notes = new LRUCache<string, object>({ maxSize: MAX_NOTES, sizeCalculation: () => 1 });
+  /** Where recent list pages ended, so that the next page can tell whether the list has shifted. */
+  readonly pageEnds = new LRUCache<string, object>({ maxSize: MAX_NOTES, sizeCalculation: () => 1 });
 
   constructor(
     private readonly api: Api,
@@ -128,7 +128,7 @@ export class Instance {
     return this.#probes.shiftsTimes();
   }
 
-  /** As `ignoredAmong`, for the policy: it looks at the whole table, and a failure to find out is thrown. */
+  /** Whether the instance drops terms on a field. Stricter than `ignoredAmong`: a probe that fails is an error. */
   ignoresFilterOn(field: string): Promise<boolean> {
     return this.#cache.get(`ignores:${field}`, async () => {
       const query = allOf(where(field, "ISEMPTY"), where(field, "ISNOTEMPTY"));

@@ -1,4 +1,4 @@
-// What only a stock instance vouches for. Metadata wins wherever the instance gives it.
+// The values and columns of a stock instance. Metadata wins wherever the instance gives it.
 
 export const STATE = { new: "1", inProgress: "2", onHold: "3", resolved: "6", closed: "7", canceled: "8" };
 export const AWAITING_CALLER = "1";

@@ -3,10 +3,10 @@ import { Failure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
 import { errorResult, toolResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
-import { refusedByPolicy } from "../policy/policy.ts";
+import { assertToolAllowed } from "../policy/tools.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { runAssuming } from "../tools/run-assuming.ts";
-import { isAllowedIn, type Tool } from "../tools/tool.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
 import { ApprovalNeeded } from "./approvals.ts";
 import type { Backend } from "./backend.ts";
@@ -58,9 +58,8 @@ async function resultOf(
   call: Call,
   { tool, rawArguments, requester, showsViews }: ToolRequest,
 ): Promise<CallToolResult> {
-  const { MODE, RESULTS } = backend.surface;
-  if (!isAllowedIn(MODE, tool))
-    throw refusedByPolicy(`${tool.name} is not available: this connection is ${MODE}.`);
+  const { RESULTS } = backend.surface;
+  assertToolAllowed(backend.surface, tool);
   const given = readArguments(tool, rawArguments, (warning) => call.warnings.add("assumed", warning));
   const output = new Output(call.metadata);
   const whole = await runAssuming(tool, given, call, output);

@@ -1,9 +1,10 @@
 import type { Tool as Listing } from "@modelcontextprotocol/server";
 import type { Surface } from "../config/settings.ts";
 import { once } from "../core/once.ts";
+import { listsTool } from "../policy/tools.ts";
 import { inputSchemaOf } from "../tools/arguments.ts";
 import { TOOLS } from "../tools/index.ts";
-import { annotationsOf, isAllowedIn, type Tool } from "../tools/tool.ts";
+import { annotationsOf, type Tool } from "../tools/tool.ts";
 import { VIEWS_URI } from "./views.ts";
 
 function definitionOf(tool: Tool) {
@@ -17,11 +18,11 @@ function definitionOf(tool: Tool) {
 const described = once(() => TOOLS.map((tool) => ({ tool, definition: definitionOf(tool) })));
 
 /** What tools/list answers. */
-export const toolList = ({ MODE, RESULTS, FOLLOW_UPS }: Surface, showsViews: boolean) =>
+export const toolList = (surface: Surface, showsViews: boolean) =>
   described()
-    .filter(({ tool }) => isAllowedIn(MODE, tool) && (FOLLOW_UPS || !tool.needs))
+    .filter(({ tool }) => listsTool(surface, tool))
     .map(({ tool: { output, hasView }, definition }) => ({
       ...definition,
-      ...(RESULTS === "both" && { outputSchema: output }),
+      ...(surface.RESULTS === "both" && { outputSchema: output }),
       ...(showsViews && hasView && { _meta: { ui: { resourceUri: VIEWS_URI } } }),
     })) as unknown as Listing[];

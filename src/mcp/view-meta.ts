@@ -11,6 +11,7 @@ import type {
 import { unique } from "../core/words.ts";
 import { listsBehind } from "../features/reports/lists-behind.ts";
 import { fieldOf, type Schema } from "../instance/schema.ts";
+import { allowsEffect, type Effect } from "../policy/tools.ts";
 import type { Context } from "../records/context.ts";
 import { formFields } from "../tools/text/incident.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -48,8 +49,8 @@ export async function viewMeta(
   const filtered = CHOICE_FILTERS.filter((name) => name in given);
   const names = unique([...(form ?? []), ...records.flatMap(Object.keys), ...group_by, ...filtered]);
   const cannotBeApproved = policy.needsApproval({ isInternal: true }) && !requester.approve;
-  const allows = (field: string, ...modes: string[]) =>
-    mayWrite && modes.includes(surface.MODE) && !policy.hides(field) && !cannotBeApproved;
+  const allows = (field: string, effect: Effect) =>
+    mayWrite && allowsEffect(surface, effect) && !policy.hides(field) && !cannotBeApproved;
   return {
     "servicenow/view": {
       fields: Object.fromEntries(
@@ -59,8 +60,8 @@ export async function viewMeta(
       warnings: warnings.list(),
       given: tool.effect === "read" ? given : undefined,
       readAt: metadata.now(),
-      mayAssign: allows("assigned_to", "full"),
-      mayAddNote: allows("work_notes", "full", "notes-only"),
+      mayAssign: allows("assigned_to", "change"),
+      mayAddNote: allows("work_notes", "note"),
       taskTables: policy.taskTables,
       scope: tool.hasView && (await policy.groups())?.map(({ name }) => name),
       lists: "groups" in value ? await listsBehind(context, given, value as IncidentCount) : undefined,

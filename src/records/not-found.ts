@@ -28,7 +28,7 @@ export function howToRead(policy: Policy, kind: RecordKind, number: string): str
   return "No tool here reads that kind of record.";
 }
 
-/** A guess from the prefix tells nothing that the number did not, so it is given whatever the policy. */
+/** Says what kind of record a number belongs to. A guess from its prefix reveals nothing, so the policy allows it. */
 async function adviceOnKind({ api, policy }: Searched, identifier: Identifier): Promise<string | undefined> {
   const { field, value } = identifier;
   // A mistyped incident number is the usual case, and is worth no requests.

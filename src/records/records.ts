@@ -4,14 +4,14 @@ import { listed, unique } from "../core/words.ts";
 import { redact } from "../policy/redaction.ts";
 import type { AggregateRequest } from "../servicenow/aggregate.ts";
 import type { Api } from "../servicenow/api.ts";
-import { type Cell, hiddenOn, type ListRequest, type Page } from "../servicenow/page.ts";
+import { type AggregateRow, hiddenOn, type ListRequest, type Page } from "../servicenow/page.ts";
 import { testedFields } from "../servicenow/query/match.ts";
 import { allOf, type Query, type Term, termsOf, where } from "../servicenow/query/query.ts";
 import { type Row, unexpected } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
 import type { Identifier } from "./input/identifier.ts";
 import { isFetchable, termsIgnoredIn } from "./local-filter/dropped-terms.ts";
-import { ignoredNames, LocalFilter, noOtherWay } from "./local-filter/local-filter.ts";
+import { filterIgnored, ignoredNames, LocalFilter } from "./local-filter/local-filter.ts";
 import type { Source } from "./local-filter/read.ts";
 import { filterLocally, locallyFilteredPage, withIds } from "./local-filter/read.ts";
 import { type Miss, notFound } from "./not-found.ts";
@@ -66,7 +66,7 @@ export class Records {
     const ignored = unique([...probed, ...termsIgnoredIn(page.rows, expected ?? request.query)]);
     if (ignored.length === 0) return page;
     try {
-      if (expected) throw noOtherWay(ignored, "the rows were not filtered here");
+      if (expected) throw filterIgnored(ignored, "the rows were not filtered here");
       const localFilter = new LocalFilter(request.query, ignored);
       const filtered = await locallyFilteredPage(
         this.#source,
@@ -98,13 +98,13 @@ export class Records {
     yield first;
     for await (const page of pages) {
       const late = termsIgnoredIn(page.rows, query);
-      if (late.length > 0) throw noOtherWay(late, "that showed only partway through the rows");
+      if (late.length > 0) throw filterIgnored(late, "that showed only partway through the rows");
       yield page;
     }
   }
 
   /** Counts on the instance. Counts of the parts of one selection pass it as `whole`, so that it is sampled once. */
-  async aggregate(request: AggregateRequest, whole = request.query): Promise<Cell[]> {
+  async aggregate(request: AggregateRequest, whole = request.query): Promise<AggregateRow[]> {
     const { policy } = this.#context;
     policy.assertVisible(
       ...request.groupBy,
@@ -115,7 +115,7 @@ export class Records {
       this.#scoped.aggregate(this.spec.table, request, whole),
       this.#ignoredIn(request.query),
     ]);
-    if (ignored.length > 0) throw noOtherWay(ignored, "a count on the instance would be wrong");
+    if (ignored.length > 0) throw filterIgnored(ignored, "a count on the instance would be wrong");
     return cells.map((cell) => ({ ...cell, ...redact({ id: "", ...cell }, policy) }));
   }
 

@@ -1,3 +1,4 @@
+import { type Failure, invalid } from "../core/failure.ts";
 import type { Page } from "../servicenow/page.ts";
 import { narrowed, type Query, sorted, where } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
@@ -54,4 +55,40 @@ export async function* scanByKey(
     const last = seen ? undefined : rows.at(-1);
     [after, offset] = last ? [last.id, 0] : [after, offset + pageSize];
   }
+}
+
+/**
+ * The pages of a scan, cut off after `limit` rows; the last page of a scan that was cut does not have `isLast`.
+ * With `tooMany`, a longer scan is refused instead, as soon as its total or its rows show that it is one.
+ */
+export async function* capped(
+  pages: AsyncGenerator<ScanPage>,
+  limit: number,
+  tooMany?: (total: number | null) => Failure,
+): AsyncGenerator<ScanPage> {
+  let room = limit;
+  for await (const page of pages) {
+    if (tooMany && (page.rows.length > room || (page.total ?? 0) > limit)) throw tooMany(page.total);
+    yield { ...page, rows: page.rows.slice(0, room), isLast: page.isLast && page.rows.length <= room };
+    room -= page.rows.length;
+    if (room <= 0 && !tooMany) return;
+  }
+}
+
+/** Every row of a scan, for work that needs them all at once. `limit` completes "`purpose` at most `most` `noun`". */
+export async function allRows(
+  pages: AsyncGenerator<ScanPage>,
+  { most, purpose, noun }: { most: number; purpose: string; noun: string },
+): Promise<{ rows: Row[]; hidden: number }> {
+  const tooMany = (total: number | null) =>
+    invalid(
+      `${purpose} at most ${most} ${noun}, and ${total ?? "more"} match. Add a filter such as \`group\` or \`state\`.`,
+    );
+  const rows: Row[] = [];
+  let total = 0;
+  for await (const page of capped(pages, most, tooMany)) {
+    rows.push(...page.rows);
+    total = page.total ?? 0;
+  }
+  return { rows, hidden: Math.max(0, total - rows.length) };
 }

@@ -6,7 +6,7 @@ import type { RowRule } from "../policy/policy.ts";
 import { identityOnly } from "../policy/redaction.ts";
 import { type AggregateRequest, aggregate } from "../servicenow/aggregate.ts";
 import type { Api } from "../servicenow/api.ts";
-import type { Cell, ListRequest, Page } from "../servicenow/page.ts";
+import type { AggregateRow, ListRequest, Page } from "../servicenow/page.ts";
 import { meets, testedFields } from "../servicenow/query/match.ts";
 import { allOf, narrowed, type Query } from "../servicenow/query/query.ts";
 import { isSysId, type Row } from "../servicenow/row.ts";
@@ -77,7 +77,7 @@ export class ScopedApi {
    * Such a count is refused, and its caller reads the rows instead, if a sample of `whole` has a hidden row or
    * field, or if a group holds text that is neither a choice of its field nor seen in that sample.
    */
-  async aggregate(table: string, request: AggregateRequest, whole: Query): Promise<Cell[]> {
+  async aggregate(table: string, request: AggregateRequest, whole: Query): Promise<AggregateRow[]> {
     const shown = [...request.groupBy, ...(request.sum ? [request.sum] : [])];
     const rules = await this.#rules(table, [...shown, ...testedFields(request.query)]);
     const query = await this.#narrowed(table, request.query, rules);

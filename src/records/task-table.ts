@@ -3,8 +3,8 @@ import type { Policy } from "../policy/policy.ts";
 import type { Api } from "../servicenow/api.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
 import type { Identifier } from "./input/identifier.ts";
-import { isTableRefusal } from "./linked-rows.ts";
 import { INCIDENT } from "./spec.ts";
+import { isTableRefusal } from "./table-refusals.ts";
 
 /** Where a record lives. Of a task outside SERVICENOW_TASK_TABLES, not even its class or number leaves this file. */
 export type TaskTable = { table: string; number: string } | "outside";

@@ -7,10 +7,11 @@ import type { ListRequest } from "../servicenow/page.ts";
 import type { Row } from "../servicenow/row.ts";
 import type { Identifier } from "./input/identifier.ts";
 import { kindByPrefix } from "./kinds.ts";
-import { explainRefusal, isTableRefusal, type LinkedRows } from "./linked-rows.ts";
+import type { LinkedRows } from "./linked-rows.ts";
 import { howToRead } from "./not-found.ts";
 import type { Reader } from "./reader.ts";
 import { INCIDENT, otherTask } from "./spec.ts";
+import { describeTableRefusal, isTableRefusal } from "./table-refusals.ts";
 
 export interface Task {
   table: string;
@@ -32,7 +33,7 @@ export async function readFrom(
     .recordsOf(otherTask(table))
     .locate(identifier, fields && [...fields, CLASS])
     .catch((error) => {
-      throw explainRefusal(table, error);
+      throw describeTableRefusal(table, error);
     });
   const own = classOf(row, table);
   // Only its own table has all the columns of a class.
@@ -73,7 +74,7 @@ export async function findTasks(
   const { rows, total, nextOffset } = await recordsOf({ ...otherTask(table), isStrict: true })
     .find({ ...request, fields: [...request.fields, CLASS] })
     .catch((error) => {
-      throw failedWith(error, "policy") ? error : explainRefusal(table, error);
+      throw failedWith(error, "policy") ? error : describeTableRefusal(table, error);
     });
   if (policy.hasScope) warnings.add("hidden_by_policy", "Tasks outside SERVICENOW_GROUPS are left out.");
   return {

@@ -1,5 +1,5 @@
 import type { Api } from "./api.ts";
-import type { Cell } from "./page.ts";
+import type { AggregateRow } from "./page.ts";
 import { printQuery, type Query } from "./query/query.ts";
 import { asText, isObject, unexpected } from "./row.ts";
 
@@ -9,7 +9,7 @@ export interface AggregateRequest {
   sum?: string;
 }
 
-function toCell(raw: unknown, { groupBy, sum }: AggregateRequest): Cell {
+function toAggregateRow(raw: unknown, { groupBy, sum }: AggregateRequest): AggregateRow {
   const stats = isObject(raw) && isObject(raw.stats) ? raw.stats : {};
   const groups =
     isObject(raw) && Array.isArray(raw.groupby_fields) ? raw.groupby_fields.filter(isObject) : [];
@@ -19,7 +19,7 @@ function toCell(raw: unknown, { groupBy, sum }: AggregateRequest): Cell {
       ? Number(isObject(stats.sum) ? asText(stats.sum[sum]).replaceAll(",", "") || Number.NaN : Number.NaN)
       : 0;
   if (Number.isNaN(count + summed)) throw unexpected("the figures asked for did not come back");
-  const cell: Cell = { values: {}, labels: {}, count, sum: summed };
+  const cell: AggregateRow = { values: {}, labels: {}, count, sum: summed };
   for (const field of count > 0 ? groupBy : []) {
     const group = groups.find((candidate) => candidate.field === field);
     if (!group) throw unexpected(`it ignored the grouping by ${field}`);
@@ -30,7 +30,7 @@ function toCell(raw: unknown, { groupBy, sum }: AggregateRequest): Cell {
 }
 
 /** The Aggregate API. Its counts include records that access rules hide. */
-export async function aggregate(api: Api, table: string, request: AggregateRequest): Promise<Cell[]> {
+export async function aggregate(api: Api, table: string, request: AggregateRequest): Promise<AggregateRow[]> {
   const { result } = await api.request({
     path: `/api/now/stats/${table}`,
     params: {
@@ -43,6 +43,6 @@ export async function aggregate(api: Api, table: string, request: AggregateReque
   });
   return [result]
     .flat()
-    .map((raw) => toCell(raw, request))
+    .map((raw) => toAggregateRow(raw, request))
     .filter(({ count }) => count > 0);
 }

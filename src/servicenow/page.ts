@@ -17,7 +17,7 @@ export interface Page {
 }
 
 /** The records that share one combination of values. */
-export interface Cell extends Pick<Row, "values" | "labels"> {
+export interface AggregateRow extends Pick<Row, "values" | "labels"> {
   count: number;
   sum: number;
 }

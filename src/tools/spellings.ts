@@ -1,4 +1,5 @@
 // Other names that models give to arguments. They are accepted but not listed, so they cost no tokens.
+import { COLUMN_ALIASES } from "../instance/stock.ts";
 import type { Tool } from "./tool.ts";
 
 type Spellings = Record<string, string[]>;
@@ -6,12 +7,9 @@ type Spellings = Record<string, string[]>;
 const EVERYWHERE: Spellings = {
   identifier: ["number", "incident", "incident_number", "incident_id", "sys_id", "id", "ticket"],
   identifiers: ["numbers", "incidents", "incident_numbers", "identifier"],
-  group: ["assignment_group"],
-  caller: ["caller_id"],
-  ci: ["cmdb_ci", "configuration_item"],
+  ci: ["configuration_item"],
   assigned_to: ["assignee"],
   parent: ["parent_incident"],
-  problem: ["problem_id"],
   state: ["status"],
   short_description: ["title", "summary"],
   work_note: ["work_notes"],
@@ -37,5 +35,7 @@ export function argumentMeant({ input, effect }: Tool, typed: string): string | 
   const names = Object.keys(input);
   const name = typed.replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, "_").toLowerCase();
   const spellings = { ...EVERYWHERE, ...(effect === "read" ? IN_READS : IN_WRITES) };
-  return names.includes(name) ? name : names.find((own) => spellings[own]?.includes(name));
+  return names.includes(name)
+    ? name
+    : names.find((own) => COLUMN_ALIASES.get(own) === name || spellings[own]?.includes(name));
 }

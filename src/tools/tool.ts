@@ -1,12 +1,9 @@
 import type * as z from "zod";
-import type { Mode } from "../config/schema.ts";
 import type { Call } from "../features/call.ts";
 import type { Output } from "../output/output.ts";
 import type { View } from "../output/values.ts";
+import type { Effect } from "../policy/tools.ts";
 import type { OutputSchema } from "./outputs.ts";
-
-/** Decides a tool's hints, and the modes in which it exists. */
-export type Effect = "read" | "note" | "add" | "change";
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends object = object> {
   name: string;
@@ -41,9 +38,6 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
 
 export const defineTool = <Shape extends z.ZodRawShape, Value extends object>(tool: Tool<Shape, Value>) =>
   tool as unknown as Tool;
-
-export const isAllowedIn = (mode: Mode, { effect }: { effect: string }) =>
-  effect === "read" || mode === "full" || (mode === "notes-only" && effect === "note");
 
 export const annotationsOf = ({ effect, savesFile }: Tool) => ({
   readOnlyHint: effect === "read" && !savesFile,

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { Failure, failedWith, orFailure } from "../core/failure.ts";
 import { Warnings } from "../core/warnings.ts";
 import type { Named } from "../instance/references.ts";
-import { explainRefusal } from "../records/linked-rows.ts";
+import { describeTableRefusal } from "../records/table-refusals.ts";
 import { allOf, anyOf, where } from "../servicenow/query/query.ts";
 import { BLANK_ROW, type Row, unexpected } from "../servicenow/row.ts";
 import type { BatchResult } from "./batch.ts";
@@ -43,7 +43,7 @@ async function alreadyAttached(
       limit: MAX_EXISTING,
     })
     .catch((error) => {
-      throw explainRefusal(kind.table, error);
+      throw describeTableRefusal(kind.table, error);
     });
   if (rows.some(({ values }) => values.kb_knowledge !== article.id))
     throw unexpected(`it ignored the filter on ${kind.table}`);

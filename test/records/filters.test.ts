@@ -102,11 +102,10 @@ for (const profile of PROFILE_NAMES) {
         (row) => isOpen(row) && breached.includes(row.sys_id),
       );
       const soon = desk.number(desk.marks.breachingSoon);
-      assert.equal(
-        (await desk.ok("list_incidents", { sla_within: "2h" })).data.slas[soon][0].seconds_left,
-        75 * 60,
-      );
-      assert.ok(!(soon in (await desk.ok("list_incidents", { sla_within: "70m" })).data.slas));
+      const listed = async (sla_within) =>
+        (await desk.ok("list_incidents", { sla_within })).data.records.find(({ number }) => number === soon);
+      assert.equal((await listed("2h")).sla[0].seconds_left, 75 * 60);
+      assert.equal(await listed("70m"), undefined);
     });
   });
 }

@@ -50,7 +50,7 @@ interface CellProps {
 
 export function Cell({ answer: { value: list, facts }, record, name }: CellProps) {
   const zones = list.time_zone;
-  const slas = name === "sla" && (record.sla ?? list.slas?.[record.number ?? ""]);
+  const slas = name === "sla" && record.sla;
   if (slas) return <SlaCell slas={slas} />;
   const value = record[name];
   if (value === undefined) return <em class="muted">{boardWords().unreadable}</em>;

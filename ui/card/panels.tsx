@@ -1,5 +1,7 @@
 // The parts of a card that are read on request.
-import type { Incident, Routing, SimilarIncidents, TimeSpent } from "../../src/core/results.ts";
+
+import type { Incident, TimeSpent } from "../../src/core/results.ts";
+import type { Routing, SimilarIncidents } from "../../src/core/triage-results.ts";
 import { type Answer, mayCallTools } from "../bridge.ts";
 import { fieldTitle, percentText, spanText, timeText } from "../format.ts";
 import { Action, type Parent, RecordLink } from "../parts/controls.tsx";

@@ -164,13 +164,12 @@ function Additions({ screen }: Props) {
 export function Count({ screen }: Props) {
   const words = chartWords();
   const { value: count } = screen.answer;
-  const { total, groups, previous, note_code, time_zone, metrics } = count;
+  const { total, groups, previous, time_zone, metrics } = count;
   // A period in which nothing was opened can still have a backlog, or a period before.
   const hasFigures = total > 0 || previous?.total || metrics?.backlog?.value || metrics?.resolved?.value;
   const lines = [
     questionText(screen.answer),
     previous?.window && words.comparedWith(windowText(previous.window, time_zone)),
-    note_code && words.notes[note_code],
   ];
   const header = (
     <>

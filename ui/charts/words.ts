@@ -37,11 +37,6 @@ export const chartWords = defineWords({
       "30-90d": "30 to 90 days",
       "90d+": "90 days or more",
     } as Record<string, string>,
-    notes: {
-      state_now:
-        "These are the incidents that are in that state now, placed by date. It is not how many were in it at the time.",
-      finished_ages: "The age of a finished incident is how long it was open.",
-    },
     metrics: {
       mttr: ["Mean time to resolve", "Clock time from opened to resolved."],
       median_ttr: ["Median time to resolve", "Half of the resolved incidents took no longer."],
@@ -99,11 +94,6 @@ export const chartWords = defineWords({
       "7-30d": "7 a 30 dias",
       "30-90d": "30 a 90 dias",
       "90d+": "90 dias ou mais",
-    },
-    notes: {
-      state_now:
-        "Estes são os incidentes que estão nesse estado agora, por data. Não é quantos estavam nele na época.",
-      finished_ages: "A idade de um incidente encerrado é o tempo em que ficou aberto.",
     },
     metrics: {
       mttr: ["Tempo médio de resolução", "Tempo corrido da abertura à resolução."],

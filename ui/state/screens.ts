@@ -1,4 +1,5 @@
 // What each screen holds, so that Back finds it as it was left.
+
 import type {
   Arguments,
   BulkRun,
@@ -6,9 +7,8 @@ import type {
   IncidentCount,
   IncidentList,
   QueueSummary,
-  Routing,
-  SimilarIncidents,
 } from "../../src/core/results.ts";
+import type { Routing, SimilarIncidents } from "../../src/core/triage-results.ts";
 import type { Answer } from "../bridge.ts";
 
 interface Shown<Kind, Value> {

@@ -1,11 +1,11 @@
 import { Failure, invalid } from "../../core/failure.ts";
 import type { Attachment, TimeZones } from "../../core/results.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
+import { attachmentsOf } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Content, Wanted } from "./content.ts";
 import { Unreadable } from "./limits.ts";
-import { attachmentsOf } from "./list.ts";
 import type { TextPresenter } from "./passage.ts";
 
 export interface AttachmentContent extends Content {

@@ -2,12 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { invalid } from "../../core/failure.ts";
 import { abridged } from "../../core/words.ts";
+import { toAttachment } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import type { Call } from "../call.ts";
 import { presentOutlook } from "../incidents/present-write.ts";
-import { toAttachment } from "./list.ts";
 import { bytesOfBase64, bytesOfText, contentTypeOf } from "./upload-content.ts";
 import { readUpload } from "./upload-source.ts";
 

@@ -1,13 +1,12 @@
 import { DAY } from "../../core/clock.ts";
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { CiChange } from "../../core/results.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-
 import { findTasks } from "../../records/tasks.ts";
 import { allOf, anyOf, type Clause, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown, toStoredTime } from "../../servicenow/row.ts";
-import { orUnknown } from "../tasks/or-unknown.ts";
 
 const TABLE = "change_request";
 export const RECENT_DAYS = 30;
@@ -27,7 +26,7 @@ const changeOf = (row: Row): Change => ({
   close_code: shown(row, "close_code") || undefined,
 });
 
-/** A change has one main CI, and lists any others in task_ci. Gives the sys_ids of those lately in play. */
+/** A change has one main CI, and lists any others in task_ci. Gives the sys_ids of those that are open or were updated since. */
 async function changesAffecting({ lookups, warnings }: Reader, ciId: string, since: string) {
   const query = sorted(
     allOf(where("ci_item", "=", ciId), where("task.sys_class_name", "=", TABLE), [
@@ -50,10 +49,11 @@ async function changesAffecting({ lookups, warnings }: Reader, ciId: string, sin
   return rows.flatMap(({ values }) => values.task || []);
 }
 
-/** Changes on this CI or service, or that list it as affected. The two lists are read apart, so that neither crowds out the other. */
-export async function changesOn(reader: Reader, id: string, isService: boolean) {
-  const at = await reader.metadata.currentTime();
-  const [now, since] = [toStoredTime(at), toStoredTime(at - RECENT_DAYS * DAY)];
+/**
+ * Gives a function that reads the changes on this CI or service, and those that list it as affected and were
+ * open or updated after `since`. `which` names them in a warning.
+ */
+export async function changeReader(reader: Reader, id: string, since: string, isService = false) {
   const affecting = await orUnknown(
     reader.warnings,
     "changes that list it as affected",
@@ -63,8 +63,7 @@ export async function changesOn(reader: Reader, id: string, isService: boolean) 
     ...["cmdb_ci", ...(isService ? ["business_service"] : [])].map((field) => where(field, "=", id)),
     ...(affecting?.length ? anyOf("sys_id", affecting) : []),
   ];
-  const isActive = where("active", "=", "true");
-  const find = async (which: string, order: string, ...clauses: Clause[]) => {
+  return async (which: string, order: string, ...clauses: Clause[]) => {
     const request = { query: sorted(allOf(onIt, ...clauses), order), fields: FIELDS, limit: MAX_CHANGES };
     const { tasks, isPartial } = await findTasks(reader, TABLE, request);
     if (isPartial)
@@ -74,6 +73,14 @@ export async function changesOn(reader: Reader, id: string, isService: boolean) 
       );
     return tasks.map(({ row }) => changeOf(row));
   };
+}
+
+/** The two lists are read apart, so that neither crowds out the other. */
+export async function changesOn(reader: Reader, id: string, isService: boolean) {
+  const at = await reader.metadata.currentTime();
+  const [now, since] = [toStoredTime(at), toStoredTime(at - RECENT_DAYS * DAY)];
+  const find = await changeReader(reader, id, since, isService);
+  const isActive = where("active", "=", "true");
   const notBegun = where("work_start", "ISEMPTY");
   const [recent, upcoming] = await Promise.all([
     find(

@@ -14,7 +14,7 @@ import { recordUrl } from "../../servicenow/links.ts";
 import { allOf, anyOf, sorted, where } from "../../servicenow/query/query.ts";
 import { isSysId, type Row, shown, unexpected } from "../../servicenow/row.ts";
 import { onCall } from "./on-call.ts";
-import { CI_EXTRAS, type Surroundings, surroundingsOf } from "./related.ts";
+import { CI_EXTRAS, type RelatedParts, relatedPartsOf } from "./related.ts";
 
 export type Kind = keyof typeof DIRECTORIES;
 const GROUP_EXTRAS = ["members", "support_group", "on_call"] as const;
@@ -50,7 +50,7 @@ const MAX_RECORDS = 10;
 const MAX_EXPANDED = 3;
 const MAX_MEMBERS = 100;
 
-export interface Reference extends Surroundings {
+export interface Reference extends RelatedParts {
   sys_id: string;
   name: string;
   exact: boolean;
@@ -247,9 +247,9 @@ export async function lookUpReferences(
   const records = rows.map(async (row): Promise<Reference> => {
     const details = fields.filter((field) => field !== nameField && field !== "active" && row.values[field]);
     const asked = expanded.includes(row) ? include : [];
-    const [people, surroundings] = await Promise.all([
+    const [people, related] = await Promise.all([
       expand(reader, kind, row, asked),
-      surroundingsOf(reader, row, asked, kind === "service"),
+      relatedPartsOf(reader, row, asked, kind === "service"),
     ]);
     return {
       sys_id: row.id,
@@ -264,7 +264,7 @@ export async function lookUpReferences(
       ),
       url: recordUrl(reader.metadata.origin, directory.table, row.id),
       ...people,
-      ...surroundings,
+      ...related,
     };
   });
   const hasTimes = kind === "change" || include.includes("changes") || include.includes("outages");

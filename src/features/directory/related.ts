@@ -1,12 +1,12 @@
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { Dependency, Outage } from "../../core/task-results.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { orUnknown } from "../tasks/or-unknown.ts";
-import { outagesOfCi } from "../tasks/outages.ts";
 import { type Change, changesOn } from "./changes.ts";
 import { dependenciesOf } from "./dependencies.ts";
+import { outagesOfCi } from "./outages.ts";
 
 export const CI_EXTRAS = ["changes", "dependencies", "outages"] as const;
 
@@ -19,7 +19,7 @@ interface Device {
 }
 
 /** The records around a CI or user. A part is absent unless asked for, and null where it could not be read. */
-export interface Surroundings {
+export interface RelatedParts {
   changes?: { recent: Change[]; upcoming: Change[] } | null;
   dependencies?: { used_by: Dependency[]; depends_on: Dependency[] } | null;
   outages?: Outage[] | null;
@@ -45,13 +45,13 @@ async function devicesOf({ lookups, policy, warnings }: Reader, userId: string):
   }));
 }
 
-export async function surroundingsOf(
+export async function relatedPartsOf(
   reader: Reader,
   { id, values }: Row,
   asked: readonly string[],
   isService: boolean,
-): Promise<Surroundings> {
-  const read = <T>(part: keyof Surroundings, work: () => Promise<T>) =>
+): Promise<RelatedParts> {
+  const read = <T>(part: keyof RelatedParts, work: () => Promise<T>) =>
     asked.includes(part) ? orUnknown(reader.warnings, part, work()) : undefined;
   const [changes, dependencies, outages, devices] = await Promise.all([
     read("changes", () =>

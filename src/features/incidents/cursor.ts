@@ -24,8 +24,8 @@ const decode = (part: string) =>
   part.startsWith("_") ? Buffer.from(part.slice(1), "base64url").toString() : part;
 
 /** A checksum, and no secret: a cursor can only narrow what its arguments select. */
-function seal(question: object, body: string[]): string {
-  const given = Object.entries(question).filter(([, value]) => value !== undefined);
+function seal(listArguments: object, body: string[]): string {
+  const given = Object.entries(listArguments).filter(([, value]) => value !== undefined);
   return fingerprint(
     given.sort(([first], [second]) => (first < second ? -1 : 1)),
     body,
@@ -33,21 +33,24 @@ function seal(question: object, body: string[]): string {
 }
 
 /**
- * `question` is the arguments that choose and order the rows. After 20 rows by priority, a cursor is
+ * `listArguments` is the arguments that choose and order the rows. After 20 rows by priority, a cursor is
  * `1.5f0c21ab.20.3.9d38…`: version, seal, rows passed, priority and sys_id.
  */
-export function writeCursor(question: object, { after, skip, hidden, passed, isStandIn }: Position): string {
+export function writeCursor(
+  listArguments: object,
+  { after, skip, hidden, passed, isStandIn }: Position,
+): string {
   const counts = skip || hidden ? `${passed}-${skip}-${hidden}` : `${passed}`;
   const body = [isStandIn ? `s${counts}` : counts, ...after.map(encode)];
-  return [VERSION, seal(question, body), ...body].join(".");
+  return [VERSION, seal(listArguments, body), ...body].join(".");
 }
 
-export function readCursor(question: object, cursor: string): Position {
+export function readCursor(listArguments: object, cursor: string): Position {
   const [version, sealed, ...body] = cursor.trim().split(".");
   const [counts = "", ...keys] = body;
   if (version !== VERSION || !/^s?\d{1,9}(-\d{1,9}-\d{1,9})?$/.test(counts))
     throw invalid("`cursor` is not a `next_cursor` that this version gave. Leave it out for the first page.");
-  if (sealed !== seal(question, body))
+  if (sealed !== seal(listArguments, body))
     throw invalid(
       "`cursor` belongs to other filters or another sort, or was miscopied. Send it with the arguments of the call that gave it; only `limit` and `fields` may differ.",
     );

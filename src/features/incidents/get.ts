@@ -2,23 +2,22 @@ import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
 import type { Incident, IncidentExtras } from "../../core/results.ts";
 import { listed } from "../../core/words.ts";
 import { CUSTOMER_FIELDS, JOURNALS, type JournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
+import { attachmentsOf } from "../../records/attachments.ts";
 import type { Context } from "../../records/context.ts";
 import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
-import { readWindow, type Window } from "../../records/input/window.ts";
-import { CLOCK_FIELDS, journalPage, readJournal } from "../../records/journal/read.ts";
-import { readJournalTable } from "../../records/journal/table.ts";
+import { readWindow } from "../../records/input/window.ts";
+import { journalOf } from "../../records/journal/page.ts";
+import { CLOCK_FIELDS } from "../../records/journal/read.ts";
 import { presentIncident, requestedFields, warnOfMissingFields } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
 import { findSlas, TIME_TAKEN, toSla } from "../../records/slas.ts";
+import { readSubtasks } from "../../records/subtasks.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
-import type { Row } from "../../servicenow/row.ts";
-import { attachmentsOf } from "../attachments/list.ts";
-import { IMPACT_FIELDS, readImpact } from "../tasks/impact.ts";
-import { readSubtasks } from "../tasks/subtasks.ts";
-import { readTimeInState, TIME_FIELDS } from "../tasks/time-in-state.ts";
 import { readHistory } from "./history.ts";
+import { IMPACT_FIELDS, readImpact } from "./impact.ts";
 import { RELATED_FIELDS, readCiChanges, readRelated } from "./related.ts";
+import { readTimeInState, TIME_FIELDS } from "./time-in-state.ts";
 
 export const PARTS = [
   "journal",
@@ -84,30 +83,6 @@ async function understand(context: Context, given: GetArguments): Promise<Reques
     parts: new Set(journals.includes("comments") ? ["journal"] : []),
     journals: ["comments"],
   };
-}
-
-export async function journalOf(reader: Reader, row: Row, journals: readonly JournalField[], window: Window) {
-  const readable = journals.filter((field) => field in row.values);
-  const withheld = journals.filter((field) => !readable.includes(field)).join(" and ");
-  if (readable.length === 0)
-    throw new Failure("forbidden", `An access rule or the policy withholds ${withheld}.`);
-  // A journal is stored empty, so without its display text nothing is known of it.
-  if (!readable.some((field) => field in row.labels || row.values[field]))
-    throw new Failure("unexpected_response", "The instance gave no display text, and only that holds notes.");
-  if (withheld)
-    reader.warnings.add(
-      "unreadable",
-      `The journal lacks ${withheld}, which an access rule or the policy withholds.`,
-    );
-  const stored = await readJournalTable(reader, row, readable);
-  if (stored) return journalPage(stored, window, "verified");
-  const entries = await readJournal(reader, row, readable);
-  if (entries.some(({ time }) => time === null))
-    reader.warnings.add(
-      "journal_uncertain",
-      "Part of the journal could not be split into entries, and is given whole.",
-    );
-  return journalPage(entries, window, "unverified");
 }
 
 const slaRowsOf = (slas: Records, { field, value }: Identifier) =>

@@ -20,12 +20,12 @@ export interface Columns {
   sources: string[];
 }
 
-export function readColumns({ policy }: Context, typed: string[] = [], isSortedBySla: boolean): Columns {
+export function readColumns({ policy }: Context, typed: string[] = [], isAboutSlas: boolean): Columns {
   const columnOf = (name: string) => LIST_COLUMNS.find((column) => column === name.trim().toLowerCase());
   const asked = typed.map(columnOf);
   const fields = typed.filter((name) => !columnOf(name));
   const names = LIST_COLUMNS.filter(
-    (name) => asked.includes(name) || (name === "sla" && isSortedBySla && fields.length === 0),
+    (name) => asked.includes(name) || (name === "sla" && isAboutSlas && fields.length === 0),
   );
   const hasNotes = names.some((name) => name !== "sla");
   if (hasNotes && JOURNALS.every((field) => policy.hides(field))) policy.assertVisible(...JOURNALS);

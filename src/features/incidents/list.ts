@@ -94,11 +94,11 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
   reader.metadata.prefetch();
   const asked = await parseSort(reader.metadata, given.sort);
   const isBySla = asked.some(isSlaSort);
-  const columns = readColumns(reader, typed, isBySla);
+  const columns = readColumns(reader, typed, isBySla || Boolean(given.sla || given.sla_within));
   const notes = columns.names.includes("new_notes") ? await notesWindow(reader, given) : undefined;
   const filters = notes?.filters ?? given;
-  const question = { ...choices, date_field: filters.date_field };
-  const from = cursor ? readCursor(question, cursor) : offset;
+  const listArguments = { ...choices, date_field: filters.date_field };
+  const from = cursor ? readCursor(listArguments, cursor) : offset;
   const named = columns.fields
     ? await requestedFields(reader, [...(columns.names.length > 0 ? ["number"] : []), ...columns.fields])
     : reader.policy.visible(DEFAULT_FIELDS);
@@ -120,13 +120,13 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
       ];
   const fields = unique([...named, ...telling]);
   const order = (query: Query) => sorted({ ...query, sorts: isBySla ? selection.query.sorts : sorts });
-  const moved = startInBackground(hasListMoved(reader, question, order(selection.query), offset));
+  const moved = startInBackground(hasListMoved(reader, listArguments, order(selection.query), offset));
   const dropped = startInBackground(droppedSorts(reader.metadata, order(selection.query)));
   const request = { selection, sorts, fields: [...fields, ...columns.sources], limit, from };
   const found = await (isBySla ? readSlaPage : readPage)(reader, request);
   const computed = await fillColumns(reader, columns, found, notes?.window);
 
-  if (found.usedIndex && !cursor && !isBySla) notePageEnd(reader, question, found, limit);
+  if (found.usedIndex && !cursor && !isBySla) notePageEnd(reader, listArguments, found, limit);
   if (await moved)
     reader.warnings.addFirst(
       "concurrent_change",
@@ -181,9 +181,9 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
     offset: found.offset,
     total: found.total,
     next_offset: found.nextOffset,
-    next_cursor: found.next && writeCursor(question, found.next),
+    next_cursor: found.next && writeCursor(listArguments, found.next),
     labels: labelMap(schema, found.rows, fields),
-    slas: found.slas,
+
     notes_window: notes && describeWindow(notes.window),
     ...(await describeSelection(reader, selection, found.sent)),
   };

@@ -11,28 +11,28 @@ interface PageEnd {
   lastId?: string;
 }
 
-/** `question` is the arguments that choose and order the rows. */
-const keyOf = (question: object, offset: number) =>
-  `page:${fingerprint(Object.entries(question).sort(), offset)}`;
+/** `listArguments` is the arguments that choose and order the rows. */
+const keyOf = (listArguments: object, offset: number) =>
+  `page:${fingerprint(Object.entries(listArguments).sort(), offset)}`;
 
 export function notePageEnd(
   { metadata }: Reader,
-  question: object,
+  listArguments: object,
   { rows, total, hidden, nextOffset }: Found,
   limit: number,
 ) {
   const end: PageEnd = { total, lastId: hidden === 0 && rows.length === limit ? rows.at(-1)?.id : undefined };
-  if (nextOffset !== null) metadata.instance.notes.set(keyOf(question, nextOffset), end);
+  if (nextOffset !== null) metadata.instance.pageEnds.set(keyOf(listArguments, nextOffset), end);
 }
 
 /** Whether the row before this offset is no longer the one on which the last page ended. */
 export async function hasListMoved(
   { metadata, incidents }: Reader,
-  question: object,
+  listArguments: object,
   query: Query,
   offset: number,
 ): Promise<boolean> {
-  const end = metadata.instance.notes.get(keyOf(question, offset)) as PageEnd | undefined;
+  const end = metadata.instance.pageEnds.get(keyOf(listArguments, offset)) as PageEnd | undefined;
   if (!end) return false;
   const now = await orFailure(incidents.find({ query, fields: [], limit: 1, offset: offset - 1 }));
   if (now instanceof Failure) return false;

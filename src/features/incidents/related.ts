@@ -7,9 +7,10 @@ import { fieldOf } from "../../instance/schema.ts";
 import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import type { Window } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
-import { otherTask, relatedTask } from "../../records/spec.ts";
+import { relatedTask } from "../../records/spec.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
+import { changeReader } from "../directory/changes.ts";
 
 const LINKS = {
   parent: "parent_incident",
@@ -20,7 +21,7 @@ const LINKS = {
 export const RELATED_FIELDS = Object.values(LINKS);
 
 const MAX_CHILDREN = 50;
-const MAX_CHANGES = 15;
+
 const DAYS_BEFORE_OPENING = 7;
 
 async function linkedRecord(
@@ -69,12 +70,9 @@ export async function readRelated(reader: Reader, row: Row): Promise<RelatedReco
   return { ...Object.fromEntries(links.filter(([, brief]) => brief)), ...own };
 }
 
-/** Changes whose main CI is the incident's, and that ran or were touched in the window. */
-export async function readCiChanges(
-  { metadata, recordsOf, warnings }: Reader,
-  row: Row,
-  window: Window,
-): Promise<CiChange[]> {
+/** Changes to the incident's CI that ran or were touched in the window. */
+export async function readCiChanges(reader: Reader, row: Row, window: Window): Promise<CiChange[]> {
+  const { metadata, warnings } = reader;
   const ci = row.values.cmdb_ci;
   if (ci === undefined) throw new Failure("forbidden", "The incident's CI is hidden or unreadable.");
   if (ci === "") {
@@ -88,29 +86,11 @@ export async function readCiChanges(
   const to = toStoredTime(window.to?.toMillis() ?? metadata.now());
   const ended = ["work_end", "end_date", "sys_updated_on"].map((field) => where(field, ">=", from));
   const began = [where("work_start", "<", to), where("start_date", "<", to), where("start_date", "ISEMPTY")];
-  const onCi = where("cmdb_ci", "=", ci);
-  const fields = [...BRIEF_FIELDS, "cmdb_ci", "start_date", "end_date", "work_start", "work_end"];
-  const page = await recordsOf(otherTask("change_request")).find({
-    expected: allOf(onCi),
-    query: sorted(allOf(onCi, ended, began), "-start_date"),
-    fields,
-    limit: MAX_CHANGES,
-  });
-  const unseen = (page.total ?? 0) - page.rows.length;
-  if (unseen > 0)
-    warnings.add(
-      "incomplete",
-      `${counted(unseen, "more change")} on this CI: past the first ${MAX_CHANGES}, or hidden by access rules. Narrow \`since\`.`,
-    );
+  const read = await changeReader(reader, ci, from);
+  const changes = await read("recent", "-start_date", ended, began);
   const zone = await metadata.zone();
   const local = (time: string) =>
     DateTime.fromMillis(fromStoredTime(time), { zone }).toFormat("yyyy-MM-dd HH:mm");
-  warnings.add(
-    "assumed",
-    `Changes cover ${local(from)} to ${local(to)} (${zone.name}), and only those whose main CI this is.`,
-  );
-  return page.rows.map((change) => {
-    const { work_start, start_date, work_end, end_date } = change.values;
-    return { ...briefOf(change), start: work_start || start_date || "", end: work_end || end_date || "" };
-  });
+  warnings.add("assumed", `Changes cover ${local(from)} to ${local(to)} (${zone.name}).`);
+  return changes;
 }

@@ -5,7 +5,7 @@ import { fetchSelection } from "../../records/filters/selection.ts";
 import { withIds } from "../../records/local-filter/read.ts";
 import { inOrder } from "../../records/local-filter/row-order.ts";
 import type { Reader } from "../../records/reader.ts";
-import { scanUpTo } from "../../records/scan-up-to.ts";
+import { allRows } from "../../records/scan.ts";
 import { type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { decidingSorts } from "./keyset.ts";
@@ -40,10 +40,11 @@ async function sortedHere(reader: Reader, request: PageRequest): Promise<SlaPage
   const [schema, { sent, usedIndex }, { rows, hidden }] = await Promise.all([
     reader.metadata.schema(),
     whole,
-    scanUpTo(
-      reader.incidents,
-      settled.query,
-      stored.map(({ field }) => field),
+    allRows(
+      reader.incidents.scan(
+        settled.query,
+        stored.map(({ field }) => field),
+      ),
       { most: MAX_SORTED, purpose: "`sort: sla` orders", noun: "incidents" },
     ),
   ]);
@@ -81,7 +82,7 @@ async function sortedHere(reader: Reader, request: PageRequest): Promise<SlaPage
     );
   return {
     rows: ids.flatMap((id) => page?.rows.find((row) => row.id === id) ?? []),
-    slas: page?.slas,
+
     slasOf,
     total: rows.length + hidden,
     hidden: 0,

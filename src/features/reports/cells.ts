@@ -14,14 +14,14 @@ export type Measure =
   | "resolved";
 
 /** Where a record is counted: the index of its bucket, and its values for the grouping. */
-export interface Place {
+export interface CellKey {
   bucket: number;
   values: Values;
   labels: Values;
 }
 
-/** Sums and counts, never averages, so that cells can be merged exactly. */
-export class Cell {
+/** One bucket of one group, as in a pivot table. It holds sums and counts, never averages, so cells merge exactly. */
+export class PivotCell {
   count = 0;
   readonly totals = new Map<Measure, { count: number; sum: number }>();
   /** Each time to resolve, where rows were read for a quantile. */
@@ -29,7 +29,7 @@ export class Cell {
   /** By share, such as 0.5: quantiles that the instance was asked for instead. */
   readonly quantiles = new Map<number, number>();
 
-  constructor(readonly place: Place) {}
+  constructor(readonly place: CellKey) {}
 
   /** A sum of NaN stands for records to which the measure does not apply. */
   add(measure: Measure, sum: number, count = 1) {
@@ -42,30 +42,30 @@ export class Cell {
     return this.totals.get(measure)?.count ?? 0;
   }
 
-  absorb(other: Cell) {
+  absorb(other: PivotCell) {
     this.count += other.count;
     for (const [measure, { count, sum }] of other.totals) this.add(measure, sum, count);
     for (const time of other.times) this.times.push(time);
   }
 }
 
-const keyOf = ({ bucket, values }: Place) => JSON.stringify([bucket, ...Object.values(values)]);
+const keyOf = ({ bucket, values }: CellKey) => JSON.stringify([bucket, ...Object.values(values)]);
 
 export class Tally {
-  readonly #cells = new Map<string, Cell>();
+  readonly #cells = new Map<string, PivotCell>();
 
-  at(place: Place): Cell {
+  at(place: CellKey): PivotCell {
     const key = keyOf(place);
-    const cell = this.#cells.get(key) ?? new Cell(place);
+    const cell = this.#cells.get(key) ?? new PivotCell(place);
     this.#cells.set(key, cell);
     return cell;
   }
 
-  find(place: Place): Cell | undefined {
+  find(place: CellKey): PivotCell | undefined {
     return this.#cells.get(keyOf(place));
   }
 
-  get cells(): Cell[] {
+  get cells(): PivotCell[] {
     return [...this.#cells.values()];
   }
 }

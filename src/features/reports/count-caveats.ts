@@ -1,7 +1,6 @@
 // What a reader must know in order not to be misled by a count.
 import { Duration } from "luxon";
 import { DAY, SECOND } from "../../core/clock.ts";
-import type { IncidentCount } from "../../core/results.ts";
 import type { Warnings } from "../../core/warnings.ts";
 import type { Context } from "../../records/context.ts";
 import type { Found } from "../../records/records.ts";
@@ -9,7 +8,7 @@ import { testedFields } from "../../servicenow/query/match.ts";
 import type { Figures } from "./figures.ts";
 import { METRICS, metricOf, quantileOf } from "./metrics.ts";
 import type { Period } from "./periods.ts";
-import { type Question, wholeSpan } from "./question.ts";
+import { type CountRequest, wholeSpan } from "./request.ts";
 
 /** A mean this many times the median, or as many times less, describes no typical incident. */
 const SKEW = 1.5;
@@ -19,36 +18,28 @@ interface Asked {
   date_field?: string;
 }
 
-type Note = Pick<IncidentCount, "note" | "note_code">;
-
-const isByStateNow = ({ query }: Question) =>
+const isByStateNow = ({ query }: CountRequest) =>
   testedFields(query).some((field) => field === "active" || field.endsWith("state"));
 
-/** A trend of the incidents that are in a state now looks like the history of that state, and is not. */
-export function noteOn({ bucket, date_field = "opened" }: Asked, question: Question): Note {
-  if (bucket && isByStateNow(question))
-    return {
-      note_code: "state_now",
-      note: `These are the incidents that are in that state now, by the ${bucket} in which they were ${date_field}. For how many were open at each time, leave out the state and use the metric \`backlog\`.`,
-    };
-  const mixesAges = question.groupBy.includes("age") && !isByStateNow(question);
-  return mixesAges
-    ? {
-        note_code: "finished_ages",
-        note: 'The age of a finished incident is how long it was open. For the ageing of open work, add state: ["open"].',
-      }
-    : { note: "" };
-}
-
-export async function warnOfQuestion(
+export async function warnOfRequest(
   { metadata, warnings }: Context,
   { bucket, date_field }: Asked,
-  question: Question,
+  request: CountRequest,
   period: Period,
   before?: Period,
 ) {
-  const { from, to } = wholeSpan(question);
-  const { groupBy, metrics, now } = question;
+  const { from, to } = wholeSpan(request);
+  const { groupBy, metrics, now } = request;
+  if (bucket && isByStateNow(request))
+    warnings.addFirst(
+      "state_now",
+      `These are the incidents that are in that state now, by the ${bucket} in which they were ${date_field ?? "opened"}. For how many were open at each time, leave out the state and use the metric \`backlog\`.`,
+    );
+  else if (groupBy.includes("age") && !isByStateNow(request))
+    warnings.addFirst(
+      "finished_ages",
+      'The age of a finished incident is how long it was open. For the ageing of open work, add state: ["open"].',
+    );
   if (period.cut.length > 0)
     warnings.add(
       "partial_bucket",
@@ -57,7 +48,7 @@ export async function warnOfQuestion(
   const isByWallClock = groupBy.includes("hour") || groupBy.includes("weekday");
   if (date_field === "updated" && !isByWallClock && !Number.isFinite(from) && !Number.isFinite(to))
     warnings.add("surprising", "`date_field` has no effect without `period`, `since`, `until` or `bucket`.");
-  if (!bucket && isByStateNow(question) && metrics.some((name) => METRICS[name].source === "flow"))
+  if (!bucket && isByStateNow(request) && metrics.some((name) => METRICS[name].source === "flow"))
     warnings.add(
       "surprising",
       "`state` is the state now, so `backlog` and `resolved` cover only incidents that are still in it. Leave it out.",

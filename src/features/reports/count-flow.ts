@@ -6,7 +6,15 @@ import { fromStoredTime, toStoredTime } from "../../servicenow/row.ts";
 import { Tally } from "./cells.ts";
 import { METRICS } from "./metrics.ts";
 import { assertReadable, bucketAt, endOf, placeOf, placingFields } from "./place.ts";
-import { asks, type Counted, type Counting, only, type Question, type Span, wholeSpan } from "./question.ts";
+import {
+  asks,
+  type CountContext,
+  type CountRequest,
+  only,
+  type SourceCount,
+  type Span,
+  wholeSpan,
+} from "./request.ts";
 import { hiddenIn, SCAN, scanRows } from "./scan-rows.ts";
 
 const NEVER_RESOLVED = where("resolved_at", "ISEMPTY");
@@ -34,19 +42,22 @@ export const endedBetween = (query: Query, from: number, to: number) =>
   narrowed(query, ...ended(">=", from), ...ended("<", to));
 
 /** The bucket that is still running ends now. */
-const endOfSpan = ({ now }: Question, { to }: Span) => Math.min(to, now + SECOND);
+const endOfSpan = ({ now }: CountRequest, { to }: Span) => Math.min(to, now + SECOND);
 
-export const flowRequestsPerBucket = (question: Question) =>
-  Number(asks(question, "backlog")) + Number(asks(question, "resolved"));
+export const flowRequestsPerBucket = (request: CountRequest) =>
+  Number(asks(request, "backlog")) + Number(asks(request, "resolved"));
 
-export async function flowOnInstance({ incidents, pace }: Counting, question: Question): Promise<Counted> {
-  const { groupBy, spans } = question;
+export async function flowOnInstance(
+  { incidents, budget }: CountContext,
+  request: CountRequest,
+): Promise<SourceCount> {
+  const { groupBy, spans } = request;
   const tally = new Tally();
   const count = (measure: "backlog" | "resolved", queryOf: (from: number, end: number) => Query) =>
-    asks(question, measure) &&
-    pace.each(spans, async (span, bucket) => {
+    asks(request, measure) &&
+    budget.each(spans, async (span, bucket) => {
       for (const { values, labels, count: many } of await incidents.aggregate({
-        query: queryOf(span.from, endOfSpan(question, span)),
+        query: queryOf(span.from, endOfSpan(request, span)),
         groupBy,
       }))
         tally
@@ -54,29 +65,32 @@ export async function flowOnInstance({ incidents, pace }: Counting, question: Qu
           .add(measure, many, many);
     });
   await Promise.all([
-    count("backlog", (_, end) => openAt(question.query, end)),
-    count("resolved", (from, end) => endedBetween(question.query, from, end)),
+    count("backlog", (_, end) => openAt(request.query, end)),
+    count("resolved", (from, end) => endedBetween(request.query, from, end)),
   ]);
   return { tally, caveats: [] };
 }
 
-export async function flowFromRows({ incidents, pace }: Counting, question: Question): Promise<Counted> {
-  const ends = question.spans.map((span) => endOfSpan(question, span));
+export async function flowFromRows(
+  { incidents, budget }: CountContext,
+  request: CountRequest,
+): Promise<SourceCount> {
+  const ends = request.spans.map((span) => endOfSpan(request, span));
   const [firstEnd = 0, lastEnd = 0] = [ends[0], ends.at(-1)];
-  const earliest = asks(question, "resolved") ? wholeSpan(question).from : firstEnd;
-  const query = narrowed(question.query, openedBefore(lastEnd), ...ended(">=", earliest, NEVER_CLOSED));
-  const fields = [...placingFields(question), ...METRICS.backlog.fields];
+  const earliest = asks(request, "resolved") ? wholeSpan(request).from : firstEnd;
+  const query = narrowed(request.query, openedBefore(lastEnd), ...ended(">=", earliest, NEVER_CLOSED));
+  const fields = [...placingFields(request), ...METRICS.backlog.fields];
   const tally = new Tally();
-  const scanned = await scanRows(pace.track(), { records: incidents, query }, fields, (row) => {
+  const scanned = await scanRows(budget.track(), { records: incidents, query }, fields, (row) => {
     assertReadable(row, fields);
     const [opened, end] = [fromStoredTime(row.values.opened_at), endOf(row)];
-    const endedIn = end < lastEnd && asks(question, "resolved") ? bucketAt(question, end) : -1;
+    const endedIn = end < lastEnd && asks(request, "resolved") ? bucketAt(request, end) : -1;
     if (endedIn >= 0)
-      tally.at(placeOf(question, row, endedIn, { at: end, age: end - opened })).add("resolved", 1);
-    if (!asks(question, "backlog")) return;
+      tally.at(placeOf(request, row, endedIn, { at: end, age: end - opened })).add("resolved", 1);
+    if (!asks(request, "backlog")) return;
     for (const [bucket, time] of ends.entries())
       if (opened < time && !(end < time))
-        tally.at(placeOf(question, row, bucket, { at: opened, age: time - opened })).add("backlog", 1);
+        tally.at(placeOf(request, row, bucket, { at: opened, age: time - opened })).add("backlog", 1);
   });
   if (scanned.isPartial)
     throw new Failure(

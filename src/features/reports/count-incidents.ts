@@ -6,26 +6,26 @@ import type { Warning } from "../../core/warnings.ts";
 import { counted, unique } from "../../core/words.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import { type Cell, type Place, Tally } from "./cells.ts";
+import { type CellKey, type PivotCell, Tally } from "./cells.ts";
 import { METRICS, RESOLVE_SECONDS } from "./metrics.ts";
 import { assertReadable, bucketAt, endOf, placeOf, placingFields } from "./place.ts";
 import {
   asks,
-  type Counted,
-  type Counting,
+  type CountContext,
+  type CountRequest,
   only,
-  type Question,
+  type SourceCount,
   wholeSpan,
   within,
   withResolveTime,
-} from "./question.ts";
+} from "./request.ts";
 import { hiddenIn, SCAN, type Scanned, scanRows } from "./scan-rows.ts";
 
 const COUNTERS = { reopened: "reopen_count", reassigned: "reassignment_count" } as const;
 
 const isFirstFix = (values: Values) => Object.values(COUNTERS).every((field) => !(Number(values[field]) > 0));
 
-function addIncidents(cell: Cell, values: Values, count: number) {
+function addIncidents(cell: PivotCell, values: Values, count: number) {
   cell.count += count;
   cell.add("reopened", Number(values.reopen_count) > 0 ? count : 0, count);
   cell.add("reassigned", Number(values.reassignment_count) > 0 ? count : 0, count);
@@ -38,23 +38,23 @@ function secondsToResolve({ values }: Row): number {
   return stored === undefined || Number.isNaN(elapsed) ? elapsed : Number.parseFloat(stored);
 }
 
-export const incidentRequestsPerBucket = (question: Question) =>
-  1 + Number(asks(question, "resolveTime")) + Number(asks(question, "firstFix"));
+export const incidentRequestsPerBucket = (request: CountRequest) =>
+  1 + Number(asks(request, "resolveTime")) + Number(asks(request, "firstFix"));
 
 export async function incidentsOnInstance(
-  { incidents, pace }: Counting,
-  question: Question,
-): Promise<Counted> {
-  const { groupBy, spans, dateField } = question;
+  { incidents, budget }: CountContext,
+  request: CountRequest,
+): Promise<SourceCount> {
+  const { groupBy, spans, dateField } = request;
   const tally = new Tally();
   const count = (
     query: Query,
     more: string[],
-    add: (cell: Cell, values: Values, count: number, sum: number) => void,
+    add: (cell: PivotCell, values: Values, count: number, sum: number) => void,
     sum?: string,
   ) => {
-    const whole = within(query, dateField, wholeSpan(question));
-    return pace.each(spans, async (span, bucket) => {
+    const whole = within(query, dateField, wholeSpan(request));
+    return budget.each(spans, async (span, bucket) => {
       const found = await incidents.aggregate(
         {
           query: within(query, dateField, span),
@@ -73,20 +73,20 @@ export async function incidentsOnInstance(
     });
   };
   const counters = (["reopened", "reassigned"] as const)
-    .filter((measure) => asks(question, measure))
+    .filter((measure) => asks(request, measure))
     .map((measure) => COUNTERS[measure]);
   await Promise.all([
-    count(question.query, counters, addIncidents),
-    asks(question, "resolveTime") &&
+    count(request.query, counters, addIncidents),
+    asks(request, "resolveTime") &&
       count(
-        withResolveTime(question.query),
+        withResolveTime(request.query),
         [],
         (cell, _, many, sum) => cell.add("resolveTime", sum, many),
         RESOLVE_SECONDS,
       ),
-    asks(question, "firstFix") &&
+    asks(request, "firstFix") &&
       count(
-        narrowed(question.query, where("resolved_at", "ISNOTEMPTY")),
+        narrowed(request.query, where("resolved_at", "ISNOTEMPTY")),
         Object.values(COUNTERS),
         (cell, values, many) => cell.add("firstFix", isFirstFix(values) ? many : 0, many),
       ),
@@ -104,30 +104,30 @@ function caveatsOf(scanned: Scanned): Warning[] {
   return hiddenIn(scanned) > 0 ? [{ code: "hidden_rows", message }] : [];
 }
 
-export interface IncidentRows extends Counted {
+export interface IncidentRows extends SourceCount {
   /** By sys_id, kept only where SLAs are to be joined: where each incident is counted, and its state. */
-  placed: Map<string, { place: Place; state: string }>;
+  placed: Map<string, { place: CellKey; state: string }>;
 }
 
 export async function incidentsFromRows(
-  { incidents, pace }: Counting,
-  question: Question,
+  { incidents, budget }: CountContext,
+  request: CountRequest,
 ): Promise<IncidentRows> {
-  const { dateField, metrics, spans, now } = question;
+  const { dateField, metrics, spans, now } = request;
   const joinsSlas = metrics.some((name) => METRICS[name].source === "slas");
-  const keepsTimes = asks(question, "resolveTime");
+  const keepsTimes = asks(request, "resolveTime");
   const own = metrics.flatMap((name) => (METRICS[name].source === "incidents" ? METRICS[name].fields : []));
-  const needed = unique([...placingFields(question), ...own]);
+  const needed = unique([...placingFields(request), ...own]);
   const fields = [...needed, ...(keepsTimes ? [RESOLVE_SECONDS] : []), ...(joinsSlas ? ["state"] : [])];
   const tally = new Tally();
   const placed: IncidentRows["placed"] = new Map();
-  const query = within(question.query, dateField, wholeSpan(question));
-  const scanned = await scanRows(pace.track(), { records: incidents, query }, fields, (row) => {
+  const query = within(request.query, dateField, wholeSpan(request));
+  const scanned = await scanRows(budget.track(), { records: incidents, query }, fields, (row) => {
     assertReadable(row, needed);
     const { values } = row;
     const at = fromStoredTime(values[dateField]);
     const age = (endOf(row) || now) - fromStoredTime(values.opened_at);
-    const cell = tally.at(placeOf(question, row, spans.length > 1 ? bucketAt(question, at) : 0, { at, age }));
+    const cell = tally.at(placeOf(request, row, spans.length > 1 ? bucketAt(request, at) : 0, { at, age }));
     const seconds = keepsTimes ? secondsToResolve(row) : Number.NaN;
     addIncidents(cell, values, 1);
     cell.add("resolveTime", seconds);

@@ -10,21 +10,29 @@ import { stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
 import { SLA, viaTask } from "../../records/spec.ts";
 import { narrowed } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import { type Cell, Tally } from "./cells.ts";
+import { type PivotCell, Tally } from "./cells.ts";
 import type { IncidentRows } from "./count-incidents.ts";
-import { asks, type Counted, type Counting, only, type Question, wholeSpan, within } from "./question.ts";
+import {
+  asks,
+  type CountContext,
+  type CountRequest,
+  only,
+  type SourceCount,
+  wholeSpan,
+  within,
+} from "./request.ts";
 import { hiddenIn, scanRows } from "./scan-rows.ts";
 
 const TARGET = "sla.target";
 const BY_TARGET = { response: "responseSla", resolution: "resolutionSla" } as const;
 
-const needsTargets = (question: Question) =>
-  (["responseSla", "resolutionSla", "respondTime"] as const).some((measure) => asks(question, measure));
+const needsTargets = (request: CountRequest) =>
+  (["responseSla", "resolutionSla", "respondTime"] as const).some((measure) => asks(request, measure));
 
-const slaFields = (question: Question) => [
+const slaFields = (request: CountRequest) => [
   "has_breached",
   "stage",
-  ...(needsTargets(question) ? ["sla", TARGET] : []),
+  ...(needsTargets(request) ? ["sla", TARGET] : []),
 ];
 
 /** Adds up verdicts, and remembers the SLAs whose definition says neither response nor resolution. */
@@ -33,11 +41,11 @@ class Verdicts {
   readonly #untargeted = new Map<string, number>();
 
   constructor(
-    private readonly question: Question,
+    private readonly request: CountRequest,
     private readonly resolvedStates: string[],
   ) {}
 
-  add(cell: Cell, { values, labels }: Pick<Row, "values" | "labels">, incidentState = "", count = 1) {
+  add(cell: PivotCell, { values, labels }: Pick<Row, "values" | "labels">, incidentState = "", count = 1) {
     const isMet = wasMet(values, [...this.resolvedStates, STATE.closed].includes(incidentState));
     if (isMet === undefined) return;
     const target = values[TARGET];
@@ -45,7 +53,7 @@ class Verdicts {
     cell.add("sla", isMet ? count : 0, count);
     if (target === "response" || target === "resolution")
       cell.add(BY_TARGET[target], isMet ? count : 0, count);
-    else if (needsTargets(this.question))
+    else if (needsTargets(this.request))
       this.#untargeted.set(name, (this.#untargeted.get(name) ?? 0) + count);
   }
 
@@ -58,22 +66,22 @@ class Verdicts {
 }
 
 /** The Aggregate API cannot take the mean of the time between two fields, nor follow a text search to SLAs. */
-export const slasNeedRows = (question: Question) =>
-  asks(question, "respondTime") || !slasOfIncidents(question.query);
+export const slasNeedRows = (request: CountRequest) =>
+  asks(request, "respondTime") || !slasOfIncidents(request.query);
 
 export async function slasOnInstance(
-  { slas, lookups, metadata, pace }: Counting,
-  question: Question,
-): Promise<Counted> {
-  const { groupBy, spans, dateField, now } = question;
-  const verdicts = new Verdicts(question, metadata.resolvedStates);
-  const query = narrowed(slasOfIncidents(question.query) ?? question.query, ...stoppedOrBreachedBy(now));
-  const whole = within(query, viaTask(dateField), wholeSpan(question));
-  const counting = pace.each(spans, async (span, bucket) => {
+  { slas, lookups, metadata, budget }: CountContext,
+  request: CountRequest,
+): Promise<SourceCount> {
+  const { groupBy, spans, dateField, now } = request;
+  const verdicts = new Verdicts(request, metadata.resolvedStates);
+  const query = narrowed(slasOfIncidents(request.query) ?? request.query, ...stoppedOrBreachedBy(now));
+  const whole = within(query, viaTask(dateField), wholeSpan(request));
+  const counting = budget.each(spans, async (span, bucket) => {
     const found = await slas.aggregate(
       {
         query: within(query, viaTask(dateField), span),
-        groupBy: [...groupBy.map(viaTask), viaTask("state"), ...slaFields(question)],
+        groupBy: [...groupBy.map(viaTask), viaTask("state"), ...slaFields(request)],
       },
       whole,
     );
@@ -99,19 +107,19 @@ function secondsToRespond(sla: Values): number {
 
 /** Reads the SLAs apart from their incidents and joins them here, which needs no walk into the incident table. */
 export async function slasFromRows(
-  { slas, metadata, pace }: Counting,
-  question: Question,
+  { slas, metadata, budget }: CountContext,
+  request: CountRequest,
   incidents: IncidentRows,
-): Promise<Counted> {
-  const verdicts = new Verdicts(question, metadata.resolvedStates);
-  const selected = within(question.query, question.dateField, wholeSpan(question));
-  const query = narrowed(slasNear(selected), ...stoppedOrBreachedBy(question.now));
+): Promise<SourceCount> {
+  const verdicts = new Verdicts(request, metadata.resolvedStates);
+  const selected = within(request.query, request.dateField, wholeSpan(request));
+  const query = narrowed(slasNear(selected), ...stoppedOrBreachedBy(request.now));
   const fields = [
     "task",
-    ...slaFields(question),
-    ...(asks(question, "respondTime") ? ["start_time", "end_time"] : []),
+    ...slaFields(request),
+    ...(asks(request, "respondTime") ? ["start_time", "end_time"] : []),
   ];
-  const scanned = await scanRows(pace.track(), { records: slas, query }, fields, (sla) => {
+  const scanned = await scanRows(budget.track(), { records: slas, query }, fields, (sla) => {
     const incident = incidents.placed.get(sla.values.task ?? "");
     if (!incident) return;
     const cell = verdicts.tally.at(incident.place);

@@ -12,21 +12,21 @@ import { describeWindow } from "../../records/input/window.ts";
 import { widened } from "../../records/local-filter/local-filter.ts";
 import { type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
-import { noteOn, warnOfCaveats, warnOfQuestion } from "./count-caveats.ts";
+import { warnOfCaveats, warnOfRequest } from "./count-caveats.ts";
 import { DIMENSIONS } from "./dimensions.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import { groupsOf, metricsIn, namesakesIn } from "./groups.ts";
 import { METRICS, type MetricName, metricOf, RESOLVE_SECONDS } from "./metrics.ts";
-import { Pace } from "./pace.ts";
 import { type Bucket, type Period, periodOf, windowBefore } from "./periods.ts";
 import { placingFields } from "./place.ts";
-import { asks, type Counting, type Question } from "./question.ts";
-import { cheaperWay, requestsOnInstance, type Way } from "./sources.ts";
+import { asks, type CountContext, type CountRequest } from "./request.ts";
+import { cheaperStrategy, requestsOnInstance, type Strategy } from "./sources.ts";
+import { TimeBudget } from "./time-budget.ts";
 import { commonest } from "./top.ts";
 
 const DEFAULT_BUCKETS = { day: 14, week: 8, month: 6 };
 const ROWS_TO_VERIFY = 20;
-/** So few are sent at once, without first learning how many incidents there are. */
+/** Up to this many Aggregate API requests are sent without first asking whether a scan would cost less. */
 const FEW_REQUESTS = 7;
 
 export interface CountArguments extends Filters {
@@ -55,29 +55,29 @@ async function groupingField(context: Context, typed: string): Promise<string> {
 }
 
 /** Whether only the rows can answer, as the instance cannot group so or keeps no resolve time that may be read. */
-async function needsRows({ metadata, policy }: Context, question: Question): Promise<boolean> {
-  if (question.groupBy.some((name) => DIMENSIONS.has(name))) return true;
+async function needsRows({ metadata, policy }: Context, request: CountRequest): Promise<boolean> {
+  if (request.groupBy.some((name) => DIMENSIONS.has(name))) return true;
   return (
-    asks(question, "resolveTime") &&
+    asks(request, "resolveTime") &&
     (policy.hides(RESOLVE_SECONDS) || lacksField(await metadata.schema(), RESOLVE_SECONDS))
   );
 }
 
 /** The period asked about, and the one before if there is one, under the same top groups. */
 async function countPeriods(
-  counting: Counting,
-  question: Question,
-  way: Way,
+  context: CountContext,
+  request: CountRequest,
+  strategy: Strategy,
   top: number | undefined,
   before: Period | undefined,
 ) {
-  const [field] = question.groupBy;
-  const current = figuresOf(counting, question, way, async (tally) =>
+  const [field] = request.groupBy;
+  const current = figuresOf(context, request, strategy, async (tally) =>
     field && top ? commonest(tally, field, top) : undefined,
   );
   const earlier =
     before &&
-    figuresOf(counting, { ...question, spans: before.spans }, way, async () => (await current).kept);
+    figuresOf(context, { ...request, spans: before.spans }, strategy, async () => (await current).kept);
   return Promise.all([current, earlier]);
 }
 
@@ -106,11 +106,11 @@ function comparison(
   };
 }
 
-async function report(counting: Counting, given: CountArguments): Promise<IncidentCount> {
+async function report(context: CountContext, given: CountArguments): Promise<IncidentCount> {
   const { metadata, policy, warnings } = counting;
   const { bucket, top } = given;
   metadata.prefetch();
-  // Every bucket waits on this, and it takes two round trips.
+  // Started early: every bucket needs this probe, which takes two round trips.
   if (bucket) startInBackground(metadata.instance.shiftsTimes());
   const timeNow = async () =>
     DateTime.fromMillis(await metadata.currentTime(), { zone: await metadata.zone() });
@@ -121,47 +121,48 @@ async function report(counting: Counting, given: CountArguments): Promise<Incide
         .startOf(bucket)
         .toISO()
     : given.since;
-  const selection = await select(counting, { ...given, since: since ?? undefined });
+  const selection = await select(context, { ...given, since: since ?? undefined });
   // A query copied from a grouped list says what to group by.
   const named = [
     ...(given.group_by ?? []),
     ...selection.query.sorts.flatMap(({ field, isGrouping }) => (isGrouping ? [field] : [])),
   ];
-  const groupBy = unique(await Promise.all(named.map((name) => groupingField(counting, name))));
+  const groupBy = unique(await Promise.all(named.map((name) => groupingField(context, name))));
   if (top && groupBy.length === 0) throw invalid("`top` needs `group_by`.");
   const now = await timeNow();
   const { window, dateField } = selection;
   const period = periodOf(window, bucket, now);
   const before = given.compare ? periodOf(windowBefore(window, now), bucket, now) : undefined;
   const metrics = unique(given.metrics ?? []);
-  const questionOn = (selected: Query): Question => {
+  const requestOn = (selected: Query): CountRequest => {
     const query = widened(
       { ...selected, sorts: [] },
       (clause) => !selection.windowTerms.some((term) => clause.includes(term)),
     );
     return { query, dateField, spans: period.spans, groupBy, metrics, zone: now.zone, now: now.toMillis() };
   };
-  const question = questionOn(selection.query);
-  policy.assertVisible(...placingFields(question), ...metrics.flatMap((name) => METRICS[name].fields));
-  await warnOfQuestion(counting, given, question, period, before);
+  const request = requestOn(selection.query);
+  policy.assertVisible(...placingFields(request), ...metrics.flatMap((name) => METRICS[name].fields));
+  await warnOfRequest(context, given, request, period, before);
 
-  const only = (await needsRows(counting, question))
+  const only = (await needsRows(context, request))
     ? "rows only"
-    : requestsOnInstance(question) <= FEW_REQUESTS
+    : requestsOnInstance(request) <= FEW_REQUESTS
       ? "instance"
       : undefined;
-  const started = only && startInBackground(countPeriods(counting, question, only, top, before));
+  const started = only && startInBackground(countPeriods(context, request, only, top, before));
   // A page of the rows shows a search or a term that was dropped, and how many incidents there are.
   const order = (query: Query) => sorted({ ...query, sorts: [] });
-  const sample = await fetchSelection(counting, selection, { order, fields: [], limit: ROWS_TO_VERIFY });
+  const sample = await fetchSelection(context, selection, { order, fields: [], limit: ROWS_TO_VERIFY });
   if (sample.ignored)
     throw new Failure("forbidden", `No count is given, as it would be wrong. ${sample.ignored.message}`);
   const unindexed = sample.usedIndex ? undefined : selection.unindexed;
-  const way =
-    only ?? (sample.total === null || sample.hidden > 0 ? "instance" : cheaperWay(question, sample.total));
+  const strategy =
+    only ??
+    (sample.total === null || sample.hidden > 0 ? "instance" : cheaperStrategy(request, sample.total));
   const [figures, earlier] = await (started && !unindexed
     ? started
-    : countPeriods(counting, questionOn(unindexed ?? selection.query), way, top, before));
+    : countPeriods(context, requestOn(unindexed ?? selection.query), strategy, top, before));
 
   const total = figures.scanned?.total ?? figures.overall.count;
   warnOfCaveats(warnings, { figures, earlier, sample, total });
@@ -178,10 +179,10 @@ async function report(counting: Counting, given: CountArguments): Promise<Incide
     buckets: period.starts?.map((start) => start.toISODate() ?? ""),
     metrics: overall.length > 0 ? Object.fromEntries(overall) : undefined,
     ...(earlier && before && comparison(figures, earlier, total, before, dateField)),
-    user_names: await namesakesIn(counting, groups, groupBy),
-    ...noteOn(given, question),
+    user_names: await namesakesIn(context, groups, groupBy),
+
     partial: figures.scanned?.isPartial ? figures.scanned.rows : undefined,
-    ...(await describeSelection(counting, selection, { ...sample.sent, sorts: [] })),
+    ...(await describeSelection(context, selection, { ...sample.sent, sorts: [] })),
   };
 }
 
@@ -189,6 +190,6 @@ export function countIncidents(
   { clock, settings, ...reader }: Omit<Call, "writer">,
   given: CountArguments,
 ): Promise<IncidentCount> {
-  const pace = new Pace(clock, reader.progress, settings.REPORT_TIMEOUT);
-  return report({ ...reader, pace }, given).finally(() => pace.stop());
+  const budget = new TimeBudget(clock, reader.progress, settings.REPORT_TIMEOUT);
+  return report({ ...reader, budget }, given).finally(() => budget.stop());
 }

@@ -6,7 +6,7 @@ import { unique } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, anyOf } from "../../servicenow/query/query.ts";
-import { Cell } from "./cells.ts";
+import { PivotCell } from "./cells.ts";
 import { DIMENSIONS } from "./dimensions.ts";
 import type { Figures } from "./figures.ts";
 import { type MetricName, metricOf } from "./metrics.ts";
@@ -16,12 +16,12 @@ import { OTHERS } from "./top.ts";
 const MAX_GROUPS = 300;
 const MAX_NAMESAKES = 100;
 
-export const metricsIn = (cell: Cell, names: MetricName[]): Record<string, Metric> | undefined =>
+export const metricsIn = (cell: PivotCell, names: MetricName[]): Record<string, Metric> | undefined =>
   names.length > 0 ? Object.fromEntries(names.map((name) => [name, metricOf(name, cell)])) : undefined;
 
 /** By bucket; then bands, hours and days in their own order, and anything else by size, with Others last. */
-function inOrder(cells: Cell[], groupBy: string[]): Cell[] {
-  const keysOf = ({ place: { bucket, values }, count }: Cell) => [
+function inOrder(cells: PivotCell[], groupBy: string[]): PivotCell[] {
+  const keysOf = ({ place: { bucket, values }, count }: PivotCell) => [
     bucket,
     Number(Object.values(values).includes(OTHERS)),
     ...groupBy.flatMap(
@@ -38,7 +38,7 @@ function inOrder(cells: Cell[], groupBy: string[]): Cell[] {
     .map(({ cell }) => cell);
 }
 
-function largest(warnings: Warnings, cells: Cell[]): Cell[] {
+function largest(warnings: Warnings, cells: PivotCell[]): PivotCell[] {
   if (cells.length <= MAX_GROUPS) return cells;
   warnings.addFirst(
     "incomplete",
@@ -66,7 +66,7 @@ export function groupsOf(
   );
   return largest(warnings, cells).map((cell) => {
     const { bucket, values, labels } = cell.place;
-    const earlier = before && (before.tally.find(cell.place) ?? new Cell(cell.place));
+    const earlier = before && (before.tally.find(cell.place) ?? new PivotCell(cell.place));
     return {
       bucket: starts?.[bucket]?.toISODate() ?? undefined,
       values,

@@ -10,7 +10,7 @@ import { narrowed, printQuery, type Query, SCRIPT, where } from "../../serviceno
 import type { CountArguments } from "./count.ts";
 import { endedBetween, openAt } from "./count-flow.ts";
 import { ageLimits, DIMENSIONS } from "./dimensions.ts";
-import { type Span, within } from "./question.ts";
+import { type Span, within } from "./request.ts";
 
 function spanOf({ window = {}, buckets = [] }: IncidentCount, { bucket }: CountGroup, zone: Zone): Span {
   const at = (iso: string | undefined, orElse: number) =>

@@ -1,5 +1,5 @@
 import type { Metric } from "../../core/results.ts";
-import type { Cell, Measure } from "./cells.ts";
+import type { Measure, PivotCell } from "./cells.ts";
 
 /** The records that a metric is worked out from. `flow` is the incidents of any age that were open or ended. */
 export type Source = "incidents" | "slas" | "flow";
@@ -115,14 +115,14 @@ export function quantilePosition(count: number, share: number) {
 
 export const between = (low = Number.NaN, high = low, fraction: number) => low + (high - low) * fraction;
 
-export function quantileOf({ times, quantiles }: Cell, share: number): number | undefined {
+export function quantileOf({ times, quantiles }: PivotCell, share: number): number | undefined {
   if (times.length === 0) return quantiles.get(share);
   const { index, fraction } = quantilePosition(times.length, share);
   times.sort((a, b) => a - b);
   return between(times[index], times[index + 1], fraction);
 }
 
-export function metricOf(name: MetricName, cell: Cell): Metric {
+export function metricOf(name: MetricName, cell: PivotCell): Metric {
   const { measure, unit, share } = METRICS[name];
   const { count: denominator = 0, sum = 0 } = cell.totals.get(measure) ?? {};
   if (unit === "count") return { value: denominator, denominator };

@@ -2,7 +2,7 @@ import { DateTime, type DurationLikeObject } from "luxon";
 import { SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/failure.ts";
 import type { Window } from "../../records/input/window.ts";
-import type { Span } from "./question.ts";
+import type { Span } from "./request.ts";
 
 export const BUCKETS = ["day", "week", "month"] as const;
 export type Bucket = (typeof BUCKETS)[number];

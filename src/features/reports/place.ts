@@ -1,14 +1,14 @@
 import { Failure } from "../../core/failure.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import type { Place } from "./cells.ts";
+import type { CellKey } from "./cells.ts";
 import { DIMENSIONS, type Moment } from "./dimensions.ts";
-import type { Question } from "./question.ts";
+import type { CountRequest } from "./request.ts";
 
 /** An incident ends when it is resolved, or if it never was, when it is closed. NaN while it is open. */
 export const endOf = ({ values }: Row) => fromStoredTime(values.resolved_at || values.closed_at);
 
 /** The fields that a row needs in order to be placed. */
-export function placingFields({ groupBy, dateField, spans }: Question): string[] {
+export function placingFields({ groupBy, dateField, spans }: CountRequest): string[] {
   const forDimension = (name: string) =>
     name === "age" ? ["opened_at", "resolved_at", "closed_at"] : [dateField];
   return [
@@ -26,8 +26,8 @@ export function assertReadable({ values }: Row, fields: string[]) {
     );
 }
 
-export function placeOf({ groupBy, zone }: Question, row: Row, bucket: number, moment: Moment): Place {
-  const place: Place = { bucket, values: {}, labels: {} };
+export function placeOf({ groupBy, zone }: CountRequest, row: Row, bucket: number, moment: Moment): CellKey {
+  const place: CellKey = { bucket, values: {}, labels: {} };
   for (const name of groupBy) {
     const dimension = DIMENSIONS.get(name);
     const [value = "", label = ""] = dimension
@@ -40,5 +40,5 @@ export function placeOf({ groupBy, zone }: Question, row: Row, bucket: number, m
 }
 
 /** -1 for a time outside every bucket. */
-export const bucketAt = ({ spans }: Question, at: number) =>
+export const bucketAt = ({ spans }: CountRequest, at: number) =>
   spans.findIndex(({ from, to }) => at >= from && at < to);

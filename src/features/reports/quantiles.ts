@@ -1,9 +1,9 @@
 // An exact quantile of any number of incidents: the instance sorts them, and skips to the one in that position.
 import { Failure } from "../../core/failure.ts";
 import { type Clause, narrowed, sorted, where } from "../../servicenow/query/query.ts";
-import type { Cell } from "./cells.ts";
+import type { PivotCell } from "./cells.ts";
 import { between, quantilePosition, RESOLVE_SECONDS } from "./metrics.ts";
-import { type Counting, type Question, wholeSpan, within, withResolveTime } from "./question.ts";
+import { type CountContext, type CountRequest, wholeSpan, within, withResolveTime } from "./request.ts";
 import { OTHERS } from "./top.ts";
 
 const equalTo = (field: string, value: string) =>
@@ -19,9 +19,9 @@ function noneOf(field: string, values: string[]): Clause[] {
 
 /** Fills in each cell's quantiles. `kept` is the values that are not among the Others; a bucket of -1 is the whole window. */
 export async function askQuantiles(
-  { incidents, metadata, pace }: Counting,
-  question: Question,
-  cells: Cell[],
+  { incidents, metadata, budget }: CountContext,
+  request: CountRequest,
+  cells: PivotCell[],
   shares: number[],
   kept: string[] = [],
 ) {
@@ -30,15 +30,15 @@ export async function askQuantiles(
   const wanted = cells
     .filter((cell) => cell.countOf("resolveTime") > 0)
     .flatMap((cell) => shares.map((share) => ({ cell, share })));
-  await pace.each(wanted, async ({ cell, share }) => {
+  await budget.each(wanted, async ({ cell, share }) => {
     const { bucket, values } = cell.place;
     const group = Object.entries(values).flatMap(([field, value]) =>
       value === OTHERS ? noneOf(field, kept) : [[equalTo(field, value)]],
     );
     const selected = within(
-      narrowed(question.query, ...group),
-      question.dateField,
-      question.spans[bucket] ?? wholeSpan(question),
+      narrowed(request.query, ...group),
+      request.dateField,
+      request.spans[bucket] ?? wholeSpan(request),
     );
     const count = cell.countOf("resolveTime");
     const { index, fraction } = quantilePosition(count, share);

@@ -1,5 +1,6 @@
 import type { Progress } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
+import { capped } from "../../records/scan.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 
@@ -26,15 +27,14 @@ export async function scanRows(
   take: (row: Row) => void,
 ): Promise<Scanned> {
   const scanned: Scanned = { rows: 0, total: null, isPartial: false };
-  for await (const { rows, total, isLast } of records.scan(query, fields, ROWS_PER_PAGE)) {
-    const kept = rows.slice(0, SCAN.maxRows - scanned.rows);
-    for (const row of kept) take(row);
-    scanned.rows += kept.length;
-    scanned.total = total;
-    scanned.isPartial = kept.length < rows.length || (scanned.rows === SCAN.maxRows && !isLast);
-    if (scanned.isPartial) break;
+  for await (const { rows, total, isLast } of capped(
+    records.scan(query, fields, ROWS_PER_PAGE),
+    SCAN.maxRows,
+  )) {
+    for (const row of rows) take(row);
+    Object.assign(scanned, { rows: scanned.rows + rows.length, total, isPartial: !isLast });
     // With no total, all that is known is that one more page is to come.
     if (!isLast) progress(scanned.rows, Math.min(total ?? scanned.rows + ROWS_PER_PAGE, SCAN.maxRows));
   }
-  return scanned;
+  return { ...scanned, isPartial: scanned.isPartial && scanned.rows === SCAN.maxRows };
 }

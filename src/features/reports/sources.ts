@@ -7,7 +7,7 @@ import { flowFromRows, flowOnInstance, flowRequestsPerBucket } from "./count-flo
 import { incidentRequestsPerBucket, incidentsFromRows, incidentsOnInstance } from "./count-incidents.ts";
 import { slasFromRows, slasNeedRows, slasOnInstance } from "./count-slas.ts";
 import { METRICS, type MetricName, type Source } from "./metrics.ts";
-import type { Counted, Counting, Question } from "./question.ts";
+import type { CountContext, CountRequest, SourceCount } from "./request.ts";
 import { ROWS_PER_PAGE, SCAN } from "./scan-rows.ts";
 
 /** About as many rows are sent in the time that one more request adds. */
@@ -15,69 +15,72 @@ const ROWS_PER_REQUEST = 250;
 const SLAS_PER_INCIDENT = 2;
 const GROUPS_PER_FIELD = 10;
 
-/** `rows` is the cheaper way, and `rows only` the one way. */
-export type Way = "instance" | "rows" | "rows only";
+/** Which is tried first: the Aggregate API, or reading the rows. With `rows only` there is no fallback. */
+export type Strategy = "instance" | "rows" | "rows only";
 
-const metricsOf = ({ metrics }: Question, source: Source) =>
+const metricsOf = ({ metrics }: CountRequest, source: Source) =>
   metrics.filter((name) => METRICS[name].source === source);
-const uses = (question: Question, source: Source) => metricsOf(question, source).length > 0;
+const uses = (request: CountRequest, source: Source) => metricsOf(request, source).length > 0;
 
-export function requestsOnInstance(question: Question): number {
+export function requestsOnInstance(request: CountRequest): number {
   const quantiles =
-    question.metrics.filter((name) => METRICS[name].share).length *
-    GROUPS_PER_FIELD ** question.groupBy.length;
+    request.metrics.filter((name) => METRICS[name].share).length * GROUPS_PER_FIELD ** request.groupBy.length;
   const perBucket =
-    incidentRequestsPerBucket(question) +
-    flowRequestsPerBucket(question) +
-    Number(uses(question, "slas")) +
+    incidentRequestsPerBucket(request) +
+    flowRequestsPerBucket(request) +
+    Number(uses(request, "slas")) +
     quantiles;
-  return question.spans.length * perBucket;
+  return request.spans.length * perBucket;
 }
 
 /** A year by week with two metrics is 159 counts on the instance, or two pages of 5,000 incidents' rows. */
-export function cheaperWay(question: Question, incidents: number): Way {
+export function cheaperStrategy(request: CountRequest, incidents: number): Strategy {
   const rows =
-    incidents * (1 + Number(uses(question, "flow")) + SLAS_PER_INCIDENT * Number(uses(question, "slas")));
+    incidents * (1 + Number(uses(request, "flow")) + SLAS_PER_INCIDENT * Number(uses(request, "slas")));
   const cost = Math.ceil(rows / ROWS_PER_PAGE) + rows / ROWS_PER_REQUEST;
-  return incidents <= SCAN.maxRows && cost < requestsOnInstance(question) ? "rows" : "instance";
+  return incidents <= SCAN.maxRows && cost < requestsOnInstance(request) ? "rows" : "instance";
 }
 
 /** Each strategy is the fallback for the other. */
 async function countBy(
-  way: Way,
-  onInstance: () => Promise<Counted>,
-  fromRows: () => Promise<Counted>,
-): Promise<Counted> {
-  if (way === "rows only") return fromRows();
-  const [first, second] = way === "rows" ? [fromRows, onInstance] : [onInstance, fromRows];
+  strategy: Strategy,
+  onInstance: () => Promise<SourceCount>,
+  fromRows: () => Promise<SourceCount>,
+): Promise<SourceCount> {
+  if (strategy === "rows only") return fromRows();
+  const [first, second] = strategy === "rows" ? [fromRows, onInstance] : [onInstance, fromRows];
   return first().catch((error) => {
     if (!isRefusal(error) && !failedWith(error, "unexpected_response")) throw error;
     return second();
   });
 }
 
-export interface Tallied extends Counted {
+export interface Tallied extends SourceCount {
   /** Those that were asked for, without any whose source is closed. */
   metrics: MetricName[];
 }
 
-export async function tallyAll(counting: Counting, question: Question, way: Way): Promise<Tallied> {
-  const rows = once(() => incidentsFromRows(counting, question));
+export async function tallyAll(
+  context: CountContext,
+  request: CountRequest,
+  strategy: Strategy,
+): Promise<Tallied> {
+  const rows = once(() => incidentsFromRows(context, request));
   const [incidents, flow, slas] = await Promise.all([
-    countBy(way, () => incidentsOnInstance(counting, question), rows),
-    uses(question, "flow")
+    countBy(strategy, () => incidentsOnInstance(context, request), rows),
+    uses(request, "flow")
       ? countBy(
-          way,
-          () => flowOnInstance(counting, question),
-          () => flowFromRows(counting, question),
+          strategy,
+          () => flowOnInstance(context, request),
+          () => flowFromRows(context, request),
         )
       : undefined,
-    uses(question, "slas")
+    uses(request, "slas")
       ? orFailure(
           countBy(
-            slasNeedRows(question) ? "rows only" : way,
-            () => slasOnInstance(counting, question),
-            async () => slasFromRows(counting, question, await rows()),
+            slasNeedRows(request) ? "rows only" : strategy,
+            () => slasOnInstance(context, request),
+            async () => slasFromRows(context, request, await rows()),
           ),
         )
       : undefined,
@@ -86,17 +89,17 @@ export async function tallyAll(counting: Counting, question: Question, way: Way)
   const tally = new Tally();
   for (const cell of parts.flatMap((part) => part.tally.cells)) tally.at(cell.place).absorb(cell);
   const caveats = parts.flatMap((part) => part.caveats);
-  const lost = slas instanceof Failure ? metricsOf(question, "slas") : [];
+  const lost = slas instanceof Failure ? metricsOf(request, "slas") : [];
   if (slas instanceof Failure) {
-    counting.pace.assertRunning();
+    context.budget.assertRunning();
     const message = `${listed(lost)} cannot be worked out, and made_sla is no substitute. ${slas.message}`;
-    if (lost.length === question.metrics.length) throw new Failure(slas.code, message, slas.details);
+    if (lost.length === request.metrics.length) throw new Failure(slas.code, message, slas.details);
     caveats.push({ code: "unreadable", message });
   }
   return {
     tally,
     caveats,
     scanned: incidents.scanned,
-    metrics: question.metrics.filter((name) => !lost.includes(name)),
+    metrics: request.metrics.filter((name) => !lost.includes(name)),
   };
 }

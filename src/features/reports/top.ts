@@ -1,9 +1,9 @@
-import { type Cell, Tally } from "./cells.ts";
+import { type PivotCell, Tally } from "./cells.ts";
 
 /** The value of the row that holds all groups past `top`. */
 export const OTHERS = "(others)";
 
-const sizeOf = (cell: Cell) => cell.count + cell.countOf("backlog") / 1e9;
+const sizeOf = (cell: PivotCell) => cell.count + cell.countOf("backlog") / 1e9;
 
 /** The commonest values of a field over all buckets; the backlog breaks ties. */
 export function commonest({ cells }: Tally, field: string, top: number): string[] {

@@ -2,8 +2,8 @@ import { Failure, invalid } from "../../core/failure.ts";
 import type { FollowUp } from "../../core/results.ts";
 import { listed } from "../../core/words.ts";
 import { fieldOf, lacksField, type Schema } from "../../instance/schema.ts";
-import { explainRefusal } from "../../records/linked-rows.ts";
 import type { Lookups } from "../../records/lookups.ts";
+import { describeTableRefusal } from "../../records/table-refusals.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
@@ -62,7 +62,7 @@ function copiedFrom(incident: Row, schema: Schema, names: string[], link: string
 /** Asked first, so that nobody previews or approves a record that could be neither made nor read back. */
 const assertTableOpen = (lookups: Lookups, table: Kind) =>
   lookups.probeTable(table, allOf(where("sys_id", "=", NO_RECORD)), 1).catch((error) => {
-    throw explainRefusal(table, error);
+    throw describeTableRefusal(table, error);
   });
 
 export async function raiseFollowUp(

@@ -1,19 +1,19 @@
 import { Failure, orFailure } from "../../core/failure.ts";
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { Incident } from "../../core/results.ts";
 import type { TaskBrief } from "../../core/task-results.ts";
 import { JOURNALS } from "../../instance/stock.ts";
 import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
 import { readWindow } from "../../records/input/window.ts";
+import { journalOf } from "../../records/journal/page.ts";
 import { kindOf, TASK_KINDS } from "../../records/kinds.ts";
 import { presentIncident } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
+import { readSubtasks, TASK_BRIEF_FIELDS, taskBriefOf } from "../../records/subtasks.ts";
 import { locateTask, readFrom, type Task } from "../../records/tasks.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { journalOf } from "../incidents/get.ts";
-import { orUnknown } from "./or-unknown.ts";
-import { readSubtasks, TASK_BRIEF_FIELDS, taskBriefOf } from "./subtasks.ts";
 
 /** `parent` may lead to a task of any class, so its class is asked for before anything else of it. */
 async function locateParent(reader: Reader, identifier: Identifier, table?: string): Promise<Row> {

@@ -1,11 +1,10 @@
 import { Failure, failedWith, orFailure } from "../../core/failure.ts";
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { OtherTasks } from "../../core/task-results.ts";
-import { isTableRefusal } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-
+import { isTableRefusal } from "../../records/table-refusals.ts";
 import { findTasks, type Task } from "../../records/tasks.ts";
 import { anyOf, narrowed, type Query, sorted, where } from "../../servicenow/query/query.ts";
-import { orUnknown } from "./or-unknown.ts";
 
 const MAX_COUNTED = 200;
 const NAMED = 5;

@@ -1,12 +1,12 @@
 // Okapi BM25, with its usual constants. Search libraries take a word's rarity from the documents that they rank,
 // and here those are only the few that the instance found for holding these very words.
 import type { Row } from "../../servicenow/row.ts";
-import type { Question, Term } from "./question.ts";
 import { wordsIn } from "./vocabulary.ts";
+import type { Term, Wording } from "./wording.ts";
 
 const K1 = 1.2;
 const B = 0.75;
-/** How slowly a word's repeats in the question stop counting. */
+/** How slowly a word's repeats in the wording stop counting. */
 const K3 = 8;
 const FIELD_WEIGHTS = { short_description: 2, description: 1, close_notes: 0.5 };
 const CANDIDATE_WEIGHT = 0.1;
@@ -30,7 +30,7 @@ export function bagOf({ values, labels }: Row): Bag {
 }
 
 /**
- * How rare each word is on the instance, estimated from a sample that was drawn without regard to the question.
+ * How rare each word is on the instance, estimated from a sample that was drawn without regard to the wording.
  *
  * If 60 of 200 sampled tickets say "error", it is common. Neither "toner" nor "fuser" may be in the sample, and
  * then the candidates tell them apart. They were picked for holding the words, so each counts as a tenth of a ticket.
@@ -70,9 +70,9 @@ export class Frequencies {
     return (this.rarity(key) * count * (K3 + 1)) / (count + K3);
   }
 
-  score(question: Question, { counts, length }: Bag): number {
+  score(wording: Wording, { counts, length }: Bag): number {
     const saturation = K1 * (1 - B + (B * length) / this.#meanLength);
-    return question.reduce((sum, term) => {
+    return wording.reduce((sum, term) => {
       const count = counts.get(term.key);
       return count ? sum + (this.weight(term) * count * (K1 + 1)) / (count + saturation) : sum;
     }, 0);

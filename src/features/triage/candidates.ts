@@ -4,8 +4,8 @@ import { literalSearch, PROSE_FIELDS } from "../../records/filters/selection.ts"
 import type { Records } from "../../records/records.ts";
 import { narrowed, printQuery, type Query, search, sorted } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
-import type { Term } from "./question.ts";
 import type { Subject } from "./subject.ts";
+import type { Term } from "./wording.ts";
 
 const PER_QUERY = 100;
 const SEARCH_WORDS = 20;
@@ -37,8 +37,8 @@ export const newestFirst = (policy: Policy, query: Query) => sorted(query, ...po
 /** The terms of all wordings by turns, each wording's most telling first, as Lucene's "more like this" picks them. */
 export function tellingTerms({ wordings, frequencies }: Pick<Subject, "wordings" | "frequencies">): Term[] {
   return wordings
-    .flatMap((question) =>
-      wholeWords(question)
+    .flatMap((wording) =>
+      wholeWords(wording)
         .sort((a, b) => frequencies.weight(b) - frequencies.weight(a))
         .map((term, place) => ({ term, place })),
     )

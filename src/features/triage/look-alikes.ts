@@ -19,25 +19,25 @@ export function searchLookAlikes(
   plan: Planned[],
 ): (newId: string) => Promise<Brief[]> {
   const searching = startInBackground(
-    ranking().then(async ({ questionOf }) => {
-      const question = questionOf(
+    ranking().then(async ({ wordingOf }) => {
+      const wording = wordingOf(
         plannedValue(plan, "short_description") ?? "",
         plannedValue(plan, "description"),
       );
-      if (question.length === 0) return { question, rows: [] };
-      const codesFirst = question.toSorted((a, b) => Number(b.isCode) - Number(a.isCode));
+      if (wording.length === 0) return { wording, rows: [] };
+      const codesFirst = wording.toSorted((a, b) => Number(b.isCode) - Number(a.isCode));
       const open = withAnyOf(policy, allOf(...openConditions(metadata)), codesFirst, !policy.hidesAnyField);
       const fields = [...BRIEF_FIELDS, "opened_at", "cmdb_ci"];
       const { rows } = await fetchCandidates(incidents, [newestFirst(policy, open)], fields);
-      return { question, rows };
+      return { wording, rows };
     }),
   );
   return (newId) =>
     Promise.all([searching, ranking()])
-      .then(([{ question, rows }, { bestOf, score }]) => {
+      .then(([{ wording, rows }, { bestOf, score }]) => {
         const others = rows.filter(({ id }) => id !== newId);
         // A create is not worth a request for a sample, so the candidates alone say which words are rare.
-        const matches = bestOf(score([question], others, { sample: [], ci: plannedValue(plan, "cmdb_ci") }));
+        const matches = bestOf(score([wording], others, { sample: [], ci: plannedValue(plan, "cmdb_ci") }));
         return matches.slice(0, MAX_MENTIONED).map(({ row }) => briefOf(row));
       })
       .catch(() => []);

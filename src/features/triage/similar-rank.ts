@@ -3,16 +3,16 @@ import { DAY } from "../../core/clock.ts";
 import { unique } from "../../core/words.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { type Bag, bagOf, Frequencies } from "./bm25.ts";
-import type { Question, Term } from "./question.ts";
+import type { Term, Wording } from "./wording.ts";
 
 export { bagOf, Frequencies } from "./bm25.ts";
-export { questionIn, questionOf } from "./question.ts";
+export { questionIn, wordingOf } from "./wording.ts";
 
 const CODE_EVIDENCE = 3;
 const BODY_EVIDENCE = 0.5;
 /** The coverage from which a match is called similar. Set on the tuning half of bench/similar-set.json. */
 const MIN_COVERAGE = 0.35;
-/** However long the question, a handful of telling words in common is enough. */
+/** However long the wording, a handful of telling words in common is enough. */
 const AMPLE_EVIDENCE = 6;
 const MIN_SHARE_OF_BEST = 0.3;
 const COMMON_NUMBER = /^(\d{3}|20\d\d)$/;
@@ -22,18 +22,18 @@ export interface Match {
   row: Row;
   /** BM25, summed over the wordings. */
   score: number;
-  /** The question's own words that it shares. */
+  /** The wording's own words that it shares. */
   words: string[];
   hasSameCi: boolean;
-  /** The share of the question's evidence that it holds. A score cannot say so, as some candidate is always the best. */
+  /** The share of the wording's evidence that it holds. A score cannot say so, as some candidate is always the best. */
   coverage: number;
 }
 
 const openedAt = ({ row }: Match) => fromStoredTime(row.values.opened_at) || 0;
 
 /** A word that no ticket has is taken as a slip for one that is a letter away. */
-function corrected(question: Question, frequencies: Frequencies): Question {
-  return question.map((term) => {
+function corrected(wording: Wording, frequencies: Frequencies): Wording {
+  return wording.map((term) => {
     const { key, isCode, isInTitle } = term;
     if (isCode || !isInTitle || key.length < SHORTEST_CORRECTED || frequencies.has(key)) return term;
     for (const known of frequencies.keys)
@@ -46,8 +46,8 @@ function corrected(question: Question, frequencies: Frequencies): Question {
 const isTellingCode = ({ isCode, key }: Term) => isCode && !COMMON_NUMBER.test(key);
 
 /** Gives a measure of how much a ticket holds of one wording: of its title or of the whole, whichever is more. */
-function coverageOf(question: Question, frequencies: Frequencies) {
-  const terms = question.filter(({ isPiece }) => !isPiece);
+function coverageOf(wording: Wording, frequencies: Frequencies) {
+  const terms = wording.filter(({ isPiece }) => !isPiece);
   const rarest = frequencies.rarity("");
   const evidenceOf = (term: Term) => {
     const place = term.isInTitle ? 1 : BODY_EVIDENCE;
@@ -72,14 +72,14 @@ function coverageOf(question: Question, frequencies: Frequencies) {
 }
 
 /** The candidates that share a word with any wording, by score. `sample` tells which words are common. */
-export function score(wordings: Question[], rows: Row[], context: { sample: Bag[]; ci?: string }): Match[] {
+export function score(wordings: Wording[], rows: Row[], context: { sample: Bag[]; ci?: string }): Match[] {
   const candidates = rows.map((row) => ({ row, bag: bagOf(row) }));
   const frequencies = new Frequencies(
     context.sample,
     candidates.map(({ bag }) => bag),
   );
-  const questions = wordings.map((question) => corrected(question, frequencies));
-  const measures = questions.map((question) => coverageOf(question, frequencies));
+  const questions = wordings.map((wording) => corrected(wording, frequencies));
+  const measures = questions.map((wording) => coverageOf(wording, frequencies));
   const terms = questions
     .flat()
     .filter(({ isPiece }) => !isPiece)
@@ -92,7 +92,7 @@ export function score(wordings: Question[], rows: Row[], context: { sample: Bag[
       const isNeighbour = hasSameCi && shared.some((term) => term.isInTitle || isTellingCode(term));
       return {
         row,
-        score: questions.reduce((sum, question) => sum + frequencies.score(question, bag), 0),
+        score: questions.reduce((sum, wording) => sum + frequencies.score(wording, bag), 0),
         words: unique(shared.map(({ written }) => written)),
         hasSameCi,
         coverage: Math.max(isNeighbour ? MIN_COVERAGE : 0, ...measures.map((measure) => measure(bag))),

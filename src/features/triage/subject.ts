@@ -7,7 +7,7 @@ import type { Reader } from "../../records/reader.ts";
 import { allOf, search, sorted } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import type { Bag, Frequencies } from "./bm25.ts";
-import type { Question } from "./question.ts";
+import type { Wording } from "./wording.ts";
 
 const SAMPLE_SIZE = 200;
 const SUBJECT_FIELDS = [
@@ -28,7 +28,7 @@ export interface SubjectArguments {
 export interface Subject {
   row?: Row;
   /** Its own wording, then those of `also`. */
-  wordings: Question[];
+  wordings: Wording[];
   sample: Bag[];
   frequencies: Frequencies;
   /** The instance's text index may be used, and it applies the search. */
@@ -45,7 +45,7 @@ export async function readSubject(
   const ignoring = startInBackground(metadata.instance.ignoredAmong("incident", [search("IR_OR_QUERY", "")]));
   // A sys_id has nothing to do with what a ticket says, so the first few in that order are a sample of all.
   const everything = sorted(allOf());
-  const [row, sampled, { bagOf, Frequencies, questionIn, questionOf }] = await Promise.all([
+  const [row, sampled, { bagOf, Frequencies, questionIn, wordingOf }] = await Promise.all([
     identifier
       ? incidents.locate(parseIdentifier(identifier, metadata.origin), [...SUBJECT_FIELDS, ...moreFields])
       : undefined,
@@ -53,9 +53,9 @@ export async function readSubject(
     ranking(),
   ]);
   const own = row
-    ? questionOf(row.values.short_description ?? "", row.values.description)
+    ? wordingOf(row.values.short_description ?? "", row.values.description)
     : questionIn(text ?? "");
-  const wordings = [own, ...also.map(questionIn)].filter((question) => question.length > 0);
+  const wordings = [own, ...also.map(questionIn)].filter((wording) => wording.length > 0);
   if (wordings.length === 0)
     throw invalid("There is no word to compare by. Describe the symptom, or paste the error.");
   const withheld = [...PROSE_FIELDS, "cmdb_ci"].filter((field) => policy.hides(field));

@@ -31,7 +31,7 @@ export function vote(field: RoutedField, voters: Match[], eligible = voters): Su
     .sort(([, a], [, b]) => weightOf(b) - weightOf(a))
     .map(([value, camp]) => {
       const share = weightOf(camp) / weightOf(voters);
-      // A share says only that the voters agree. They must also resemble the question.
+      // A share says only that the voters agree. They must also resemble the wording.
       const isStrong = camp.length >= FEWEST_FOR_CONFIDENCE && camp.some(isRelevant);
       return {
         value,

@@ -16,6 +16,7 @@ import { parseSpan, type WindowArguments } from "../input/window.ts";
 import type { Reader } from "../reader.ts";
 import { breachedBy, breachingBetween, NOT_CANCELLED, NOT_ENDED, RUNNING } from "../slas.ts";
 import { openConditions } from "../states.ts";
+import type { Filter } from "./filter.ts";
 import { resolveForFilter } from "./former-names.ts";
 import { inInstanceWords } from "./loose-choices.ts";
 import { waitingOnCaller } from "./waiting.ts";
@@ -35,12 +36,6 @@ export interface Filters extends WindowArguments {
   sla?: "breached" | "running" | "overdue";
   sla_within?: string;
   date_field?: keyof typeof DATE_FIELDS;
-}
-
-export interface Filter {
-  clauses: Clause[];
-  /** What it was understood to mean. */
-  description: string;
 }
 
 const is = (text: string, word: string) => fold(text) === word;

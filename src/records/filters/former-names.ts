@@ -30,7 +30,7 @@ async function referents(incidents: Records, field: string, { clause, fits }: Se
   for (let page = 0; page < MAX_PAGES; page++) {
     const unseen = seen.size > 0 ? [where(field, "NOT IN", [...seen.keys()].join(","))] : [];
     const query = allOf(clause, ...unseen);
-    // The rows are judged here, as this query is our own means and no part of the question.
+    // `expected` is empty so that a dropped term gives no warning: `fits` tests the rows below.
     const { rows, total, nextOffset } = await incidents.find({
       query,
       expected: allOf(),

@@ -1,5 +1,5 @@
 import { Failure, invalid, isRefusal, startInBackground } from "../../core/failure.ts";
-import type { Selected, Sla } from "../../core/results.ts";
+import type { Selected } from "../../core/results.ts";
 import { counted, fold, listed, quoted } from "../../core/words.ts";
 import { DATE_FIELDS, JOURNALS } from "../../instance/stock.ts";
 import { type Policy, refusedByPolicy } from "../../policy/policy.ts";
@@ -23,7 +23,7 @@ import { readQuery } from "../input/pasted-query.ts";
 import { describeWindow, readWindow, type Window, windowConditions } from "../input/window.ts";
 import type { Reader } from "../reader.ts";
 import type { Found } from "../records.ts";
-import { findSlas, havingSla, toSla } from "../slas.ts";
+import { findSlas, havingSla } from "../slas.ts";
 import { type Filters, fieldFilters, slaFilter } from "./arguments.ts";
 import { checkQuery } from "./check-query.ts";
 import { waitingOnUs } from "./waiting.ts";
@@ -133,28 +133,21 @@ function slasUnreadable(error: unknown): never {
   );
 }
 
-/** By incident number, the SLAs that met the filter. */
-async function matchingSlas(
-  { metadata, slas, warnings }: Reader,
-  clauses: Clause[],
-  rows: Row[],
-): Promise<Record<string, Sla[]>> {
-  if (rows.length === 0) return {};
+/** A related-list term cannot be tested on the incidents, so their SLAs are read. */
+async function warnIfSlaFilterIgnored({ slas, warnings }: Reader, clauses: Clause[], rows: Row[]) {
+  if (rows.length === 0) return;
   const ofRows = anyOf(
     "task",
     rows.map(({ id }) => id),
   );
   const page = await findSlas(slas, allOf(ofRows, ...clauses), 1000).catch(slasUnreadable);
-  const slasOf = (row: Row) =>
-    page.rows.filter(({ values }) => values.task === row.id).map((sla) => toSla(sla, metadata.now()));
-  const without = rows.filter((row) => slasOf(row).length === 0).length;
+  const without = rows.filter(({ id }) => !page.rows.some(({ values }) => values.task === id)).length;
   if (without > 0) {
     warnings.addFirst(
       "ignored_by_instance",
       `${counted(without, "row")} of ${rows.length} checked show no such SLA: it has just changed, is hidden, or the instance ignored the SLA filter.`,
     );
   }
-  return Object.fromEntries(rows.map((row) => [row.values.number ?? row.id, slasOf(row)]));
 }
 
 /** A dropped search returns rows that have nothing to do with its words. Stems are compared, as the index does. */
@@ -196,7 +189,7 @@ export async function fetchSelection(
   reader: Reader,
   selection: Selection,
   page: { order: (query: Query) => Query; fields: string[]; limit: number; offset?: number },
-): Promise<Found & { usedIndex: boolean; slas?: Record<string, Sla[]> }> {
+): Promise<Found & { usedIndex: boolean }> {
   const { slaClauses, unindexed, words } = selection;
   // With no rights to task_sla the filter would look as if nothing matched.
   const slasReadable =
@@ -229,11 +222,8 @@ export async function fetchSelection(
       "no_match",
       `${quoted(printTerm(byName))} needs the exact text; lookup_references checks a name.`,
     );
-  return {
-    ...found,
-    usedIndex,
-    slas: slaClauses && (await matchingSlas(reader, slaClauses, found.rows)),
-  };
+  if (slaClauses) await warnIfSlaFilterIgnored(reader, slaClauses, found.rows);
+  return { ...found, usedIndex };
 }
 
 export async function describeSelection(

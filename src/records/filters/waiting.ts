@@ -1,4 +1,4 @@
-// Whose turn it is on an incident: ours, or its caller's.
+// The `waiting_on` filter: whether an incident waits for the desk or for its caller.
 import { invalid } from "../../core/failure.ts";
 import { counted, fold, unique } from "../../core/words.ts";
 import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
@@ -8,9 +8,9 @@ import { type Row, shown } from "../../servicenow/row.ts";
 import type { Context } from "../context.ts";
 import { CLOCK_FIELDS, readJournal } from "../journal/read.ts";
 import type { Reader } from "../reader.ts";
-import { scanUpTo } from "../scan-up-to.ts";
+import { allRows } from "../scan.ts";
 import { openConditions } from "../states.ts";
-import type { Filter } from "./arguments.ts";
+import type { Filter } from "./filter.ts";
 
 const MAX_JOURNALS_READ = 2000;
 /** The matches are named in the query, which has to fit in a URL. */
@@ -66,10 +66,13 @@ export async function callerCommentedLast(context: Context, row: Row): Promise<b
 export async function waitingOnUs(reader: Reader, candidates: Query): Promise<Filter> {
   reader.policy.assertVisible("comments", "caller_id");
   const open = openConditions(reader.metadata);
-  const { rows, hidden } = await scanUpTo(
-    reader.incidents,
-    narrowed(candidates, ...open),
-    ["number", "caller_id", "comments", ...CLOCK_FIELDS],
+  const { rows, hidden } = await allRows(
+    reader.incidents.scan(narrowed(candidates, ...open), [
+      "number",
+      "caller_id",
+      "comments",
+      ...CLOCK_FIELDS,
+    ]),
     { most: MAX_JOURNALS_READ, purpose: "`waiting_on: us` reads the comments of", noun: "open incidents" },
   );
   const verdicts = await Promise.all(rows.map((row) => callerCommentedLast(reader, row)));

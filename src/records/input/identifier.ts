@@ -2,8 +2,8 @@ import { Failure, invalid } from "../../core/failure.ts";
 import { listed, quoted, unique } from "../../core/words.ts";
 import { isSysId } from "../../servicenow/row.ts";
 import { kindByPrefix } from "../kinds.ts";
+import { type LinkTarget, linkTarget } from "./link-target.ts";
 import { withoutMarkup } from "./link-wrappers.ts";
-import { linkedPage, type Page } from "./linked-page.ts";
 
 export interface Identifier {
   field: "sys_id" | "number";
@@ -38,7 +38,7 @@ function demandedBy(filter: string): string[] {
   return filter.split("^").flatMap((term) => /^(?:sys_id|number)=(.+)$/.exec(term)?.[1] ?? []);
 }
 
-function fromParameters({ path, params }: Page): string | undefined {
+function fromParameters({ path, params }: LinkTarget): string | undefined {
   const candidates = [
     params.getAll("sys_id"),
     params.getAll("number"),
@@ -55,7 +55,7 @@ function fromParameters({ path, params }: Page): string | undefined {
   return named[0]?.replace(/^([\w-]+)[^\w-]+$/, "$1");
 }
 
-function fromPage(page: Page, wantsIncident: boolean): string | undefined {
+function fromPage(page: LinkTarget, wantsIncident: boolean): string | undefined {
   const named = fromTabs(page.path, wantsIncident) ?? fromParameters(page);
   if (!wantsIncident || SEARCH_PAGE.test(page.path)) return named;
   const table = page.params.get("table") ?? /(\w+?)(?:_list)?\.do$/.exec(page.path)?.[1] ?? "incident";
@@ -67,7 +67,7 @@ function fromPage(page: Page, wantsIncident: boolean): string | undefined {
 
 /** `instance` is the address that links must lead to. */
 export function parseIdentifier(typed: string, instance: string, noun = "incident"): Identifier {
-  const page = linkedPage(typed, instance);
+  const page = linkTarget(typed, instance);
   const bare = page ? fromPage(page, noun === "incident") : withoutMarkup(typed).replace(/^#/, "");
   if (bare && isSysId(bare)) return { field: "sys_id", value: bare.toLowerCase() };
   const number = bare?.replace(/^(\p{L}+)\s+(?=\d+$)/u, "$1");

@@ -3,7 +3,7 @@ import { quoted } from "../../core/words.ts";
 import { parseQuery } from "../../servicenow/query/parse.ts";
 import type { Query, Term } from "../../servicenow/query/query.ts";
 import type { Context } from "../context.ts";
-import { linkedPage, type Page } from "./linked-page.ts";
+import { type LinkTarget, linkTarget } from "./link-target.ts";
 
 const COPY_QUERY = "In the classic list, right-click the filter's last condition and choose Copy query.";
 
@@ -31,7 +31,7 @@ function filterIn(params: URLSearchParams): string {
   return parts.join("^");
 }
 
-function filterOfList({ path, params }: Page): string {
+function filterOfList({ path, params }: LinkTarget): string {
   if (path.endsWith("/incident_list.do")) return filterIn(params);
   throw invalid(
     `That link is to ${quoted(path)}, which is not a list of incidents with its filter in the address. For one incident, use get_incident. ${COPY_QUERY}`,
@@ -66,7 +66,7 @@ function withWrittenForms(query: Query, written: string): Query {
 /** The `query` argument: an encoded query, a list's link, or a piece of one from the address bar. */
 export function readQuery({ metadata, warnings }: Pick<Context, "metadata" | "warnings">, typed = ""): Query {
   const text = typed.trim();
-  const page = linkedPage(text, metadata.origin);
+  const page = linkTarget(text, metadata.origin);
   if (page || /^\??sysparm_query=|^[^\s/?]+&sysparm_\w+=\S*$/.test(text)) {
     const filter = page
       ? filterOfList(page)

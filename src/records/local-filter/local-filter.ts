@@ -24,7 +24,7 @@ const nameOf = (term: Term) =>
 
 export const ignoredNames = (ignored: Term[]) => listed(unique(ignored.map(nameOf)));
 
-export const noOtherWay = (ignored: Term[], why: string) =>
+export const filterIgnored = (ignored: Term[], why: string) =>
   new Failure("forbidden", `The instance ignored the filter on ${ignoredNames(ignored)}, and ${why}.`, {
     isFilterIgnored: true,
   });
@@ -78,7 +78,7 @@ export class LocalFilter {
     const holds = (row: Row, term: Term) => {
       const verdict = term.kind === "condition" ? meets(row, term) : having.get(printTerm(term))?.has(row.id);
       if (verdict === undefined)
-        throw noOtherWay(this.ignored, `${nameOf(term)} cannot be tested from the rows`);
+        throw filterIgnored(this.ignored, `${nameOf(term)} cannot be tested from the rows`);
       return verdict;
     };
     return (row) =>

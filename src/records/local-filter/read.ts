@@ -5,8 +5,8 @@ import type { ListRequest, Page } from "../../servicenow/page.ts";
 import { allOf, anyOf, narrowed, printTerm, type Query, type Related } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { slasNear } from "../filters/sla-query.ts";
-import type { ScanPage } from "../scan.ts";
-import { LOCAL_FILTER_LIMIT, type LocalFilter, noOtherWay } from "./local-filter.ts";
+import { capped, type ScanPage } from "../scan.ts";
+import { filterIgnored, LOCAL_FILTER_LIMIT, type LocalFilter } from "./local-filter.ts";
 import { inOrder } from "./row-order.ts";
 
 const IDS_PER_REQUEST = 100;
@@ -26,25 +26,17 @@ export const inChunks = <T>(items: T[], size = IDS_PER_REQUEST): T[][] =>
     items.slice(index * size, (index + 1) * size),
   );
 
-async function* withinLimit(
-  pages: AsyncGenerator<ScanPage>,
-  { ignored }: LocalFilter,
-): AsyncGenerator<ScanPage> {
-  let read = 0;
-  for await (const page of pages) {
-    read += page.rows.length;
-    if (Math.max(read, page.total ?? 0) > LOCAL_FILTER_LIMIT)
-      throw noOtherWay(
-        ignored,
-        `testing it here would mean reading more than ${LOCAL_FILTER_LIMIT} rows. Add other filters`,
-      );
-    yield page;
-  }
-}
+const withinLimit = (pages: AsyncGenerator<ScanPage>, { ignored }: LocalFilter) =>
+  capped(pages, LOCAL_FILTER_LIMIT, () =>
+    filterIgnored(
+      ignored,
+      `testing it here would mean reading more than ${LOCAL_FILTER_LIMIT} rows. Add other filters`,
+    ),
+  );
 
 async function tasksHaving(source: Source, localFilter: LocalFilter, term: Related): Promise<Set<string>> {
   if (`${term.table}.${term.field},${term.count}` !== "task_sla.task,>=1")
-    throw noOtherWay(localFilter.ignored, "only a list of SLAs can be tested here");
+    throw filterIgnored(localFilter.ignored, "only a list of SLAs can be tested here");
   const ids = new Set<string>();
   const query = narrowed(slasNear(localFilter.sent), ...term.clauses);
   for await (const { rows } of withinLimit(source.walkSlas(query, ["task"]), localFilter))
@@ -52,7 +44,7 @@ async function tasksHaving(source: Source, localFilter: LocalFilter, term: Relat
   return ids;
 }
 
-/** The rows that truly meet the localFilter's query. Their number is known only at the end, so `total` is null. */
+/** The rows that meet the whole query. Their number is known only at the end, so `total` is null. */
 export async function* filterLocally(
   source: Source,
   localFilter: LocalFilter,

@@ -1,9 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { stemmer } from "stemmer";
+import snowball from "snowball-stemmers";
 import { type Instance, tableOf } from "../instance.ts";
 import { ARTICLE_SECTIONS } from "../schema/tables.ts";
 import type { Row, Table } from "../table.ts";
 import type { Predicate } from "./comparisons.ts";
+
+const english = snowball.newStemmer("english");
 
 interface TextSearch {
   matches: Predicate;
@@ -25,7 +27,7 @@ export function withoutMarkup(html: string): string {
 /** Each word is reduced to its English stem, so "printers" finds "printer". */
 export function wordsOf(text: string): string[] {
   const folded = text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  return (folded.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => stemmer(word));
+  return (folded.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => english.stem(word));
 }
 
 /** Stands in for the index, so that a text is not stemmed again for every search. */

@@ -144,7 +144,7 @@ export function countText(count: IncidentCount, view: View, given: { query?: str
   };
   return paragraphs(
     lines(
-      `${counted(count.total, "incident")}${countsOpened(count) ? " opened" : ""}. ${count.note}`.trim(),
+      `${counted(count.total, "incident")}${countsOpened(count) ? " opened" : ""}.`,
       selectionText(count, given.query),
       previous &&
         `The period before (${windowText(previous.window ?? {})}): ${counted(previous.total, "incident")}, change ${changeText(change?.total)}.`,

@@ -3,13 +3,13 @@ import { blockQuote, label, lines, paragraphs } from "../../output/quoting.ts";
 import { localTime, type View, windowText } from "../../output/values.ts";
 
 /** What goes in the table: stored fields, and the SLAs by row. */
-export function tableParts({ records, slas }: IncidentList) {
+export function tableParts({ records }: IncidentList) {
   const stored = ({ sla: _sla, last_note: _last, new_notes: _new, ...values }: ListedIncident): Values =>
     values;
-  const hasSlas = slas || records.some(({ sla }) => sla);
+  const hasSlas = records.some(({ sla }) => sla);
   return {
     stored: records.map(stored),
-    slas: hasSlas && records.map(({ sla, number = "" }) => sla ?? slas?.[number] ?? []),
+    slas: hasSlas && records.map(({ sla }) => sla ?? []),
   };
 }
 

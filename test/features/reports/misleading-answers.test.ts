@@ -19,7 +19,7 @@ test("a trend of what is open now says so in its first line, and `backlog` gives
       data.groups.map(({ metrics }) => metrics.backlog.value),
       ends.map(openAt),
     );
-    assert.equal(data.note, "");
+    assert.ok(!data.warnings.some((warning) => /in that state now/.test(warning)));
   }
 });
 

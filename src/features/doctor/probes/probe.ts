@@ -1,5 +1,5 @@
 import { isRefusal } from "../../../core/failure.ts";
-import { isAbsentTable } from "../../../records/linked-rows.ts";
+import { isAbsentTable } from "../../../records/table-refusals.ts";
 import type { Bench } from "./bench.ts";
 
 export interface Outcome {

@@ -4,7 +4,7 @@ import { type Word, wordsIn } from "./vocabulary.ts";
 const TITLE_WEIGHT = 2;
 
 export interface Term extends Word {
-  /** Every way in which the question writes it. */
+  /** Every way in which the wording writes it. */
   forms: string[];
   /** How often it occurs, the title counting twice. */
   count: number;
@@ -12,9 +12,9 @@ export interface Term extends Word {
 }
 
 /** One wording of what is looked for: its distinct words, those of the title first. */
-export type Question = Term[];
+export type Wording = Term[];
 
-export function questionOf(title: string, body?: string): Question {
+export function wordingOf(title: string, body?: string): Wording {
   const terms = new Map<string, Term>();
   const add = (word: Word, isInTitle: boolean) => {
     const term = terms.get(word.key) ?? { ...word, forms: [], count: 0, isInTitle };
@@ -30,7 +30,7 @@ export function questionOf(title: string, body?: string): Question {
 }
 
 /** The first line that says anything is taken as the title. */
-export function questionIn(text: string): Question {
+export function questionIn(text: string): Wording {
   const [title = "", ...body] = gistOf(text).split("\n");
-  return questionOf(title, body.join("\n"));
+  return wordingOf(title, body.join("\n"));
 }

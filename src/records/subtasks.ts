@@ -1,10 +1,9 @@
-import type { TaskBrief } from "../../core/task-results.ts";
-import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
-import type { Reader } from "../../records/reader.ts";
-
-import { findTasks } from "../../records/tasks.ts";
-import { allOf, sorted, where } from "../../servicenow/query/query.ts";
-import { type Row, shown } from "../../servicenow/row.ts";
+import type { TaskBrief } from "../core/task-results.ts";
+import { allOf, sorted, where } from "../servicenow/query/query.ts";
+import { type Row, shown } from "../servicenow/row.ts";
+import { BRIEF_FIELDS, briefOf } from "./brief.ts";
+import type { Reader } from "./reader.ts";
+import { findTasks } from "./tasks.ts";
 
 export const TASK_BRIEF_FIELDS = [...BRIEF_FIELDS, "active", "assignment_group", "assigned_to"];
 const MAX_SUBTASKS = 50;

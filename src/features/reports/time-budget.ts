@@ -8,7 +8,7 @@ const AT_ONCE = 4;
 const HOST_PATIENCE_SECONDS = 55;
 
 /** Reports a long job's progress, and gives up as soon as its first steps show that it would not end in time. */
-export class Pace {
+export class TimeBudget {
   readonly #began: number;
   #stopped: Failure | undefined;
 

@@ -8,7 +8,7 @@ const MAX_FRAMES = 5;
 const FRAME =
   /^[^?]*?\/params\/target\/|^[^?]*\b(?:nav_to|navpage|\w*login\w*|\w+_redirect(?:or)?)\.do\?(?:[^?]*?&)?(?:uri|sysparm_(?:uri|url|goto_url))=/;
 
-export interface Page {
+export interface LinkTarget {
   path: string;
   params: URLSearchParams;
 }
@@ -31,7 +31,7 @@ function decodedAddress(address: string): string {
 }
 
 /** The page of this instance that pasted text leads to, or nothing if the text is no link. */
-export function linkedPage(typed: string, instance: string): Page | undefined {
+export function linkTarget(typed: string, instance: string): LinkTarget | undefined {
   const link = unwrapLink(typed);
   if (!link) return undefined;
   let address = addressWithin(instance, link);

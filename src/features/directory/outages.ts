@@ -1,11 +1,9 @@
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { Outage } from "../../core/task-results.ts";
-
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
-
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { orUnknown } from "./or-unknown.ts";
 
 const COLUMNS = ["type", "begin", "end", "short_description"];
 const TASK_CLASS = "task_number.sys_class_name";

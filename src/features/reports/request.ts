@@ -6,8 +6,8 @@ import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { toStoredTime } from "../../servicenow/row.ts";
 import type { Measure, Tally } from "./cells.ts";
 import { METRICS, type MetricName, RESOLVE_SECONDS } from "./metrics.ts";
-import type { Pace } from "./pace.ts";
 import type { Scanned } from "./scan-rows.ts";
+import type { TimeBudget } from "./time-budget.ts";
 
 /** A stretch of time in milliseconds; `to` is exclusive. Either end may be infinite. */
 export interface Span {
@@ -15,8 +15,8 @@ export interface Span {
   to: number;
 }
 
-/** One count, ready to be answered. */
-export interface Question {
+/** count_incidents' arguments, checked and resolved. */
+export interface CountRequest {
   /** The incidents, without the time window. */
   query: Query;
   dateField: string;
@@ -28,22 +28,22 @@ export interface Question {
   now: number;
 }
 
-export interface Counting extends Reader {
-  pace: Pace;
+export interface CountContext extends Reader {
+  budget: TimeBudget;
 }
 
-/** What one source adds to the answer. Its caveats are given only if this way of counting is the one that is used. */
-export interface Counted {
+/** What one source adds to the answer. Its caveats are given only if its strategy is the one that is used. */
+export interface SourceCount {
   tally: Tally;
   caveats: Warning[];
   /** Set where rows were read and counted here. */
   scanned?: Scanned;
 }
 
-export const asks = ({ metrics }: Question, measure: Measure) =>
+export const asks = ({ metrics }: CountRequest, measure: Measure) =>
   metrics.some((name) => METRICS[name].measure === measure);
 
-export const wholeSpan = ({ spans }: Question): Span => ({
+export const wholeSpan = ({ spans }: CountRequest): Span => ({
   from: spans[0]?.from ?? 0,
   to: spans.at(-1)?.to ?? 0,
 });

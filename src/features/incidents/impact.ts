@@ -1,10 +1,10 @@
+import { orUnknown } from "../../core/or-unknown.ts";
 import type { Impact } from "../../core/task-results.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { orUnknown } from "./or-unknown.ts";
-import { outagesOfTask } from "./outages.ts";
+import { outagesOfTask } from "../directory/outages.ts";
 
 const MAJOR_STATE = "major_incident_state";
 export const IMPACT_FIELDS = ["cmdb_ci", "business_service", MAJOR_STATE];

@@ -1,5 +1,5 @@
-import { Failure, orFailure } from "../../core/failure.ts";
-import type { Warnings } from "../../core/warnings.ts";
+import { Failure, orFailure } from "./failure.ts";
+import type { Warnings } from "./warnings.ts";
 
 /** For one part of an answer that can fail while the rest stands. It gives null, and a warning that says why. */
 export async function orUnknown<T>(warnings: Warnings, what: string, read: Promise<T>): Promise<T | null> {

@@ -1,6 +1,6 @@
-import type { Attachment } from "../../core/results.ts";
-import type { Lookups } from "../../records/lookups.ts";
-import type { Row } from "../../servicenow/row.ts";
+import type { Attachment } from "../core/results.ts";
+import type { Row } from "../servicenow/row.ts";
+import type { Lookups } from "./lookups.ts";
 
 export const toAttachment = ({ id, values }: Row): Attachment => ({
   sys_id: id,

@@ -1,0 +1,19 @@
+import type { Settings } from "../config/schema.ts";
+import type { Surface } from "../config/settings.ts";
+import { refusedByPolicy } from "./policy.ts";
+
+/** What a tool can do. It decides the tool's hints, and the modes in which it exists. */
+export type Effect = "read" | "note" | "add" | "change";
+
+export const allowsEffect = ({ MODE }: Pick<Surface, "MODE">, effect: string) =>
+  effect === "read" || MODE === "full" || (MODE === "notes-only" && effect === "note");
+
+export const listsTool = (surface: Surface, tool: { effect: Effect; needs?: "FOLLOW_UPS" }) =>
+  allowsEffect(surface, tool.effect) && (!tool.needs || Boolean(surface[tool.needs]));
+
+export function assertToolAllowed(surface: Surface, { name, effect }: { name: string; effect: Effect }) {
+  if (!allowsEffect(surface, effect))
+    throw refusedByPolicy(`${name} is not available: this connection is ${surface.MODE}.`);
+}
+
+export const mayAskApproval = ({ CONFIRM }: Pick<Settings, "CONFIRM">) => CONFIRM !== "none";
