@@ -16,7 +16,7 @@ import { inferZone, loadClockSamples, type UserZone } from "./zone.ts";
 
 const STOPGAP_LIFETIME = 15 * SECOND;
 const MAX_GROUPS = 100;
-const MAX_NOTES = 200;
+const MAX_PAGE_ENDS = 200;
 
 interface InstanceOptions {
   timeZone?: string;
@@ -29,7 +29,7 @@ export class Instance {
   readonly #cache: Cache;
   readonly #probes: FilterProbes;
   /** Where recent list pages ended, so that the next page can tell whether the list has shifted. */
-  readonly pageEnds = new LRUCache<string, object>({ maxSize: MAX_NOTES, sizeCalculation: () => 1 });
+  readonly pageEnds = new LRUCache<string, object>({ maxSize: MAX_PAGE_ENDS, sizeCalculation: () => 1 });
 
   constructor(
     private readonly api: Api,

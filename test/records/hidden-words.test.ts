@@ -9,15 +9,15 @@ const ROUNDS = Number(process.env.ROUNDS ?? 12);
 /** It begins every planted word, and no argument holds it. */
 const SECRET = /zqsecret\w*/i;
 const PROSE = ["short_description", "description", "close_notes", "correlation_id"];
+const CLASSES =
+  "incident problem change_request incident_task sc_request sc_req_item sc_task sn_hr_core_case".split(" ");
 const LINKS = ["parent", "parent_incident", "problem_id", "rfc", "caused_by"];
-
-const groupOf = ({ marks }, isInside) => (isInside ? marks.groups.network : marks.groups.serviceDesk);
 
 /** Each gives the desk's options, and whether a record is hidden. A hidden field is hidden on every incident. */
 const WORLDS = {
   GROUPS: {
-    settings: { GROUPS: "Network" },
-    hides: (desk, row) => row.assignment_group !== groupOf(desk, true),
+    isScoped: true,
+    hides: ({ marks }, row) => row.assignment_group !== marks.groups.network,
   },
   TASK_TABLES: {
     settings: { TASK_TABLES: "incident_task" },
@@ -27,7 +27,8 @@ const WORLDS = {
   HIDDEN_FIELDS: { fields: ["description", "work_notes", "correlation_id"], isPolicy: true },
   "access rules on rows": {
     isRestricted: true,
-    hides: (desk, row) => row.sys_class_name === "incident" && row.assignment_group !== groupOf(desk, true),
+    hides: ({ marks }, row) =>
+      row.sys_class_name === "incident" && row.assignment_group !== marks.groups.network,
   },
   "access rules on fields": {
     profile: "locked-down",
@@ -36,7 +37,15 @@ const WORLDS = {
   },
 };
 
-async function plant({ settings, hides = () => false, fields = [], isPolicy, isRestricted, ...options }) {
+async function plant({
+  settings,
+  hides = () => false,
+  fields = [],
+  isPolicy,
+  isScoped,
+  isRestricted,
+  ...options
+}) {
   const { sim, clock, marks } = await openDesk({ incidentCount: 20, ...options });
   // An admin's account leaves the policy as the only guard.
   const account = sim.addAccount({
@@ -46,7 +55,9 @@ async function plant({ settings, hides = () => false, fields = [], isPolicy, isR
   });
   const ci = sim.row("incident", marks.outage).cmdb_ci;
   const hidden = [];
-  for (const row of sim.rows("task")) {
+  const tasks = () =>
+    CLASSES.flatMap((table) => sim.rows(table).map((row) => ({ ...row, sys_class_name: table })));
+  for (const row of tasks()) {
     const { sys_id, sys_class_name: table, number } = row;
     const isHidden = hides({ marks }, row);
     const planted = isHidden
@@ -91,15 +102,21 @@ async function plant({ settings, hides = () => false, fields = [], isPolicy, isR
     sim,
     clock,
     account,
-    settings: { FOLLOW_UPS: true, HIDDEN_FIELDS: isPolicy && fields.join(","), ...settings },
+    settings: {
+      FOLLOW_UPS: true,
+      GROUPS: isScoped && marks.groups.network,
+      HIDDEN_FIELDS: isPolicy && fields.join(","),
+      ...settings,
+    },
   });
   const linked = visible.flatMap((row) => LINKS.map((field) => sim.row("task", row[field]))).filter(Boolean);
-  return { desk, visible, linked, all: sim.rows("task"), ci: sim.row("cmdb_ci", ci).name };
+  return { desk, visible, linked, all: tasks(), ci: sim.row("cmdb_ci", ci).name };
 }
 
 /** By tool, a maker of random arguments. */
 function argumentMakers(random, { desk, visible, linked, all, ci }) {
-  const pick = (...options) => random.pick(options);
+  const pick = (...options) => options[Math.floor(random.next() * options.length)];
+  const { network } = desk.marks.groups;
   const maybe = (value) => pick(value, undefined);
   const some = (make) => Array.from({ length: pick(1, 1, 2) }, make);
   const record = () => random.pick(pick(visible, visible, linked, all));
@@ -153,7 +170,7 @@ function argumentMakers(random, { desk, visible, linked, all, ci }) {
     get_incident: () => ({ identifier: identifier(), fields: maybe(some(path)), include: maybe(parts) }),
     get_task: () => ({ identifier: identifier(random.pick(pick(linked, all))) }),
     get_queue_summary: () =>
-      pick({}, { group: "Network" }, { group: "Service Desk" }, { assigned_to: desk.sim.account.username }),
+      pick({}, { group: network }, { group: "Service Desk" }, { assigned_to: desk.sim.account.username }),
     find_similar_incidents: () => pick({ identifier: identifier() }, { text: "VPN drops" }),
     suggest_routing: () => pick({ identifier: identifier() }, { text: "VPN drops" }),
     find_recurring_incidents: () => ({ since: "1y" }),
@@ -169,7 +186,7 @@ function argumentMakers(random, { desk, visible, linked, all, ci }) {
     }),
     create_incident: () => ({
       short_description: "VPN drops",
-      fields: { assignment_group: "Network", ...change() },
+      fields: { assignment_group: network, ...change() },
       ...write(),
     }),
     update_incident: () => ({ identifier: identifier(), fields: change(), ...write() }),
@@ -206,7 +223,7 @@ for (const [name, world] of Object.entries(WORLDS))
     const random = new Random(SEED);
     const planted = await plant(world);
     const { desk } = planted;
-    assert.match(JSON.stringify([desk.sim.rows("task"), desk.sim.rows("incident")]), SECRET);
+    assert.match(JSON.stringify(planted.all), SECRET);
     const makers = argumentMakers(random, planted);
     assert.deepEqual(
       desk.tools.map((tool) => tool.name).filter((tool) => !makers[tool]),

@@ -23,8 +23,8 @@ interface Props {
   screen: ListScreen;
 }
 
-function columnsOf({ records, slas }: IncidentList): string[] {
-  const present = new Set([...records.flatMap(Object.keys), ...(slas ? ["sla"] : [])]);
+function columnsOf({ records }: IncidentList): string[] {
+  const present = new Set(records.flatMap(Object.keys));
   if (present.has("number")) present.delete("sys_id");
   return [...new Set([...LEADING.filter((name) => present.has(name)), ...present])];
 }

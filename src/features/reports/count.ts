@@ -107,7 +107,7 @@ function comparison(
 }
 
 async function report(context: CountContext, given: CountArguments): Promise<IncidentCount> {
-  const { metadata, policy, warnings } = counting;
+  const { metadata, policy, warnings } = context;
   const { bucket, top } = given;
   metadata.prefetch();
   // Started early: every bucket needs this probe, which takes two round trips.

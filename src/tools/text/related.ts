@@ -1,7 +1,7 @@
 import type { Incident } from "../../core/results.ts";
 import type { Dependency, Impact, OtherTasks, Outage, TaskBrief } from "../../core/task-results.ts";
 import { type Change, RECENT_DAYS } from "../../features/directory/changes.ts";
-import type { Surroundings } from "../../features/directory/related.ts";
+import type { RelatedParts } from "../../features/directory/related.ts";
 import { inQuotes, label, lines, paragraphs } from "../../output/quoting.ts";
 import { briefText, localTime, type View } from "../../output/values.ts";
 
@@ -71,7 +71,7 @@ const sideOf = <Part extends object, Side extends keyof Part>(part: Part | null 
 /** The records around a CI or user, indented under it. */
 export function referenceRelationsText(
   view: View,
-  { changes, dependencies, outages, devices }: Surroundings,
+  { changes, dependencies, outages, devices }: RelatedParts,
 ): string {
   const part = <T>(title: string, items: T[] | null | undefined, text: (item: T) => string) =>
     list(title, items, text, "  ");

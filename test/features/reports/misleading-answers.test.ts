@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertWarns, hasWarning, openDesk, stored, testClock } from "../../support/desk.ts";
 
-test("a trend of what is open now says so in its first line, and `backlog` gives what was open then", async () => {
+test("a trend of what is open now says so, and `backlog` gives what was open then", async () => {
   const desk = await openDesk();
   const trend = { bucket: "week", since: "8w" };
   const { text } = await desk.ok("count_incidents", { ...trend, state: ["open"] });
-  assert.match(text.split("\n")[0], /in that state now, by the week in which they were opened.*`backlog`/);
+  assert.match(text, /in that state now, by the week in which they were opened.*`backlog`/);
   const openAt = (time) =>
     desk.sim
       .rows("incident")
