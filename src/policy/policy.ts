@@ -31,7 +31,10 @@ const outsideGroups = (groups: Named[], what: string) =>
     `${what} outside the groups that this server works for (SERVICENOW_GROUPS: ${listed(groups.map(({ name }) => name))}).`,
   );
 
-/** The limits set by whoever runs the server. No argument can loosen them. */
+/**
+ * The limits set by whoever runs the server. No argument can loosen them. What may be read comes down to two
+ * answers, `scopeOf` for rows and `hides` for fields, which records/ applies to every read.
+ */
 export class Policy {
   readonly #hidden: ReadonlySet<string>;
 

@@ -1,6 +1,6 @@
 import { Failure } from "../core/failure.ts";
 import { type Directory, findExact, findPartial } from "../instance/references.ts";
-import type { Policy } from "../policy/policy.ts";
+
 import { redact } from "../policy/redaction.ts";
 import type { Api } from "../servicenow/api.ts";
 import { downloadSlice, listAttachments } from "../servicenow/attachments.ts";
@@ -9,6 +9,7 @@ import type { ListRequest, Page } from "../servicenow/page.ts";
 import { allOf, anyOf, type Query } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
+import { mayLeaveScope } from "./dot-walks.ts";
 import type { Identifier } from "./input/identifier.ts";
 import { ScopedApi } from "./scoped-api.ts";
 import { findTaskTable, type TaskTable } from "./task-table.ts";
@@ -25,13 +26,13 @@ const PROBED_ROWS = 20;
 /** What is read beside tasks: people, CIs, articles, attachments, and whether a table is open at all. */
 export class Lookups {
   readonly #api: Api;
-  readonly #policy: Policy;
+  readonly #context: Context;
   readonly #scoped: ScopedApi;
   readonly #lister = { list: (table: string, request: ListRequest) => this.#scoped.list({ table }, request) };
 
   constructor(api: Api, context: Context) {
     this.#api = api;
-    this.#policy = context.policy;
+    this.#context = context;
     this.#scoped = new ScopedApi(api, context);
   }
 
@@ -53,11 +54,11 @@ export class Lookups {
     const row = await this.#scoped.one({ table }, sysId, fields, (needed) =>
       this.#api.get(table, sysId, needed),
     );
-    return redact(row, this.#policy, keys[0]);
+    return redact(row, this.#context.policy, keys[0]);
   }
 
   async exactMatches(directory: Directory, text: string, fields: string[]): Promise<Page> {
-    const visible = this.#policy.visibleColumns(directory);
+    const visible = this.#context.policy.visibleColumns(directory);
     return this.#redacted(await findExact(this.#lister, visible, text, fields), directory.keys[0]);
   }
 
@@ -68,9 +69,9 @@ export class Lookups {
     fields?: string[],
     others: string[] = [],
   ): Promise<Page & { searched: string[] }> {
-    const visible = this.#policy.visibleColumns(directory);
+    const visible = this.#context.policy.visibleColumns(directory);
     const titles = visible.details.filter((column) => column === "short_description");
-    const searched = [...visible.keys, ...titles, ...this.#policy.visible(others)];
+    const searched = [...visible.keys, ...titles, ...this.#context.policy.visible(others)];
     const page = await findPartial(this.#lister, visible, text, searched, fields);
     return { ...this.#redacted(page, directory.keys[0]), searched };
   }
@@ -93,15 +94,16 @@ export class Lookups {
   /** Display names by sys_id, and nothing else of the records. */
   async names({ table, keys: [name] }: Directory, ids: string[]): Promise<[id: string, name: string][]> {
     const query = allOf(anyOf("sys_id", ids));
-    const { rows } = await this.#scoped.list(
-      { table, isLinked: true },
-      { query, fields: [name], limit: ids.length },
-    );
+    const request = { query, fields: [name], limit: ids.length };
+    // A custom reference may lead to a table that holds no tasks, and the scope says nothing of that.
+    const { rows } = (await mayLeaveScope(this.#context, table))
+      ? await this.#scoped.list({ table, isLinked: true }, request)
+      : await this.#api.list(table, request);
     return rows.map((row) => [row.id, shown(row, name) || row.id]);
   }
 
   findTaskTable(identifier: Identifier): Promise<TaskTable | undefined> {
-    return findTaskTable(this.#api, this.#policy, identifier);
+    return findTaskTable(this.#api, this.#context.policy, identifier);
   }
 
   /** The incident must come from `Records`, which is what holds its files to the policy. */
@@ -126,6 +128,6 @@ export class Lookups {
   }
 
   #redacted(page: Page, kept: string): Page {
-    return { ...page, rows: page.rows.map((row) => redact(row, this.#policy, kept)) };
+    return { ...page, rows: page.rows.map((row) => redact(row, this.#context.policy, kept)) };
   }
 }

@@ -33,7 +33,7 @@ const WORLDS = {
   "access rules on fields": {
     profile: "locked-down",
     fields: ["u_external_reference"],
-    behaviours: { aggregates: true },
+    behaviours: { aggregates: true, uiMeta: true, closedTables: [] },
   },
 };
 
