@@ -94,9 +94,10 @@ export class ScopedApi {
     if (!sample) return kept;
     const counted = sample.total ?? kept.reduce((sum, { count }) => sum + count, 0);
     const schema = await this.context.metadata.schema();
-    const mayShow = (path: string, value = "") =>
+    const mayShow = (path: string, value = "", label = "") =>
       WORDLESS.test(value) ||
-      isSysId(value) ||
+      // A reference is displayed by name, which tells it from text that looks like a sys_id.
+      (isSysId(value) && label !== value) ||
       (table === SLA.table && !path.startsWith("task.")) ||
       fieldOf(schema, path.replace(/^task\.(ref_incident\.)?/, "")).choices?.some(
         (choice) => choice.value === value,
@@ -105,7 +106,9 @@ export class ScopedApi {
     if (
       sample.rows.length < Math.min(counted, ROWS_SAMPLED) ||
       sample.rows.some(({ values }) => fields.some((field) => !(field in values))) ||
-      kept.some(({ values }) => request.groupBy.some((path) => !mayShow(path, values[path])))
+      kept.some(({ values, labels }) =>
+        request.groupBy.some((path) => !mayShow(path, values[path], labels[path])),
+      )
     )
       throw new Failure(
         "forbidden",

@@ -28,7 +28,7 @@ function list(dice, world) {
     const keys = records.map(({ sys_id }) => byId.get(sys_id)[sortField]);
     return keys.join() === (order === sortField ? keys.toSorted() : keys.toSorted().reverse()).join();
   };
-  const isAltered = (record) =>
+  const isAltered = ({ sla: _, ...record }) =>
     Object.entries(record).some(([field, value]) => byId.get(record.sys_id)[field] !== value);
 
   return {
