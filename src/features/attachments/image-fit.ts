@@ -7,18 +7,28 @@ export const MAX_SIDE = 2000;
 /** In base64, and with the text beside it, this stays under the 1 MB that hosts accept for a result. */
 export const MAX_IMAGE_BYTES = 740_000;
 
+export interface ImageHeader {
+  mimeType: string;
+  /** As EXIF gives it, from 1 (upright) to 8. */
+  orientation: number;
+}
+
 /** Reads the header alone, so that an image with too many pixels is refused before any is decoded. */
 export async function inspectImage(bytes: Buffer) {
   const mimeType = (await fileTypeFromBuffer(bytes))?.mime.replace("apng", "png") ?? "";
   if (!/^image\/(png|jpeg|gif|webp|bmp)$/.test(mimeType))
     throw new Unreadable("is not really a PNG, JPEG, GIF or WebP image");
-  const { width, height } = sizeOf(bytes);
+  const { width, height, orientation = 1 } = sizeOf(bytes);
   if (width * height > LIMITS.pixels)
     throw pastLimit(`${LIMITS.pixels / 1e6} million pixels, at ${width} × ${height}`);
+  // A model may be given the pixels without the EXIF data, so a photo that lies on its side is turned here.
   const fits =
-    mimeType !== "image/bmp" && bytes.length <= MAX_IMAGE_BYTES && Math.max(width, height) <= MAX_SIDE;
+    mimeType !== "image/bmp" &&
+    orientation <= 1 &&
+    bytes.length <= MAX_IMAGE_BYTES &&
+    Math.max(width, height) <= MAX_SIDE;
   const unchanged: Picture | undefined = fits ? { kind: "image", bytes, mimeType, warnings: [] } : undefined;
-  return { mimeType, unchanged };
+  return { header: { mimeType, orientation }, unchanged };
 }
 
 function sizeOf(bytes: Buffer) {

@@ -2,7 +2,7 @@ import type { Element, Nodes } from "hast";
 import { type Handle, toMdast } from "hast-util-to-mdast";
 import { toText } from "hast-util-to-text";
 import { type Options, toMarkdown, type Handle as Writer } from "mdast-util-to-markdown";
-import { EMBEDDED_TAGS, parseHtml } from "./tree.ts";
+import { EMBEDDED_TAGS, parseHtml } from "../../core/html/tree.ts";
 
 /** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
 const MAX_SPANNED_COLUMNS = 30;
@@ -80,6 +80,6 @@ export function htmlToMarkdown(html: string) {
 }
 
 export function htmlToOneLine(html: string, maxElements: number) {
-  const { tree, isCut } = parseHtml(html.replace(/<sup\b/gi, "^$&"), maxElements);
+  const { tree, isCut } = parseHtml(html.replace(/<sup\b/gi, "^$&"), { elements: maxElements });
   return { text: toText(tree).replace(/\s+/g, " ").trim(), isCut };
 }

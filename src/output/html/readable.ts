@@ -20,7 +20,7 @@ const DOCUMENT_END = /<\/html>/i;
 const MAIL_PREFACE = /^\s*((received|reply|forwarded) (from|by):.*\s*)?/i;
 const CODE_BLOCK = /\[code\]([\s\S]*?)(\[\/code\]|$)/gi;
 
-const converter = once(() => import("./plain-text.ts"));
+const converter = once(() => import("../../core/html/plain-text.ts"));
 const decoder = once(() => import("entities/decode"));
 
 interface Piece {
@@ -87,7 +87,7 @@ async function converted(stored: string, isPreview: boolean): Promise<string> {
   // Where no tag lays the text out, its own line breaks do.
   const source = LINE_TAG.test(escaped) ? escaped : `<pre>${escaped}</pre>`;
   const maxElements = Math.min(isPreview ? MAX_PREVIEW_ELEMENTS : MAX_ELEMENTS, source.length);
-  const { text, isCut } = (await converter()).htmlToPlainText(source, maxElements);
+  const { text, isCut } = (await converter()).htmlToPlainText(source, { elements: maxElements });
   if (!isCut && html.length <= MAX_HTML) return text;
   return isPreview
     ? `${text}…`

@@ -12,8 +12,7 @@ const desk = await openDesk();
 const identifier = desk.marks.catchUp;
 let files = 0;
 
-function attach(content) {
-  const attachment = `file-${++files}`;
+function attach(content, attachment = `file-${++files}`) {
   const body = content.chunks ? content : { bytes: Buffer.from(content) };
   desk.sim.attach(identifier, { name: attachment, contentType: "application/octet-stream", ...body });
   return { identifier, attachment };
@@ -145,6 +144,51 @@ test("a tall screenshot comes in parts at full size, which cover it all", { skip
   }
   assert.match((await read(file)).text, /Part 1 of 5; for more, part 2/);
   await desk.fails("invalid_input", "read_attachment", { ...file, part: 6 }, /has 5 parts/);
+});
+
+test("a photo is turned as its EXIF data says, and shrunk as ImageMagick shrinks it", { skip }, async () => {
+  const photo = (size) => output(`convert -seed 1 -size 6x3 xc: +noise Random -resize ${size}! jpg:-`);
+  const turned = (jpeg, orientation) => {
+    const exif = `ffe1002245786966 0000 4d4d002a00000008 0001 0112000300000001000${orientation}0000 00000000`;
+    return Buffer.concat([
+      jpeg.subarray(0, 2),
+      Buffer.from(exif.replaceAll(" ", ""), "hex"),
+      jpeg.subarray(2),
+    ]);
+  };
+  const small = photo("120x60");
+  const photos = [turned(photo("2700x1350"), 6), ...[2, 3, 4, 5, 6, 7, 8].map((way) => turned(small, way))];
+  for (const image of photos) {
+    const shown = Buffer.from((await read(attach(image))).content[1].data, "base64");
+    const actual = output("convert image -depth 8 ppm:-", { image: shown });
+    const expected = output("convert image -auto-orient -scale '2000x2000>' -depth 8 ppm:-", { image });
+    assert.equal(actual.toString("latin1", 0, 12), expected.toString("latin1", 0, 12));
+    const error = actual.reduce((sum, byte, index) => sum + Math.abs(byte - expected[index]), 0);
+    assert.ok(error / actual.length < 4, String(error / actual.length));
+  }
+});
+
+test("a CMYK photo is read, and one that is cut off is refused", { skip }, async () => {
+  const cmyk = output("convert -size 2100x900 xc:blue -colorspace CMYK jpg:-");
+  const image = Buffer.from((await read(attach(cmyk))).content[1].data, "base64");
+  assert.equal(
+    String(output("convert image -format '%w %[fx:round(r)]%[fx:round(b)]' info:", { image })),
+    "2000 01",
+  );
+  const photo = output("convert -size 2100x900 gradient: jpg:-");
+  await desk.fails(
+    "invalid_input",
+    "read_attachment",
+    attach(photo.subarray(0, -2000)),
+    /damaged or cut off/,
+  );
+});
+
+test("a mail's HTML keeps its table, links and struck-out words", async () => {
+  const html =
+    '<style>p{}</style><table><tr><td><p>a</p></td><td></td><td>b</td></tr><tr><td>c</td></tr></table><s>Wipe</s> <a href="https://x.example/">it</a>';
+  const mail = attach(gzipSync(`Content-Type: text/html\n\n${html}`), "mail.eml.gz");
+  assert.match((await read(mail)).data.text, /^\| a +\| +\| b\n\| c\n~~Wipe~~ it \(https:\/\/x.example\/\)$/);
 });
 
 test("a screenshot of 6 MB makes a result under 1 MB, and other calls go on meanwhile", {

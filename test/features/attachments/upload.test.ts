@@ -59,6 +59,24 @@ test("content that would make a corrupt file is refused, and text files still go
     assert.equal(String((await stores({ file_name, text })).bytes), text);
 });
 
+test("a file is sent with its true type, and an empty one is refused as empty", async () => {
+  const { refuses, stores } = await openUploads();
+  const zip = Buffer.from("504b03041400000008000000", "hex").toString("base64");
+  const office = "application/vnd.openxmlformats-officedocument";
+  for (const [given, type] of [
+    [{ file_name: "a.docx", base64: zip }, `${office}.wordprocessingml.document`],
+    [{ file_name: "a.XLSX", base64: zip }, `${office}.spreadsheetml.sheet`],
+    [{ file_name: "a.pptx", base64: zip }, `${office}.presentationml.presentation`],
+    [{ file_name: "a.msg", base64: "0M8R4KGxGuEAAAAA" }, "application/vnd.ms-outlook"],
+    [{ file_name: "misnamed.jpg", base64: BASE64 }, "image/png"],
+    [{ file_name: "a.ts", base64: btoa("let a") }, "text/plain"],
+    [{ file_name: "a.eml", text: "Subject: Hi" }, "message/rfc822"],
+  ])
+    assert.equal((await stores(given)).type, type, given.file_name);
+  for (const empty of [{ text: "" }, { base64: "" }, {}])
+    await refuses("invalid_input", empty, /The file is empty/);
+});
+
 test("a path is found as Windows and macOS copy and write it", async () => {
   const UPLOAD_DIR = tempFolder();
   const folder = "Relatórios".normalize("NFD");

@@ -1,26 +1,15 @@
-import { compile, type FormatCallback } from "html-to-text";
+import { htmlToPlainText } from "../../../core/html/plain-text.ts";
+import { pastLimit } from "../limits.ts";
 
-/** An image is named: its address may be a tracker, or the whole image in base64. */
-const imageName: FormatCallback = ({ attribs }, _, builder) =>
-  builder.addInline(`(image: ${attribs?.alt || "no description"})`);
+const MAX_DEPTH = 1000;
 
-const surrounded = (selector: string, prefix: string, suffix: string) => ({
-  selector,
-  format: "inlineSurround",
-  options: { prefix, suffix },
-});
-
-/** Unlike the converter for articles, this one has no limit on elements: the worker's limits bound it. */
-export const htmlAsText = compile({
-  wordwrap: false,
-  formatters: { imageName },
-  selectors: [
-    { selector: "img", format: "imageName" },
-    { selector: "a", options: { hideLinkHrefIfSameAsText: true } },
-    { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-    ...["td", "th"].flatMap((cell) => [surrounded(cell, "| ", " "), surrounded(`${cell} > p`, "", " ")]),
-    ...["s", "del"].map((tag) => surrounded(tag, "~~", "~~")),
-    surrounded("sup", "^", ""),
-    ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
-  ],
-});
+/** There is no limit on elements, as the worker's time and memory bound them. */
+export function htmlAsText(html: string): string {
+  const { text, isCut } = htmlToPlainText(
+    html,
+    { elements: Infinity, depth: MAX_DEPTH },
+    { marksCells: true },
+  );
+  if (isCut) throw pastLimit(`${MAX_DEPTH} levels of HTML elements inside each other`);
+  return text;
+}

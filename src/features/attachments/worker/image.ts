@@ -1,67 +1,88 @@
-import webpDecoder from "@jsquash/webp/codec/dec/webp_dec.wasm";
-import decodeWebp, { init as initWebp } from "@jsquash/webp/decode.js";
-import { Jimp, type JimpInstance } from "jimp";
-import { MAX_IMAGE_BYTES, MAX_SIDE } from "../image-fit.ts";
+import { initPhoton, PhotonImage } from "@cf-wasm/photon/others";
+import photonWasm from "@cf-wasm/photon/photon.wasm";
+import jpegWasm from "@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm";
+import decodeJpeg, { init as initJpeg } from "@jsquash/jpeg/decode.js";
+import { PNG } from "pngjs";
+import { type ImageHeader, MAX_IMAGE_BYTES, MAX_SIDE } from "../image-fit.ts";
 import type { Picture } from "../job.ts";
-import { LIMITS, MB } from "../limits.ts";
+import { damaged } from "../limits.ts";
+import { cropped, putOnWhite, type Raster, type Size, shrunk, upright } from "./raster.ts";
 
 /** Beyond this ratio of sides, scaling the whole would make its text too small. A phone's screen is within it. */
 const MAX_ASPECT = 2.5;
 /** A line of text that one part cuts is whole in the next. */
 const OVERLAP = 100;
 const JPEG_QUALITY = 80;
-const WHITE = 0xffffffff;
+/** These suit text. With Photon's fixed settings, a dense screenshot is too large for PNG. */
+const PNG_OPTIONS = { deflateLevel: 6, deflateStrategy: 0, filterType: 2 };
 
-async function decodeImage(bytes: Buffer, mimeType: string) {
-  if (mimeType !== "image/webp")
-    return Jimp.fromBuffer(bytes, { "image/jpeg": { maxMemoryUsageInMB: LIMITS.memoryBytes / MB } });
-  await initWebp({ wasmBinary: webpDecoder });
-  return Jimp.fromBitmap(await decodeWebp(new Uint8Array(bytes).buffer));
+await initPhoton({ module_or_path: photonWasm });
+
+/** Undefined for CMYK, which only Photon reads. */
+async function decodePhoto(bytes: Buffer) {
+  let isCutOff = false;
+  // It fills the missing end of a file with grey, and only prints a warning.
+  await initJpeg({
+    wasmBinary: jpegWasm,
+    printErr: (line: string) => (isCutOff ||= /premature end/i.test(line)),
+  });
+  const photo = await decodeJpeg(new Uint8Array(bytes).buffer).catch(() => undefined);
+  if (isCutOff) throw damaged();
+  return photo;
+}
+
+/** Photon reads every format, but JPEG and PNG can be huge, and its decoding of them takes more time or memory. */
+async function decode(bytes: Buffer, { mimeType, orientation }: ImageHeader): Promise<Raster> {
+  const decoded =
+    (mimeType === "image/jpeg" && (await decodePhoto(bytes))) ||
+    (mimeType === "image/png" && PNG.sync.read(bytes));
+  if (decoded) return upright(decoded.data, decoded, orientation);
+  const image = PhotonImage.new_from_byteslice(bytes);
+  return upright(
+    image.get_raw_pixels(),
+    { width: image.get_width(), height: image.get_height() },
+    orientation,
+  );
 }
 
 /** Example: 1280 × 9000 has five parts, which start at 0, 1900, 3800, 5700 and 7600. */
-function cut(width: number, height: number, part: number) {
+function areaOfPart({ width, height }: Size, part: number) {
   const [short, long] = [Math.min(width, height), Math.max(width, height)];
   const span = long > short * MAX_ASPECT ? Math.max(MAX_SIDE, short) : long;
   const parts = long > span ? Math.ceil((long - OVERLAP) / (span - OVERLAP)) : 1;
   const start = (Math.min(part, parts) - 1) * (span - OVERLAP);
   const length = Math.min(span, long - start);
   const area =
-    height > width ? { x: 0, y: start, w: width, h: length } : { x: start, y: 0, w: length, h: height };
+    height > width ? { x: 0, y: start, width, height: length } : { x: start, y: 0, width: length, height };
   return { parts, area };
 }
 
-/** PNG keeps a screenshot's text sharp, so it is tried first. */
-async function encode(image: JimpInstance, isPhoto: boolean) {
-  if (!isPhoto) {
-    const bytes = await image.getBuffer("image/png", { deflateLevel: 6, deflateStrategy: 0, filterType: 2 });
-    if (bytes.length <= MAX_IMAGE_BYTES) return { bytes, mimeType: "image/png" };
-  }
-  for (;;) {
-    // JPEG has no transparency, and would show it as black.
-    const { width, height } = image;
-    const opaque = image.hasAlpha() ? new Jimp({ width, height, color: WHITE }).composite(image) : image;
-    const bytes = await opaque.getBuffer("image/jpeg", { quality: JPEG_QUALITY });
-    if (bytes.length <= MAX_IMAGE_BYTES) return { bytes, mimeType: "image/jpeg" };
-    scale(image, 0.95 * Math.sqrt(MAX_IMAGE_BYTES / bytes.length));
-  }
-}
-
-function scale(image: JimpInstance, factor: number) {
+/** Shrinks until the file is small enough. PNG keeps a screenshot's text sharp, so it is tried first. */
+function encode(
+  raster: Raster,
+  triesPng: boolean,
+  factor: number,
+): Size & Pick<Picture, "bytes" | "mimeType"> {
   const scaled = (side: number) => Math.max(1, Math.round(side * factor));
-  image.resize({ w: scaled(image.width), h: scaled(image.height) });
+  const size = { width: scaled(raster.width), height: scaled(raster.height) };
+  const rgba = shrunk(raster, size);
+  const png = triesPng && PNG.sync.write({ ...size, data: Buffer.from(rgba.buffer) } as PNG, PNG_OPTIONS);
+  if (png && png.length <= MAX_IMAGE_BYTES) return { ...size, bytes: png, mimeType: "image/png" };
+  putOnWhite(rgba);
+  const jpeg = new PhotonImage(rgba, size.width, size.height).get_bytes_jpeg(JPEG_QUALITY);
+  if (jpeg.length <= MAX_IMAGE_BYTES) return { ...size, bytes: jpeg, mimeType: "image/jpeg" };
+  return encode(raster, false, factor * 0.95 * Math.sqrt(MAX_IMAGE_BYTES / jpeg.length));
 }
 
-export async function scaleImage(bytes: Buffer, mimeType: string, part: number): Promise<Picture> {
-  const image = (await decodeImage(bytes, mimeType)) as JimpInstance;
-  const original = `${image.width} × ${image.height}`;
-  const { parts, area } = cut(image.width, image.height, part);
-  if (parts > 1) image.crop(area);
-  const longest = Math.max(area.w, area.h);
-  if (longest > MAX_SIDE) scale(image, MAX_SIDE / longest);
-  const encoded = await encode(image, mimeType === "image/jpeg");
+export async function scaleImage(bytes: Buffer, header: ImageHeader, part: number): Promise<Picture> {
+  const whole = await decode(bytes, header);
+  const { parts, area } = areaOfPart(whole, part);
+  const factor = Math.min(1, MAX_SIDE / Math.max(area.width, area.height));
+  const { width, height, ...file } = encode(cropped(whole, area), header.mimeType !== "image/jpeg", factor);
   const piece = parts > 1 ? `; this part starts at x ${area.x}, y ${area.y} and` : ", and";
-  const warnings = [`The image is ${original} pixels${piece} is shown at ${image.width} × ${image.height}.`];
-  if (/gif|webp/.test(mimeType)) warnings.push("If the image is animated, this is its first frame.");
-  return { kind: "image", ...encoded, parts, warnings };
+  const warnings = [
+    `The image is ${whole.width} × ${whole.height} pixels${piece} is shown at ${width} × ${height}.`,
+  ];
+  if (header.mimeType === "image/gif") warnings.push("If the image is animated, this is its first frame.");
+  return { kind: "image", ...file, parts, warnings };
 }

@@ -79,8 +79,8 @@ export async function open(job: Job): Promise<Outcome> {
     ) {
       if (path) return { kind: "no_member", names: [] };
       if (format !== "image") return { kind: "text", bytes, warnings: [] };
-      const { unchanged, mimeType } = await inspectImage(bytes);
-      return unchanged ?? (await import("./image.ts")).scaleImage(bytes, mimeType, job.part || 1);
+      const { unchanged, header } = await inspectImage(bytes);
+      return unchanged ?? (await import("./image.ts")).scaleImage(bytes, header, job.part || 1);
     } else {
       const document = await READERS[format](bytes);
       const members = withDistinctNames(document.members ?? []);

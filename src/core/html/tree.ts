@@ -5,14 +5,19 @@ import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment
 const MAX_DEPTH = 100;
 const MAX_ELEMENTS = 10_000;
 export const EMBEDDED_TAGS = ["iframe", "video", "audio", "object", "embed", "input"];
-const TELLING_WHEN_EMPTY = new RegExp(
+const VISIBLE_WHEN_EMPTY = new RegExp(
   `^(p|div|[bh]r|h\\d|li|[uod]l|d[dt]|t[dhr]|table|pre|blockquote|section|article|img|${EMBEDDED_TAGS.join("|")})$`,
 );
+
+export interface HtmlLimits {
+  elements?: number;
+  depth?: number;
+}
 
 class PastLimit extends Error {}
 
 const isBlank = ({ tagName, children }: Element) =>
-  !TELLING_WHEN_EMPTY.test(tagName) &&
+  !VISIBLE_WHEN_EMPTY.test(tagName) &&
   children.every((child) => child.type === "text" && !child.value.trim());
 
 /** Pasting from a word processor leaves runs of empty tags, which convert in quadratic time. */
@@ -36,7 +41,8 @@ function treeOf(parsed: Html.ParentNode) {
 }
 
 /** Stops at the limits. Unclosed tags nest, and open again in each paragraph, so length bounds neither. */
-export function parseHtml(html: string, maxElements = MAX_ELEMENTS) {
+export function parseHtml(html: string, limits: HtmlLimits = {}) {
+  const { elements: maxElements = MAX_ELEMENTS, depth: maxDepth = MAX_DEPTH } = limits;
   let [depth, elements] = [0, 0];
   let soFar: Html.Element | undefined;
   const treeAdapter: typeof defaultTreeAdapter = {
@@ -51,7 +57,7 @@ export function parseHtml(html: string, maxElements = MAX_ELEMENTS) {
     },
     onItemPush(element) {
       soFar ??= element;
-      if (++depth > MAX_DEPTH) throw new PastLimit();
+      if (++depth > maxDepth) throw new PastLimit();
     },
     onItemPop: () => void depth--,
   };

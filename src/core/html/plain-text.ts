@@ -1,6 +1,6 @@
 import type { Element, ElementContent, Nodes } from "hast";
 import { toText } from "hast-util-to-text";
-import { EMBEDDED_TAGS, parseHtml } from "./tree.ts";
+import { EMBEDDED_TAGS, type HtmlLimits, parseHtml } from "./tree.ts";
 
 const words = (value: string): ElementContent => ({ type: "text", value });
 
@@ -14,9 +14,9 @@ function pictureName({ properties: { alt, title, src } }: Element): string {
 }
 
 /** Puts into words what bare text would lose: pictures, link targets, list marks and struck-out passages. */
-function spellOut(node: Nodes) {
+function spellOut(node: Nodes, marksCells: boolean) {
   if (!("children" in node)) return;
-  node.children.forEach(spellOut);
+  for (const child of node.children) spellOut(child, marksCells);
   if (node.type !== "element") return;
   const { tagName, properties, children } = node;
   const standIn = (text: string) => Object.assign(node, { tagName: "span", children: [words(text)] });
@@ -27,7 +27,14 @@ function spellOut(node: Nodes) {
   else if (EMBEDDED_TAGS.includes(tagName)) standIn(`(${tagName} not shown)`);
   else if (/^(s|del|strike)$/.test(tagName)) enclose("~~", "~~");
   else if (tagName === "sup") enclose("^(", ")");
-  else if (tagName === "a") {
+  else if (marksCells && (tagName === "td" || tagName === "th")) {
+    // A word processor puts each cell's text in paragraphs, which would break the row.
+    for (const child of children)
+      if (child.type === "element" && child.tagName === "p")
+        Object.assign(child, { tagName: "span", children: [...child.children, words(" ")] });
+    node.tagName = "span";
+    enclose("| ", " ");
+  } else if (tagName === "a") {
     const target = String(properties.href ?? "").replace(/^(mailto|tel):|^#.*/, "");
     if (target && target !== toText(node).trim()) enclose("", ` (${target})`);
   } else if (tagName === "ol" || tagName === "ul") {
@@ -39,9 +46,9 @@ function spellOut(node: Nodes) {
 }
 
 /** As a mail program would show it. Markdown would put backslashes into paths, and grids around mail's layout tables. */
-export function htmlToPlainText(html: string, maxElements: number) {
-  const { tree, isCut } = parseHtml(html, maxElements);
-  spellOut(tree);
+export function htmlToPlainText(html: string, limits: HtmlLimits, { marksCells = false } = {}) {
+  const { tree, isCut } = parseHtml(html, limits);
+  spellOut(tree, marksCells);
   const lines = toText(tree).replaceAll("\u00a0", " ").split("\n");
   const text = lines.map((line) => line.trimEnd()).join("\n");
   return { text: text.replace(/\n{3,}/g, "\n\n").trim(), isCut };
