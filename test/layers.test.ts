@@ -18,6 +18,9 @@ const UNJUDGED =
 const BUILDERS = ["features/account.ts", "features/call.ts"];
 const POLICY_SETTING = /(?<![\w`"])(MODE|READ_ONLY|GROUPS|HIDDEN_FIELDS|TASK_TABLES|CONFIRM|FOLLOW_UPS)\b/;
 
+const PROTOCOL_TEXT =
+  /\b(structuredContent:|requestedSchema|(contents|messages): \[|type: "(text|image)"|notifications\/progress)/;
+
 const SOURCE = Object.fromEntries(
   readdirSync(join(ROOT, "src"), { recursive: true })
     .filter((path) => path.endsWith(".ts"))
@@ -37,6 +40,9 @@ const importsWhere = (isFault) => (files) =>
   importsOf(files)
     .filter(([from, to]) => isFault(from, to))
     .map((pair) => pair.join(" > "));
+
+const filesWith = (pattern, allowed) => (files) =>
+  Object.keys(files).filter((path) => !allowed.test(path) && pattern.test(files[path]));
 
 function cyclesIn(edges) {
   const [cycles, done] = [[], new Set()];
@@ -106,6 +112,29 @@ const RULES = [
         (path) => !/^(policy|config|simulator)\//.test(path) && POLICY_SETTING.test(files[path]),
       ),
     planted: [{ "features/a.ts": "if (settings.GROUPS) f();" }, { "mcp/a.ts": "const { MODE } = surface;" }],
+  },
+  {
+    name: "only output/ builds the protocol's messages that carry text",
+    faultsIn: filesWith(PROTOCOL_TEXT, /^(output\/|core\/html\/|simulator\/)/),
+    planted: [
+      { "mcp/a.ts": 'return { content: [{ type: "text", text }] };' },
+      { "mcp/a.ts": "return { ...result, structuredContent: value };" },
+      { "mcp/a.ts": "return { contents: [{ uri, text }] };" },
+      { "mcp/a.ts": "inputRequired.elicit({ message, requestedSchema });" },
+    ],
+  },
+  {
+    name: "nothing below output/ shortens text",
+    faultsIn: filesWith(/\bshorten\(/, /^(mcp\/|tools\/|output\/|core\/words\.ts|servicenow\/response\.ts)/),
+    planted: [{ "features/a.ts": "return shorten(note, 90);" }],
+  },
+  {
+    name: "only output/ and the attachments' worker convert HTML",
+    faultsIn: importsWhere(
+      (from, to) =>
+        to.startsWith("core/html/") && !/^(output|core\/html|features\/attachments\/worker)\//.test(from),
+    ),
+    planted: [{ "features/a.ts": 'import "../core/html/plain-text.ts";' }],
   },
   {
     name: "the simulator shares no code with the client, which only commands start it from",

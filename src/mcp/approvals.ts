@@ -11,7 +11,7 @@ import { Failure } from "../core/failure.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import { cutAbridged } from "../core/words.ts";
 import { approvalRequest } from "../output/messages.ts";
-import { Output } from "../output/output.ts";
+import type { Output } from "../output/output.ts";
 import type { Store } from "../store/store.ts";
 
 const VALID_SECONDS = 10 * 60;
@@ -19,8 +19,16 @@ const REQUEST_KEY = "approval";
 
 /** Ends a call so that the client can ask the person, and call again with the answer. */
 export class ApprovalNeeded extends Error {
-  constructor(readonly question: InputRequiredResult) {
+  constructor(
+    private readonly summary: string,
+    private readonly requestState: string,
+  ) {
     super("A person must approve this write");
+  }
+
+  question(output: Output): InputRequiredResult {
+    const request = inputRequired.elicit(approvalRequest(output, this.summary));
+    return inputRequired({ inputRequests: { [REQUEST_KEY]: request }, requestState: this.requestState });
   }
 }
 
@@ -55,9 +63,9 @@ export class Approvals {
         "The person did not approve this write. Do not try it another way; ask them what they want.",
       );
     }
-    const question = inputRequired.elicit(approvalRequest(new Output(), request.summary));
+
     const requestState = await this.#codec.mint({ subject, nonce: randomUUID() }, context);
-    throw new ApprovalNeeded(inputRequired({ inputRequests: { [REQUEST_KEY]: question }, requestState }));
+    throw new ApprovalNeeded(request.summary, requestState);
   }
 
   /** True the first time only. Its entry in the store outlasts the token, in case the replicas' clocks differ. */

@@ -8,6 +8,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { Failure, failedWith } from "../core/failure.ts";
+import type { Call } from "../features/call.ts";
 import { completeGroup, completeNumber } from "../features/incidents/completions.ts";
 import { getIncident } from "../features/incidents/get.ts";
 import { resourceResult } from "../output/messages.ts";
@@ -40,39 +41,39 @@ export function callTool(
 }
 
 /** The SDK would send any error's message as it is, and that of a fault of our own may quote an incident. */
-function asProtocolError(error: unknown): never {
-  const message =
-    error instanceof Failure ? new Output().failure(error) : "The server met a fault of its own.";
-  throw new ProtocolError(ProtocolErrorCode.InternalError, message);
+async function reading<T>(
+  backend: Backend,
+  context: ServerContext | undefined,
+  read: (call: Call, output: Output) => Promise<T>,
+): Promise<T> {
+  let call: Call | undefined;
+  try {
+    call = await callFor(await backend.account(), readerOf(backend, context));
+    return await read(call, new Output(call));
+  } catch (error) {
+    if (error instanceof ResourceNotFoundError) throw error;
+    const message =
+      error instanceof Failure ? new Output(call).failure(error) : "The server met a fault of its own.";
+    throw new ProtocolError(ProtocolErrorCode.InternalError, message);
+  }
 }
 
-export async function readIncidentResource(
+export const readIncidentResource = (
   backend: Backend,
   resource: { uri: string; mimeType: string },
   identifier: string,
   context: ServerContext,
-) {
-  try {
-    const call = await callFor(await backend.account(), readerOf(backend, context));
-    const output = new Output(call.metadata);
-    const [incident, view] = [await getIncident(call, { identifier }), await call.metadata.view()];
+) =>
+  reading(backend, context, async (call, output) => {
+    const incident = await getIncident(call, { identifier }).catch((error) => {
+      throw failedWith(error, "not_found", "invalid_input") ? new ResourceNotFoundError(resource.uri) : error;
+    });
+    const view = await call.metadata.view();
     return resourceResult(output, resource, await incidentText(output.value(incident), view, output));
-  } catch (error) {
-    if (failedWith(error, "not_found", "invalid_input")) throw new ResourceNotFoundError(resource.uri);
-    return asProtocolError(error);
-  }
-}
+  });
 
 /** Completions read the instance under the same policy as tools. */
-export async function complete(
-  backend: Backend,
-  kind: "incident" | "group",
-  typed: string,
-): Promise<string[]> {
-  try {
-    const call = await callFor(await backend.account(), readerOf(backend));
-    return new Output().value(await { incident: completeNumber, group: completeGroup }[kind](call, typed));
-  } catch (error) {
-    return asProtocolError(error);
-  }
-}
+export const complete = (backend: Backend, kind: "incident" | "group", typed: string): Promise<string[]> =>
+  reading(backend, undefined, async (call, output) =>
+    output.value(await { incident: completeNumber, group: completeGroup }[kind](call, typed)),
+  );

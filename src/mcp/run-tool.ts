@@ -40,7 +40,7 @@ function failureResult(
 ): CallToolResult {
   const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.mayHaveChanged;
   return errorResult(
-    new Output(call?.metadata),
+    new Output(call),
     { code, message: isUntouched ? `${message} Nothing was changed.` : message },
     showsViews ? failureMeta({ code, isUntouched, status: details.status }) : undefined,
   );
@@ -61,7 +61,7 @@ async function resultOf(
   const { RESULTS } = backend.surface;
   assertToolAllowed(backend.surface, tool);
   const given = readArguments(tool, rawArguments, (warning) => call.warnings.add("assumed", warning));
-  const output = new Output(call.metadata);
+  const output = new Output(call);
   const whole = await runAssuming(tool, given, call, output);
   const view = await call.metadata.view();
   const result = await toolResult(output, {
@@ -96,7 +96,7 @@ export async function runTool(
     return await resultOf(backend, call, { tool, rawArguments, requester, showsViews });
   } catch (error) {
     outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";
-    if (error instanceof ApprovalNeeded) return error.question;
+    if (error instanceof ApprovalNeeded) return error.question(new Output(call));
     const cause = requester.signal.aborted
       ? new Failure("timeout", "Cancelled.")
       : asFailure(error, backend, call);

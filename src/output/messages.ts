@@ -1,4 +1,4 @@
-// Every message of the protocol that carries text is built here. test/output/one-way-out.test.ts enforces that.
+// Every message of the protocol that carries text is built here. test/layers.test.ts enforces that.
 import type { Failure } from "../core/failure.ts";
 import type { Image } from "../core/results.ts";
 import { outcomeFirst } from "./outcome-first.ts";

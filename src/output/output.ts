@@ -2,15 +2,16 @@
 // Cleaning comes before cutting so that it always sees the whole of a text.
 import type { Failure } from "../core/failure.ts";
 import { cutAbridged, shorten } from "../core/words.ts";
+import type { Call } from "../features/call.ts";
 import { withInvisibleSpelledOut, withoutInvisible } from "./characters.ts";
 import { readableText } from "./html/readable.ts";
-import { firstPart, type Owner } from "./parts.ts";
+import { firstPart } from "./parts.ts";
 import { oneLine } from "./quoting.ts";
 
 /** Makes the text of one call ready to leave the server. */
 export class Output {
-  /** `owner` may read the rest of a long text later. Without one, long text is given whole. */
-  constructor(private readonly owner?: Owner) {}
+  /** There is no call where the settings or the sign-in failed, or nothing of the instance is involved. */
+  constructor(private readonly call?: Call) {}
 
   /** Every string that leaves the server passes through here, some more than once, so it must be idempotent. */
   clean(text: string): string {
@@ -49,7 +50,7 @@ export class Output {
 
   /** The text if it fits, or else its beginning and how to read the rest. */
   fitted(text: string, tokens?: number): string {
-    return this.owner ? firstPart(this.text(text), this.owner, tokens) : this.text(text);
+    return this.call ? firstPart(this.text(text), this.call.metadata, tokens) : this.text(text);
   }
 
   failure({ code, message }: Pick<Failure, "code" | "message">): string {

@@ -16,7 +16,7 @@ const BOOKMARK = /^rest-([\da-f]{16})-(\d{1,9})$/;
 const CUT_NOTICE = /\nCut here, .* "rest-([\da-f]{16})-(\d+)"\./g;
 
 /** Each identity has an `instance` of its own, so nobody can read the rest of another's result. */
-export type Owner = Pick<Metadata, "instance" | "now">;
+type Owner = Pick<Metadata, "instance" | "now">;
 
 const held = new LRUCache<string, { text: string; owner: WeakRef<object>; until: number }>({
   max: MAX_HELD_TEXTS,
