@@ -11,7 +11,7 @@ import { language, setLocale } from "./locale.ts";
 
 export interface Answer<Value> {
   value: Value;
-  facts: ViewMeta;
+  meta: ViewMeta;
   given: Arguments;
 }
 
@@ -20,7 +20,7 @@ export class CallFailure extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly facts: Partial<ViewFailure> = {},
+    readonly meta: Partial<ViewFailure> = {},
   ) {
     super(message);
   }
@@ -40,7 +40,7 @@ const CALL_TIMEOUT_MS = 10 * 60_000;
 const app = new App({ name: "ServiceNow incidents", version: "1" });
 
 /** For a host that does not pass on `_meta`: the view only reads, and shows warnings as they were written. */
-const factsWithoutMeta = ({ warnings, _warnings }: { warnings?: string[]; _warnings?: string[] }) => ({
+const fallbackMeta = ({ warnings, _warnings }: { warnings?: string[]; _warnings?: string[] }) => ({
   fields: {},
   warnings: (warnings ?? _warnings ?? []).map((message) => ({ message })),
   readAt: now(),
@@ -51,10 +51,10 @@ const factsWithoutMeta = ({ warnings, _warnings }: { warnings?: string[]; _warni
 
 function answerOf<Value>(raw: ToolResult, sent: Arguments): Answer<Value> {
   const result: ToolResult = JSON.parse(JSON.stringify(raw).replace(DIRECTION_OVERRIDES, ""));
-  const facts = result._meta?.["servicenow/view"] as ViewMeta | undefined;
-  const value = result.structuredContent ?? facts?.value;
+  const meta = result._meta?.["servicenow/view"] as ViewMeta | undefined;
+  const value = result.structuredContent ?? meta?.value;
   if (!result.isError && value)
-    return { value: value as Value, facts: facts ?? factsWithoutMeta(value), given: facts?.given ?? sent };
+    return { value: value as Value, meta: meta ?? fallbackMeta(value), given: meta?.given ?? sent };
   const failure = result._meta?.["servicenow/failure"] as ViewFailure | undefined;
   const text = result.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
   throw new CallFailure(failure?.code ?? "unexpected_response", text, failure);
@@ -65,7 +65,7 @@ async function call<Value>(name: string, given: Arguments, ifUnanswered: ErrorCo
     .callServerTool({ name, arguments: given }, { timeout: CALL_TIMEOUT_MS })
     .catch((error) => Promise.reject(asFailure(error, ifUnanswered)));
   const answer = answerOf<Value>(result, given);
-  setClock(answer.facts.readAt);
+  setClock(answer.meta.readAt);
   return answer;
 }
 
@@ -106,7 +106,7 @@ export async function connect({ onAnswer, onNoAnswer, onContext }: HostEvents) {
   app.ontoolresult = (result) => {
     try {
       const answer = answerOf<object>(result, given);
-      setClockNoEarlierThan(answer.facts.readAt);
+      setClockNoEarlierThan(answer.meta.readAt);
       onAnswer(answer);
     } catch (error) {
       onNoAnswer(asFailure(error));

@@ -8,7 +8,7 @@ export function setClock(instanceTime: number) {
   aheadOfDevice = instanceTime - Date.now();
 }
 
-/** The result that opens a view may be replayed from an old conversation, so it shows only the earliest that it can be. */
+/** The result that opens a view may be replayed from an old conversation, so its time is only a lower bound. */
 export function setClockNoEarlierThan(instanceTime: number) {
   if (instanceTime > now()) setClock(instanceTime);
 }

@@ -6,7 +6,7 @@ const RESIZE_WAIT_MS = 1000;
 let revealed: { element: HTMLElement; at: number } | undefined;
 
 function scrollTo(element: HTMLElement) {
-  // A heading is only the start of what is new, and a number only the start of its row, so the rest comes too.
+  // Scroll a heading's whole section, or a number's whole row, into view.
   const whole = element.closest(element.matches("h1, h2") ? "header, section" : "tr, li");
   whole?.scrollIntoView({ block: "nearest" });
   element.scrollIntoView({ block: "nearest" });

@@ -71,5 +71,5 @@ export function fieldTitle({ fields }: ViewMeta, name: string): string {
   return commonWords().fields[name] ?? capitalised(name.replace(/^(sys|u)_|_id$/g, "").replace(/[_.]/g, " "));
 }
 
-export const valueText = (facts: ViewMeta, zones: TimeZones, name: string, value: string, label?: string) =>
-  label ?? (facts.fields[name]?.isTime && STORED_TIME.test(value) ? timeText(value, zones) : value);
+export const valueText = (meta: ViewMeta, zones: TimeZones, name: string, value: string, label?: string) =>
+  label ?? (meta.fields[name]?.isTime && STORED_TIME.test(value) ? timeText(value, zones) : value);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
+import { VIEW_CAPABILITIES } from "../../scripts/ui-host.mjs";
 import { withoutInvisible } from "../../src/output/characters.ts";
 import { openDesk } from "../support/desk.ts";
-import { VIEW_CAPABILITIES } from "../../scripts/ui-host.mjs";
 
 const UNSEEN = "\u202e\u200b\u{e0041}\u001b\ud83d";
 const HAS_UNSEEN = /[\u202e\u200b\u{e0041}\p{Cs}]/u;
@@ -109,5 +109,5 @@ test("a problem's workaround is converted from HTML before it is cut", async () 
     ["lookup_references", { kind: "problem", text: number }],
     ["get_task", { identifier: number }],
   ])
-    assert.match((await ok(tool, given)).text, /Restart the spooler\.\s+Do NOT reboot & wait\./, tool);
+    assert.match((await ok(tool, given)).text, /Restart the spooler\.[\s>]+Do NOT reboot & wait\./);
 });

@@ -73,7 +73,7 @@ test("a chart does not plot as zero the groups that the result left out", () => 
     buckets: ["2026-06-01", "2026-06-02"],
   };
   const plotted = (code) =>
-    chartData({ value, facts: { warnings: [{ code }] } }, { measures: ["count"] }).series[0].points.map(
+    chartData({ value, meta: { warnings: [{ code }] } }, { measures: ["count"] }).series[0].points.map(
       ({ amount }) => amount,
     );
   assert.deepEqual(

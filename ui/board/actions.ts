@@ -56,7 +56,7 @@ export const exportList = (screen: ListScreen) =>
         until: undefined,
         period: undefined,
       };
-    const { value, facts } = await read<Exported>("export_incidents", {
+    const { value, meta } = await read<Exported>("export_incidents", {
       ...filters,
       ...updated,
       fields: columns.length > 0 ? [...new Set(["number", ...columns])] : undefined,
@@ -66,9 +66,9 @@ export const exportList = (screen: ListScreen) =>
     tell("read", {
       screen,
       place: "top",
-      tone: facts.warnings.length > 0 ? "warning" : "success",
+      tone: meta.warnings.length > 0 ? "warning" : "success",
       text: () => (path === null ? boardWords().exportByLink : boardWords().exported(rows ?? 0, path)),
-      warnings: facts.warnings,
+      warnings: meta.warnings,
       link: path === null ? { url, label: () => boardWords().download } : undefined,
     });
   });
@@ -117,7 +117,7 @@ const effectsOf = ({ results }: BulkRun) =>
   );
 
 async function send(screen: ListScreen, seen: Answer<BulkRun>): Promise<Notice> {
-  // A batch takes no versions, so this is what keeps it from taking an incident that a colleague has just picked up.
+  // A batch has no version check. Without this, it could reassign an incident that a colleague has just taken.
   const fresh = await dryRun(seen.given);
   if (effectsOf(fresh.value) !== effectsOf(seen.value)) {
     screen.preview = fresh;
@@ -132,9 +132,9 @@ async function send(screen: ListScreen, seen: Answer<BulkRun>): Promise<Notice> 
   for (const { number } of done) screen.selected.delete(number);
   Object.assign(screen, { preview: undefined, sent });
   return {
-    tone: isAllDone && sent.facts.warnings.length === 0 ? "success" : "warning",
+    tone: isAllDone && sent.meta.warnings.length === 0 ? "success" : "warning",
     text: () => boardWords().sent(done.length, results.length),
-    warnings: sent.facts.warnings,
+    warnings: sent.meta.warnings,
   };
 }
 

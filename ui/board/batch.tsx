@@ -16,7 +16,7 @@ interface Props {
   screen: ListScreen;
 }
 
-function resultLines(facts: ViewMeta, zones: TimeZones, result: BulkResult): string[] {
+function resultLines(meta: ViewMeta, zones: TimeZones, result: BulkResult): string[] {
   const words = boardWords();
   const { status, changes = [], children, warnings = [] } = result;
   const isPlanned = status === "planned";
@@ -24,18 +24,18 @@ function resultLines(facts: ViewMeta, zones: TimeZones, result: BulkResult): str
     .filter((change) =>
       isPlanned ? change.from !== change.to : change.status === "applied" && !isNote(change),
     )
-    .map((change) => (isNote(change) ? words.addsNote : changeText(facts, zones, change)));
+    .map((change) => (isNote(change) ? words.addsNote : changeText(meta, zones, change)));
   return [
     words.statuses[status] || (effects.length === 0 ? words.noChange : ""),
     ...effects,
     children ? words.alsoReaches(children.map(({ number }) => number).join(", ")) : "",
-    // Reaching children is itself one of its warnings.
+    // A change that reaches child incidents already has a warning that says so.
     warnings.length > (children ? 1 : 0) ? words.hasCaveats : "",
   ].filter(Boolean);
 }
 
 function Results({ screen, run }: Props & { run: Answer<BulkRun> }) {
-  const { facts, value } = screen.answer;
+  const { meta, value } = screen.answer;
   const { results } = run.value;
   const details = results.flatMap(({ number, error, warnings = [] }) =>
     [...(error ? [error] : []), ...warnings].map((line) => `${number}: ${line}`),
@@ -49,7 +49,7 @@ function Results({ screen, run }: Props & { run: Answer<BulkRun> }) {
             class={result.status === "planned" || isDone(result) ? undefined : "breached"}
           >
             <strong class="number">{result.number}</strong>
-            <span>{resultLines(facts, value.time_zone, result).join(" · ")}</span>
+            <span>{resultLines(meta, value.time_zone, result).join(" · ")}</span>
           </li>
         ))}
       </ul>
@@ -63,7 +63,7 @@ function Preview({ screen, preview }: Props & { preview: Answer<BulkRun> }) {
   const { _blockers, _needs_approval, results } = preview.value;
   return (
     <Section id="batch-preview" title={words.previewTitle}>
-      <Warnings warnings={preview.facts.warnings} />
+      <Warnings warnings={preview.meta.warnings} />
       <Results screen={screen} run={preview} />
       {_blockers ? (
         <p>{words.wouldBeRefused}</p>
@@ -92,7 +92,7 @@ const boundTo = (key: string) => ({
 
 function Form({ screen }: Props) {
   const words = boardWords();
-  const { mayAddNote } = permissions(screen.answer.facts);
+  const { mayAddNote } = permissions(screen.answer.meta);
   const { selected } = screen;
   const assignToMe = () => {
     setDraft(BATCH_DRAFTS.assigned_to, words.me);

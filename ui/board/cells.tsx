@@ -48,7 +48,7 @@ interface CellProps {
   name: string;
 }
 
-export function Cell({ answer: { value: list, facts }, record, name }: CellProps) {
+export function Cell({ answer: { value: list, meta }, record, name }: CellProps) {
   const zones = list.time_zone;
   const slas = name === "sla" && record.sla;
   if (slas) return <SlaCell slas={slas} />;
@@ -65,6 +65,6 @@ export function Cell({ answer: { value: list, facts }, record, name }: CellProps
     );
   if (name === "number") return <RecordLink number={value} place="row" />;
   if (name === "assigned_to" && value === "") return <span class="muted">{commonWords().nobody}</span>;
-  const text = valueText(facts, zones, name, value, list.labels[name]?.[value]);
+  const text = valueText(meta, zones, name, value, list.labels[name]?.[value]);
   return name === "priority" && value ? <Priority label={text} value={value} /> : text;
 }

@@ -39,7 +39,7 @@ function orderOf({ answer: { value, given } }: ListScreen) {
 function ColumnHead({ screen, name }: Props & { name: string }) {
   const order = orderOf(screen);
   const direction = order.field === name ? order.direction : undefined;
-  const title = fieldTitle(screen.answer.facts, name);
+  const title = fieldTitle(screen.answer.meta, name);
   const id = `sort-${name}`;
   const sort = direction === "ascending" ? `-${name}` : name;
   return (
@@ -109,7 +109,7 @@ function Rows({ screen, maySelect }: Props & { maySelect: boolean }) {
                   <td
                     key={name}
                     data-field={name}
-                    data-title={SELF_EVIDENT.includes(name) ? undefined : fieldTitle(answer.facts, name)}
+                    data-title={SELF_EVIDENT.includes(name) ? undefined : fieldTitle(answer.meta, name)}
                   >
                     <Cell answer={answer} record={record} name={name} />
                   </td>
@@ -156,10 +156,10 @@ function emptyText(list: IncidentList): string {
 export function List({ screen }: Props) {
   const words = boardWords();
   const { answer, selected } = screen;
-  const { value: list, facts } = answer;
+  const { value: list, meta } = answer;
   const hasRows = list.records.length > 0;
   // A batch needs the full mode, which is also what assigning needs.
-  const maySelect = permissions(facts).mayAssign && list.records.every(({ number }) => number);
+  const maySelect = permissions(meta).mayAssign && list.records.every(({ number }) => number);
   const question = screen.caption?.() ?? questionText(answer);
   const header = (
     <>

@@ -16,8 +16,8 @@ export const storedIn = (record: Incident, name: string) => {
   return typeof value === "string" ? value : "";
 };
 
-export const shownIn = ({ value, facts }: Answer<Incident>, name: string) =>
-  valueText(facts, value._time_zone, name, storedIn(value, name), value._labels[name]);
+export const shownIn = ({ value, meta }: Answer<Incident>, name: string) =>
+  valueText(meta, value._time_zone, name, storedIn(value, name), value._labels[name]);
 
 const identifierOf = ({ answer }: CardScreen) => storedIn(answer.value, "sys_id") || answer.given.identifier;
 
@@ -27,18 +27,18 @@ export const numberOf = ({ answer }: CardScreen) =>
 /** The link holds the sys_id, whichever fields were read and however the incident was named. */
 export const draftKey = (screen: CardScreen) => screen.answer.value._url ?? numberOf(screen);
 
-function outcomeOf({ value, facts }: Answer<Incident>): Notice {
+function outcomeOf({ value, meta }: Answer<Incident>): Notice {
   const { _changes = [], _children = [], _replayed, _time_zone } = value;
   const applied = _changes.filter(({ status }) => status === "applied");
   // These two are said in words of their own.
-  const warnings = facts.warnings.filter(
+  const warnings = meta.warnings.filter(
     ({ code }) => code !== "repeat" && !(code === "reaches_others" && _children.length > 0),
   );
   const text = () => {
     const words = cardWords();
     if (_replayed) return _changes.some(isNote) ? words.noteAlreadySaved : words.alreadySo;
     const lines = applied.map((change) =>
-      isNote(change) ? words.noteAdded : `${changeText(facts, _time_zone, change)}.`,
+      isNote(change) ? words.noteAdded : `${changeText(meta, _time_zone, change)}.`,
     );
     return [lines.join(" ") || words.alreadySo, _children.length > 0 ? words.passedOn(_children.length) : ""]
       .join(" ")
@@ -164,7 +164,7 @@ async function sendNote(screen: CardScreen, text: string): Promise<Notice> {
     // Typing the same words again is deliberate. Sending again a note whose answer was lost is a retry.
     allow_duplicate: state.unconfirmedNotes.get(key) !== text.trim(),
   }).catch((error) => {
-    if (!asFailure(error).facts.isUntouched) state.unconfirmedNotes.set(key, text.trim());
+    if (!asFailure(error).meta.isUntouched) state.unconfirmedNotes.set(key, text.trim());
     throw error;
   });
   state.unconfirmedNotes.delete(key);
@@ -196,15 +196,15 @@ export const showOlder = (screen: CardScreen, until: string) =>
       const older = await read<Incident>(TOOLS[screen.kind], { ...given, ...journalOnly, until });
       const { _journal: entries, _journal_info, _warnings } = older.value;
       if (!entries) throw new CallFailure("forbidden", _warnings.join(" "));
-      const { value, facts } = screen.answer;
+      const { value, meta } = screen.answer;
       // A refresh has meanwhile moved the end of what is shown.
       if (value._journal_info?.older_until !== until) return;
       const shown = value._journal ?? [];
       const isNew = ({ message }: { message: string }) =>
-        !facts.warnings.some((own) => own.message === message);
+        !meta.warnings.some((own) => own.message === message);
       screen.answer = {
         given,
-        facts: { ...facts, warnings: [...facts.warnings, ...older.facts.warnings.filter(isNew)] },
+        meta: { ...meta, warnings: [...meta.warnings, ...older.meta.warnings.filter(isNew)] },
         value: { ...value, _journal: [...shown, ...entries], _journal_info },
       };
       if (screen === current()) changed(`entry-${shown.length}`);

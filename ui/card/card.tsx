@@ -9,7 +9,7 @@ import { commonWords } from "../words.ts";
 import { askToTakeOver, assignToMe, shownIn, storedIn } from "./actions.ts";
 import { Activity } from "./activity.tsx";
 import { Panels } from "./panels.tsx";
-import { Related, Slas, Surroundings } from "./sections.tsx";
+import { OptionalParts, Related, Slas } from "./sections.tsx";
 import { cardWords } from "./words.ts";
 
 const IN_HEADER = ["state", "priority"];
@@ -37,7 +37,7 @@ function FieldList({ screen: { answer }, names }: Props & { names: string[] }) {
     <dl>
       {names.map((name) => (
         <div key={name}>
-          <dt>{fieldTitle(answer.facts, name)}</dt>
+          <dt>{fieldTitle(answer.meta, name)}</dt>
           <dd>{shownIn(answer, name) || (name === "assigned_to" ? nobody : empty)}</dd>
         </div>
       ))}
@@ -46,11 +46,9 @@ function FieldList({ screen: { answer }, names }: Props & { names: string[] }) {
 }
 
 function Fields({ screen }: Props) {
-  const { value, facts } = screen.answer;
+  const { value, meta } = screen.answer;
   const stored = (name: string) => storedIn(value, name);
-  const form = (facts.form ?? [...FIRST, ...PROSE].filter(stored)).filter(
-    (name) => !IN_HEADER.includes(name),
-  );
+  const form = (meta.form ?? [...FIRST, ...PROSE].filter(stored)).filter((name) => !IN_HEADER.includes(name));
   const isProse = (name: string) =>
     (PROSE.includes(name) && stored(name) !== "") || stored(name).includes("\n");
   const first = FIRST.filter((name) => form.includes(name) || (name === "assigned_to" && name in value));
@@ -65,7 +63,7 @@ function Fields({ screen }: Props) {
         </details>
       )}
       {form.filter(isProse).map((name) => (
-        <Section key={name} title={fieldTitle(facts, name)}>
+        <Section key={name} title={fieldTitle(meta, name)}>
           <p class="prose" dir="auto">
             {stored(name)}
           </p>
@@ -115,16 +113,16 @@ function TakeOverQuestion({ screen }: Props) {
 
 export function Card({ screen }: Props) {
   const { answer } = screen;
-  const { value, facts, given } = answer;
+  const { value, meta, given } = answer;
   const stored = (name: string) => storedIn(value, name);
   const isForStaff = screen.kind === "incident" && !/customer/i.test(String(given.audience));
-  const allowed = permissions(facts, value);
+  const allowed = permissions(meta, value);
   const mayAssign =
     isForStaff &&
     allowed.mayAssign &&
     stored("sys_mod_count") !== "" &&
     "assigned_to" in value &&
-    stored("assigned_to") !== facts.me &&
+    stored("assigned_to") !== meta.me &&
     stored("active") !== "false";
   const header = (
     <>
@@ -150,7 +148,7 @@ export function Card({ screen }: Props) {
       <Fields screen={screen} />
       <Slas answer={answer} />
       {!screen.panels.related && <Related answer={answer} />}
-      <Surroundings answer={answer} />
+      <OptionalParts answer={answer} />
       {isForStaff && <Panels screen={screen} />}
       {isForStaff && <WritesRefused incident={value} />}
       <Activity screen={screen} mayAddNote={isForStaff && allowed.mayAddNote} />

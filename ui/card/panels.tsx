@@ -51,7 +51,7 @@ function TimeBar({ title, spent }: { title: string; spent: TimeSpent | null }) {
   );
 }
 
-function TimeInStates({ answer: { value, facts }, children }: Parent & { answer: Answer<Incident> }) {
+function TimeInStates({ answer: { value, meta }, children }: Parent & { answer: Answer<Incident> }) {
   const words = cardWords();
   const time = value._time_in_state;
   return (
@@ -60,17 +60,17 @@ function TimeInStates({ answer: { value, facts }, children }: Parent & { answer:
       <Empty>{time ? words.timeUntil[time.until](spanText(time.seconds)) : commonWords().unreadable}</Empty>
       {(["state", "assignment_group", "assigned_to"] as const).map((field) => {
         const spent = time?.[field];
-        return spent !== undefined && <TimeBar key={field} title={fieldTitle(facts, field)} spent={spent} />;
+        return spent !== undefined && <TimeBar key={field} title={fieldTitle(meta, field)} spent={spent} />;
       })}
     </Section>
   );
 }
 
-function Similar({ answer: { value, facts } }: { answer: Answer<SimilarIncidents> }) {
+function Similar({ answer: { value, meta } }: { answer: Answer<SimilarIncidents> }) {
   const { records, labels, time_zone } = value;
   return (
     <Section id="panel-similar" title={cardWords().panels.similar.title}>
-      <Warnings warnings={facts.warnings} />
+      <Warnings warnings={meta.warnings} />
       {records.length === 0 && <Empty>{cardWords().nothingSimilar}</Empty>}
       <ul class="matches">
         {records.map(({ number = "", short_description, state = "", opened_at, close_notes }) => (
@@ -78,7 +78,7 @@ function Similar({ answer: { value, facts } }: { answer: Answer<SimilarIncidents
             <BriefLine
               brief={{ number, short_description, state: labels.state?.[state] ?? state }}
               table="incident"
-              facts={facts}
+              meta={meta}
               place="similar"
             />{" "}
             {opened_at && <span class="muted">{timeText(opened_at, time_zone)}</span>}
@@ -94,7 +94,7 @@ function Similar({ answer: { value, facts } }: { answer: Answer<SimilarIncidents
   );
 }
 
-function SuggestedRouting({ answer: { value, facts } }: { answer: Answer<Routing> }) {
+function SuggestedRouting({ answer: { value, meta } }: { answer: Answer<Routing> }) {
   const words = cardWords();
   const fields = Object.entries(value.suggestions).filter(([, ranked]) => ranked.length > 0);
   const { voters, support_group, outage, problem } = value;
@@ -105,13 +105,13 @@ function SuggestedRouting({ answer: { value, facts } }: { answer: Answer<Routing
   return (
     <Section id="panel-routing" title={words.panels.routing.title}>
       {/* That nothing is sure, or that nothing matched, is said below. */}
-      <Warnings warnings={facts.warnings.filter(({ code }) => code !== "no_match")} />
+      <Warnings warnings={meta.warnings.filter(({ code }) => code !== "no_match")} />
       <Empty>{fields.length > 0 ? words.voters(voters) : words.noSuggestion}</Empty>
       {fields.length > 0 && (
         <dl class="suggestions">
           {fields.map(([field, ranked]) => (
             <div key={field}>
-              <dt>{fieldTitle(facts, field)}</dt>
+              <dt>{fieldTitle(meta, field)}</dt>
               {ranked.map(({ value: stored, label, share, confident, examples: [example] }) => (
                 <dd key={stored}>
                   <strong>{label}</strong>{" "}
@@ -131,7 +131,7 @@ function SuggestedRouting({ answer: { value, facts } }: { answer: Answer<Routing
         ({ brief, table }) =>
           brief && (
             <p key={table}>
-              {words.mayBelongTo} <BriefLine brief={brief} table={table} facts={facts} place="belongs" />
+              {words.mayBelongTo} <BriefLine brief={brief} table={table} meta={meta} place="belongs" />
             </p>
           ),
       )}
@@ -150,12 +150,12 @@ export function Panels({ screen }: { screen: CardScreen }) {
     <>
       {panels.related && (
         <Related answer={panels.related}>
-          <Warnings warnings={panels.related.facts.warnings} />
+          <Warnings warnings={panels.related.meta.warnings} />
         </Related>
       )}
       {time && (
         <TimeInStates answer={time}>
-          <Warnings warnings={panels.time?.facts.warnings ?? []} />
+          <Warnings warnings={panels.time?.meta.warnings ?? []} />
         </TimeInStates>
       )}
       {panels.similar && <Similar answer={panels.similar} />}

@@ -16,8 +16,8 @@ interface Props {
 const WITHHOLDING = ["hidden_rows", "hidden_by_policy", "unreadable", "incomplete"];
 
 /** An empty part means that there is none only if nothing was withheld from the read. */
-const None = ({ facts }: { facts: ViewMeta }) => {
-  const mayBeSome = facts.warnings.some(({ code }) => !code || WITHHOLDING.includes(code));
+const None = ({ meta }: { meta: ViewMeta }) => {
+  const mayBeSome = meta.warnings.some(({ code }) => !code || WITHHOLDING.includes(code));
   return <Empty>{mayBeSome ? commonWords().noneReadable : commonWords().none}</Empty>;
 };
 
@@ -30,13 +30,13 @@ interface PartProps<Item> extends Props {
   line(item: Item): ComponentChildren;
 }
 
-function Part<Item>({ answer: { value, facts }, part, title, items, look = "lines", line }: PartProps<Item>) {
+function Part<Item>({ answer: { value, meta }, part, title, items, look = "lines", line }: PartProps<Item>) {
   const isUnreadable = value._unreadable?.includes(part);
   if (!items && !isUnreadable) return null;
   return (
     <Section title={title}>
       {!items && <Empty>{commonWords().unreadable}</Empty>}
-      {items?.length === 0 && <None facts={facts} />}
+      {items?.length === 0 && <None meta={meta} />}
       {items && items.length > 0 && (
         <ul class={look}>
           {items.map((item, index) => (
@@ -82,14 +82,14 @@ interface BriefProps {
   brief: Brief;
   /** Undefined for a task of unknown class. */
   table?: string;
-  facts: ViewMeta;
+  meta: ViewMeta;
   place: string;
 }
 
 /** Of a record that cannot be read, the server gives at most the number. */
-export function BriefLine({ brief: { number, short_description, state }, table, facts, place }: BriefProps) {
+export function BriefLine({ brief: { number, short_description, state }, table, meta, place }: BriefProps) {
   const isReadable = short_description !== undefined || state !== undefined;
-  const opensAsTask = table === undefined || facts.taskTables.includes(table);
+  const opensAsTask = table === undefined || meta.taskTables.includes(table);
   const kind = table === "incident" ? "incident" : opensAsTask ? "task" : null;
   return (
     <>
@@ -122,7 +122,7 @@ function relationsOf({ _related: related = {}, _tasks = [], _parent, sys_class_n
   ];
 }
 
-export function Related({ answer: { value, facts }, children }: Props & Parent) {
+export function Related({ answer: { value, meta }, children }: Props & Parent) {
   const words = cardWords();
   const { _related: related, _unreadable = [] } = value;
   const relations = relationsOf(value);
@@ -147,13 +147,13 @@ export function Related({ answer: { value, facts }, children }: Props & Parent) 
           {relations.map(({ title, brief, table }, index) => (
             <li key={title + brief.number}>
               <span class="muted">{title}</span>{" "}
-              <BriefLine brief={brief} table={table} facts={facts} place={`related-${index}`} />
+              <BriefLine brief={brief} table={table} meta={meta} place={`related-${index}`} />
             </li>
           ))}
         </ul>
       )}
       {gaps.length > 0 && <Empty>{gaps.join(" ")}</Empty>}
-      {relations.length + gaps.length === 0 && <None facts={facts} />}
+      {relations.length + gaps.length === 0 && <None meta={meta} />}
     </Section>
   );
 }
@@ -172,9 +172,9 @@ function impactLines({ cis, services, outages }: Impact, zones: TimeZones): stri
 }
 
 /** The parts that show only where the model asked for them. */
-export function Surroundings({ answer }: Props) {
+export function OptionalParts({ answer }: Props) {
   const words = cardWords();
-  const { value, facts } = answer;
+  const { value, meta } = answer;
   const time = (stored: string) => timeText(stored, value._time_zone);
   const side = (text: string) => text || commonWords().empty;
   return (
@@ -193,7 +193,7 @@ export function Surroundings({ answer }: Props) {
         items={value._ci_changes}
         line={(change) => (
           <>
-            <BriefLine brief={change} table="change_request" facts={facts} place="ci-change" />{" "}
+            <BriefLine brief={change} table="change_request" meta={meta} place="ci-change" />{" "}
             <span class="muted">{[change.start, change.end].filter(Boolean).map(time).join(" – ")}</span>
           </>
         )}
@@ -222,7 +222,7 @@ export function Surroundings({ answer }: Props) {
             <span class="muted">
               {time(entry.time)} {entry.user}
             </span>{" "}
-            {fieldTitle(facts, entry.field)}: {side(entry.from)} → {side(entry.to)}
+            {fieldTitle(meta, entry.field)}: {side(entry.from)} → {side(entry.to)}
           </>
         )}
       />

@@ -17,7 +17,7 @@ import { chartWords } from "./words.ts";
 const MAX_SERIES = 6;
 const MAX_BARS = 15;
 
-/** Measures with one unit, which are read against each other. */
+/** Measures that have the same unit, and so can share a chart. */
 const FAMILIES = {
   flow: [COUNT, "resolved", "backlog"],
   resolveTimes: ["mttr", "median_ttr", "p90_ttr"],
@@ -138,9 +138,9 @@ function colourOf(slices: Slice[], { label, isOthers }: Slice, index: number): s
 }
 
 /** A shortfall that access rules cause leaves the groups whole: they are all that this account can see. */
-export function isWhole({ value: { groups, total }, facts }: Answer<IncidentCount>): boolean {
+export function isWhole({ value: { groups, total }, meta }: Answer<IncidentCount>): boolean {
   const isShort = groups.reduce((sum, { count }) => sum + count, 0) < total;
-  return !(isShort && facts.warnings.some(({ code }) => !code || code === "incomplete"));
+  return !(isShort && meta.warnings.some(({ code }) => !code || code === "incomplete"));
 }
 
 export function chartData(answer: Answer<IncidentCount>, { measures }: Plot): ChartData {

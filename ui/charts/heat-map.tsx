@@ -8,7 +8,7 @@ import { amountIn, amountText, labelsOf, measureTitle, scaleOf, unitOf, weekdayN
 import { chartWords } from "./words.ts";
 
 export function HeatMap({ answer, measure }: { answer: Answer<IncidentCount>; measure: string }) {
-  const { value: count, facts, given } = answer;
+  const { value: count, meta, given } = answer;
   const unit = unitOf(count, measure);
   // With `top`, a missing cell may be among the Others.
   const isMissingZero = unit === "count" && isWhole(answer) && !count.groups.some(({ others }) => others);
@@ -27,7 +27,7 @@ export function HeatMap({ answer, measure }: { answer: Answer<IncidentCount>; me
       {verb && <caption class="muted">{chartWords().byHour(verb)}</caption>}
       <thead>
         <tr>
-          <th scope="col">{fieldTitle(facts, "hour")}</th>
+          <th scope="col">{fieldTitle(meta, "hour")}</th>
           {weekdays.map((day) => (
             <th key={day} scope="col">
               {weekdayName(day, "short")}

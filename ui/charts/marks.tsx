@@ -19,14 +19,14 @@ export function listBehind(
   measure: string,
   place: string,
 ) {
-  const { value: count, facts } = answer;
-  if (!group || !facts.lists || !mayCallTools()) return undefined;
+  const { value: count, meta } = answer;
+  if (!group || !meta.lists || !mayCallTools()) return undefined;
   const figure = count.metrics?.[measure]?.unit === "count" ? measure : COUNT;
   const index = count.groups.indexOf(group);
-  const query = facts.lists.queries[index]?.[figure];
+  const query = meta.lists.queries[index]?.[figure];
   if (query === undefined || !amountIn(group, figure, "count")) return undefined;
   const id = `${place}-${measure}-${index}`;
-  const given = { ...facts.lists.filters, query };
+  const given = { ...meta.lists.filters, query };
   const caption = () =>
     [
       figure !== COUNT && measureTitle(count, figure),

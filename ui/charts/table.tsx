@@ -48,7 +48,7 @@ function Figure({ answer, group, measure }: Props & { group: CountGroup; measure
 
 export function Numbers({ answer }: Props) {
   const words = chartWords();
-  const { value: count, facts } = answer;
+  const { value: count, meta } = answer;
   const { groups, group_by, bucket } = count;
   const measures = [COUNT, ...Object.keys(count.metrics ?? {})];
   const columns = group_by.map((field) => ({ field, labelOf: labelsOf(count, field) }));
@@ -64,7 +64,7 @@ export function Numbers({ answer }: Props) {
               {bucket && <th scope="col">{words.buckets[bucket]}</th>}
               {group_by.map((field) => (
                 <th key={field} scope="col">
-                  {fieldTitle(facts, field)}
+                  {fieldTitle(meta, field)}
                 </th>
               ))}
               {measures.map((measure) => (

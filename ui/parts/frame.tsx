@@ -43,7 +43,7 @@ interface FrameProps extends Parent {
 
 export function Frame({ screen, header, zones, url, footnote, children }: FrameProps) {
   const words = commonWords();
-  const { readAt, warnings: all } = screen.answer.facts;
+  const { readAt, warnings: all } = screen.answer.meta;
   // A list with a caption was opened by the view, and shows no filter that could be misread.
   const hasCaption = screen.kind === "list" && screen.caption;
   const warnings = all.filter(({ code }) => !(hasCaption && code?.endsWith("_in_query")));

@@ -71,16 +71,16 @@ const words = defineWords({
 
 const FREE_TEXT = ["text", "query"];
 
-export function filtersText({ given, facts }: Answer<unknown>): string[] {
+export function filtersText({ given, meta }: Answer<unknown>): string[] {
   const { filters, keywords, or, scope } = words();
   const named = Object.entries(filters).flatMap(([name, title]) => {
-    const choices = facts.fields[name]?.choices ?? {};
+    const choices = meta.fields[name]?.choices ?? {};
     const labels = new Map(FREE_TEXT.includes(name) ? [] : Object.entries({ ...choices, ...keywords }));
     const values = [given[name] ?? []].flat().map(String).filter(Boolean);
     const text = values.map((value) => labels.get(value.toLowerCase()) ?? value).join(or);
     return text ? [`${title}: ${text}`] : [];
   });
-  return facts.scope ? [...named, `${scope} ${facts.scope.join(", ")}`] : named;
+  return meta.scope ? [...named, `${scope} ${meta.scope.join(", ")}`] : named;
 }
 
 export function questionText(answer: Answer<Pick<Selected, "window" | "time_zone">>): string {

@@ -22,7 +22,7 @@ export interface PlacedNotice extends Notice {
 }
 
 interface State {
-  /** The way back. The last one is shown. */
+  /** The navigation stack. The last screen is shown. */
   screens: Screen[];
   /** Set when the call that opened the view gave no result. */
   noResult?: { failure?: CallFailure };
@@ -70,9 +70,9 @@ export function tell(source: keyof State["notices"], notice: PlacedNotice) {
   changed(`${source}-notice`);
 }
 
-export const failureNotice = ({ code, message, facts }: CallFailure): Notice => ({
+export const failureNotice = ({ code, message, meta }: CallFailure): Notice => ({
   tone: "error",
-  text: () => `${failureWords()[code]}${facts.isUntouched ? ` ${commonWords().nothingChanged}` : ""}`,
+  text: () => `${failureWords()[code]}${meta.isUntouched ? ` ${commonWords().nothingChanged}` : ""}`,
   details: message,
 });
 

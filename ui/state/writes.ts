@@ -62,10 +62,10 @@ export const writing = ({ incident, send, explain, ...placement }: Write) =>
       return failureNotice(failure);
     });
     if (!outcome) return;
-    if (failure?.code === "forbidden" && failure.facts.status === 403) state.refused.add(refusalOf(incident));
+    if (failure?.code === "forbidden" && failure.meta.status === 403) state.refused.add(refusalOf(incident));
     const notice = { ...outcome, ...placement };
     tell("write", notice);
-    if (failure?.facts.isUntouched && failure.code !== "conflict") return;
+    if (failure?.meta.isUntouched && failure.code !== "conflict") return;
 
     const isFresh = await catchUp();
     const more = () => (isFresh ? failure && explain?.(failure) : commonWords().notReadAgain);

@@ -26,6 +26,8 @@ function spellOut(node: Nodes, marksCells: boolean) {
   if (tagName === "img") standIn(`(image: ${pictureName(node)})`);
   else if (EMBEDDED_TAGS.includes(tagName)) standIn(`(${tagName} not shown)`);
   else if (/^(s|del|strike)$/.test(tagName)) enclose("~~", "~~");
+  // The library puts no line break around a table.
+  else if (tagName === "table") node.tagName = "div";
   else if (tagName === "sup") enclose("^(", ")");
   else if (marksCells && (tagName === "td" || tagName === "th")) {
     // A word processor puts each cell's text in paragraphs, which would break the row.

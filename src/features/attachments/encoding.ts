@@ -7,11 +7,11 @@ import { Unreadable } from "./limits.ts";
 
 export const UTF8 = "UTF-8";
 export const LONGEST_CHARACTER = 4;
-/** A crash can leave a hole of zeros in a log; other files have them all through. */
+/** A crash can leave one run of zero bytes in a log, while a binary file has them throughout. */
 const MAX_NUL_RUNS = 2;
 const SAMPLE_BYTES = 32_000;
 
-/** Unicode is settled before any guess. Windows writes neither ISO page, and chardet can take its Cyrillic for one. */
+/** Guesses to ignore. Unicode was ruled out earlier, and chardet can mistake Windows Cyrillic for these ISO code pages. */
 const NOT_GUESSED = /^(UTF|ASCII|ISO-8859-[56]$)/;
 
 /** chardet gives the ISO name to a sample that happens to lack the characters which Windows added. */

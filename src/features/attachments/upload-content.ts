@@ -4,16 +4,16 @@ import { quoted } from "../../core/words.ts";
 
 const DATA_URL = /^\s*data:[^,]{0,200};base64,/i;
 
-/** Formats that no text can be. */
+/** Binary formats, which a `text` argument cannot hold. */
 const BINARY =
   /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|ico|zip|t?gz|7z|rar|docx|xls[xm]|pptx|od[tsp]|mp[34]|mov|wav|evtx|pcap(ng)?)$/i;
 /** Formats whose programs also open text, but not base64. */
 const BINARY_OR_TEXT = /\.(doc|xls|ppt|msg|eml|rtf|svg)$/i;
 
 const TEXT_TYPE = /^(text|message)\/|[/+](json|xml|yaml|pdf|rtf)$/;
-/** No text is one of these, whatever its name: `.ts` is also a video format. */
+/** A text file never gets these types, whatever its extension: `.ts` is also a video format. */
 const MEDIA_TYPE = /^(audio|video|image(?!\/svg))\//;
-const TELLING_SIGNATURE = /^image\/|\/pdf$/;
+const TRUSTED_SIGNATURE = /^image\/|\/pdf$/;
 
 /** Node's decoder skips what it does not know, so the bytes are encoded again and compared. */
 function decoded(base64: string): Buffer | undefined {
@@ -54,6 +54,6 @@ export async function contentTypeOf(fileName: string, content: Buffer, wasText: 
   if (isUtf8(content) && !content.includes(0) && !content.subarray(0, 5).equals(Buffer.from("%PDF-")))
     return byName && !MEDIA_TYPE.test(byName) ? byName : "text/plain";
   const bySignature = (await (await import("file-type")).fileTypeFromBuffer(content))?.mime;
-  const isTelling = bySignature && (TELLING_SIGNATURE.test(bySignature) || !byName);
-  return isTelling ? bySignature : (byName ?? "application/octet-stream");
+  const isTrusted = bySignature && (TRUSTED_SIGNATURE.test(bySignature) || !byName);
+  return isTrusted ? bySignature : (byName ?? "application/octet-stream");
 }

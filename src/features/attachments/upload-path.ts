@@ -5,13 +5,13 @@ import { Failure } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const inner = relative(folder, path);
+  return inner !== ".." && !inner.startsWith(`..${sep}`) && !isAbsolute(inner);
 }
 
 export const realLocation = (path: string) => realpath(path).catch(() => undefined);
 
-/** Without what Explorer's “Copy as path”, a browser or a drag into a terminal adds. */
+/** Removes the quotes, `file:` prefix or escapes that Explorer's “Copy as path”, a browser or a terminal adds. */
 function unwrapped(typed: string): string {
   const path = typed
     .replace(/\p{Cf}/gu, "")
@@ -28,8 +28,8 @@ function unwrapped(typed: string): string {
 /** macOS puts a narrow no-break space in a screenshot's name, and stores accents apart from their letters. */
 const asItLooks = (name: string) => name.normalize("NFC").replace(/\s/g, " ");
 
-/** Follows a path by how its names look. Only folders inside `folder` are listed. */
-async function findByLook(folder: string, path: string): Promise<string | undefined> {
+/** Finds a path whose names differ only in how spaces and accents are stored. It lists no folder outside `folder`. */
+async function findLookalike(folder: string, path: string): Promise<string | undefined> {
   let found = folder;
   for (const name of relative(folder, path).split(sep)) {
     const real = await realLocation(found);
@@ -48,10 +48,10 @@ async function findByLook(folder: string, path: string): Promise<string | undefi
   return found;
 }
 
-/** The path that typed text means. A file with exactly that name comes first. */
-export async function meantPath(folder: string, typed: string): Promise<string> {
+/** Resolves a path as a person typed or pasted it. A file with exactly that name is preferred. */
+export async function resolveTypedPath(folder: string, typed: string): Promise<string> {
   const exact = resolve(folder, typed);
   if (await realLocation(exact)) return exact;
   const path = resolve(folder, unwrapped(typed));
-  return (await findByLook(folder, path)) ?? path;
+  return (await findLookalike(folder, path)) ?? path;
 }

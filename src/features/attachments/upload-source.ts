@@ -3,7 +3,7 @@ import { open, realpath } from "node:fs/promises";
 import { Failure, invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { refusedByPolicy } from "../../policy/policy.ts";
-import { isInside, meantPath, realLocation } from "./upload-path.ts";
+import { isInside, realLocation, resolveTypedPath } from "./upload-path.ts";
 
 const MAX_UPLOAD_BYTES = 50 * 1024 * 1024;
 
@@ -16,9 +16,9 @@ export async function readUpload(uploadDir: string | undefined, path: string): P
   const folder = await realpath(uploadDir).catch((error) => {
     throw new Failure("config", `SERVICENOW_UPLOAD_DIR cannot be opened: ${error.code}.`);
   });
-  const named = await meantPath(folder, path);
+  const named = await resolveTypedPath(folder, path);
   const real = await realLocation(named);
-  // Whether a file exists is told only inside the folder.
+  // Checked first, so that no error reveals whether a file exists outside the folder.
   if (!isInside(folder, real ?? named))
     throw refusedByPolicy(`${quoted(path)} is outside SERVICENOW_UPLOAD_DIR.`);
   const file =

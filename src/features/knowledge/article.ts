@@ -27,5 +27,5 @@ export const isCurrent = (metadata: Metadata, { values }: Row) =>
 /** The API is an optional application, so the table stands in where it is absent or broken. */
 export const isBroken = (error: unknown) => failedWith(error, "unavailable", "unexpected_response");
 
-/** The API's texts are not always strings, and no other shape may pass for one. */
+/** The Knowledge API can give an object or null where text is expected. That counts as empty. */
 export const stringIn = (value: unknown) => (typeof value === "string" ? value.trim() : "");

@@ -32,7 +32,7 @@ async function matching({ lookups, warnings }: Reader, words: string, size: numb
   const mentions = mentioning(words);
   const indexed = await published(lookups, search("IR_AND_OR_QUERY", words), size);
   // The index also covers what a row does not show, such as a template's sections. But an instance that
-  // drops the search sends any articles, so a word that none has tells the two apart.
+  // drops the search returns arbitrary articles. A search for a made-up word shows which is the case.
   const isDropped =
     !indexed.rows.every(mentions) &&
     hasMatches(await published(lookups, search("IR_AND_OR_QUERY", WORD_IN_NO_ARTICLE), 1));

@@ -43,7 +43,7 @@ const withPicturesNamed = (text: string) =>
 
 const tagsIn = (text: string) => Array.from(text.matchAll(TAG), ([, name = ""]) => name);
 
-/** Outside [code], a tag proves little: people write about HTML, and paste XML that shares its tag names. */
+/** Outside [code], only a whole document or body counts as HTML: people also write about tags, and paste XML. */
 function piecesOfProse(text: string): Piece[] {
   const start = text.search(DOCUMENT_START);
   if (start >= 0) {
@@ -100,7 +100,7 @@ async function converted(stored: string, isPreview: boolean): Promise<string> {
  */
 export async function readableText(stored: string, previewLength?: number): Promise<string> {
   if (!MARKUP.test(stored)) return stored;
-  // Escaping leaves no bare `<`. Beside one, an entity is part of what was pasted.
+  // Escaped text has no bare `<`. If there is one, the entities were typed or pasted, and are kept.
   const pieces = piecesOf(stored.includes("<") ? stored : await unescaped(stored));
   let [readable, endsLine] = ["", false];
   for (const { text, isHtml } of pieces) {

@@ -17,7 +17,7 @@ function metricText({ value, denominator }: Metric, unit: string | undefined): s
   return `${percentText(share)} (${numeratorOf(share)} of ${denominator})`;
 }
 
-/** Beside `resolved` or `backlog`, which count other incidents, a bare count would not say which it is. */
+/** Beside the metrics `resolved` or `backlog`, the plain count is labelled "opened", to tell them apart. */
 const countsOpened = ({ metrics = {}, window }: IncidentCount) =>
   window?.field === "opened_at" && Object.values(metrics).some(({ unit }) => unit === "count");
 

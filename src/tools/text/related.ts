@@ -56,7 +56,7 @@ const changeText = (view: View, change: Change) =>
     change.end && `to ${localTime(view, change.end)}`,
   );
 
-/** The stock relation says no more than the heading does. */
+/** The default relation, "Depends on::Used by", is omitted, as the heading already says it. */
 const dependencyText = ({ name, via, relation }: Dependency) =>
   joined(
     label(name),

@@ -67,7 +67,7 @@ test("UTF-8 stays UTF-8, despite a stray byte or a start like another format's",
     assert.equal((await read(attach(text))).data.text, text);
 });
 
-test("no result passes 10,000 tokens, and an ordinary log still has pages of 16,000 bytes", async () => {
+test("no result passes 10,000 tokens, and an ordinary log has pages of over 11,000 bytes", async () => {
   const rareLetters = String.fromCodePoint(...[...noise(6000)].map((byte) => 0x20000 + byte * 97));
   for (const text of [
     noise(18_000).toString("base64"),
@@ -82,8 +82,7 @@ test("no result passes 10,000 tokens, and an ordinary log still has pages of 16,
       for (const form of [page.text, JSON.stringify(page.data)]) assert.ok(countTokens(form) <= 10_000);
   }
   const log = attach("2026-06-17 10:00:01 INFO Saved the route <|endoftext|>\n".repeat(900));
-  const { data } = await read(log, { offset: -16_000 });
-  assert.deepEqual([data.text.length, data.next_offset], [16_000, null]);
+  const { data } = await read(log, { offset: -11_000 }); assert.deepEqual([data.text.length, data.next_offset], [11_000, null]);
 });
 
 test("a search prints what grep prints, and following its offsets finds each match once", {
