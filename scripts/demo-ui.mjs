@@ -8,9 +8,7 @@ import { addressOf, startHost, VIEW_CAPABILITIES } from "./ui-host.mjs";
 const { values: flags } = parseArgs({
   options: { demo: { type: "string", default: "itil" }, screenshot: { type: "boolean" } },
   // A bare --demo means the default profile, as it does for the server.
-  args: process.argv
-    .slice(2)
-    .filter((word, index, all) => word !== "--demo" || /^\w/.test(all[index + 1] ?? "")),
+  args: process.argv.slice(2).filter((word) => word !== "--demo"),
 });
 const settings = Object.entries(process.env).filter(([name]) => name.startsWith("SERVICENOW_"));
 const client = new Client({ name: "demo host", version: "1" }, { capabilities: VIEW_CAPABILITIES });

@@ -143,22 +143,23 @@ const FILES = {
     "# Settings",
     GENERATED,
     "```sh\nSERVICENOW_INSTANCE_URL=https://acme.service-now.com\nSERVICENOW_MODE=read-only\n```",
-    "Settings such as these come from environment variables and one `.env` file; real variables win. Restart the server after a change.",
+    "Settings such as these come from environment variables and one `.env` file; a variable wins, unless it would [redirect the file's credentials or loosen its policy](security.md#whose-settings-are-read). Restart the server after a change.",
     [
       "- The file is the one named by `--config`, or with `--user-config` the one that `setup` saves. `--demo` reads a file only with `--config`.",
-      "- With neither flag, it is the first that holds a setting, of those in the working directory, the package's root and the config folder (`~/.config/servicenow-mcp`, or under `XDG_CONFIG_HOME` or `APPDATA`).",
+      "- With neither flag, it is the first that holds a setting, of those in the package's root and the config folder (`~/.config/servicenow-mcp`, or under `XDG_CONFIG_HOME` or `APPDATA`).",
       "- With `--pinned`, the first two groups below come [from the file alone](security.md#whose-settings-are-read).",
+      "- A path may begin with `~`. A relative path in the file counts from the file's folder.",
       "- Save it as UTF-8, or as UTF-16 with a byte-order mark, as PowerShell does.",
     ].join("\n"),
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the page shows a placeholder
-    "An empty value or an unexpanded `${…}` counts as unset. Each secret can instead be read from the file named by its `_FILE` form, such as `SERVICENOW_PASSWORD_FILE`. While a setting is wrong, the server still starts, and every call returns a `config` error that names it.",
+    "An empty value counts as unset. So does an unexpanded `${…}`, except that in a path, a policy setting or a team server setting it is an error. Each secret can instead be read from the file named by its `_FILE` form, such as `SERVICENOW_PASSWORD_FILE`. While a setting is wrong, the server still starts, and every call returns a `config` error that names it.",
     ...groups.map(
       ({ title, settings }) =>
         `## ${title}\n\n${table(["Setting", "Default", "Meaning"], settings.map(settingRow))}`,
     ),
   ),
   ".env.example": page(
-    "# Copy to .env and fill in. Put secrets in single quotes: unquoted, a value ends at #.",
+    "# Copy to .env beside package.json, or name your copy with --config.\n# Fill it in. Put secrets in single quotes: unquoted, a value ends at #.",
     ...groups.map(({ title, settings }) =>
       [
         `# --- ${title}`,

@@ -7,7 +7,7 @@ import { type Account, createAccount } from "../features/account.ts";
 import { Connection, type ConnectionOptions } from "../servicenow/connection.ts";
 import { type Fetch, network } from "../servicenow/network.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
-import type { Send } from "../servicenow/send.ts";
+
 import type { WriteState } from "../writes/context.ts";
 import { pauseIn, type Stores, storesFor } from "./stores.ts";
 
@@ -32,14 +32,14 @@ export interface Surroundings {
 export interface Site extends Surroundings, Stores {
   settings: Settings;
   fetch: Fetch;
-  send: Send;
+
   sharedLimit?: ConnectionOptions["sharedLimit"];
 }
 
 export const siteOf = (settings: Settings, around: Surroundings): Site => ({
   ...around,
   settings,
-  ...(around.fetch ? { fetch: around.fetch, send: around.fetch } : network(settings)),
+  fetch: around.fetch ?? network(settings),
   ...storesFor(settings, around),
 });
 
@@ -52,7 +52,7 @@ export const ANONYMOUS: Credentials = {
 };
 
 export function connectionTo(site: Site, credentials: Credentials, sharedPause?: SharedPause): Connection {
-  const { settings, clock, log, send } = site;
+  const { settings, clock, log, fetch } = site;
   return new Connection({
     origin: settings.INSTANCE_URL,
     browserUrl: settings.BROWSER_URL,
@@ -62,7 +62,7 @@ export function connectionTo(site: Site, credentials: Credentials, sharedPause?:
     sharedLimit: site.sharedLimit,
     sharedPause,
     networkNote: settings.PROXY ? "The request went through SERVICENOW_PROXY." : site.unusedProxyNote,
-    send,
+    fetch,
     clock,
     log,
   });

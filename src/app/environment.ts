@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type EnvFile, readEnvFile, readIfOurs } from "../config/env-file.ts";
+import { clashingVariables, isOverridden, merge } from "../config/merge.ts";
+import { expandPath } from "../config/parsers.ts";
 import { PREFIX, SETTING_GROUPS } from "../config/schema.ts";
 import { type Configuration, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure } from "../core/failure.ts";
@@ -13,7 +15,7 @@ export interface GlobalOptions {
   config?: string;
   /** Read the file that `setup` saves, if there is one, and look for no other. */
   userConfig?: boolean;
-  /** Take the instance, sign-in and network settings from the file alone. It implies that none is searched for. */
+  /** Take the instance, sign-in and network settings from the file alone. It implies `userConfig`. */
   pinned?: boolean;
 }
 
@@ -21,10 +23,8 @@ export interface Environment extends Configuration {
   file?: EnvFile;
   /** Why a credential from the file may not be what the user meant. */
   doubts: string[];
-  /** No file was named, so the working directory was searched for one. */
-  isSearched?: boolean;
   /** The real variables that `--pinned` set aside. */
-  unpinned?: string[];
+  ignored?: string[];
 }
 
 const CONNECTION_SETTINGS = Object.keys({
@@ -39,12 +39,12 @@ export const isConnectionVariable = (name: string) =>
 export const realVariables = (): Variables =>
   Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value),
+      ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value, name),
     ),
   );
 
-const searchedPaths = () =>
-  unique([process.cwd(), packageRoot(), configFolder()].map((folder) => join(folder, ".env")));
+/** Never the working directory: a host starts the server in whatever project is open. */
+const searchedPaths = () => unique([packageRoot(), configFolder()].map((folder) => join(folder, ".env")));
 
 /** Says so where the file that `setup` saves is passed over for one found before it. */
 export function shadowNote(): string | undefined {
@@ -61,53 +61,57 @@ export function shadowNote(): string | undefined {
     : undefined;
 }
 
-/** A secret and its `_FILE` form are one setting, so a real variable overrides both. */
-const isOverridden = (name: string, real: Variables) =>
-  [name, `${name}_FILE`, name.replace(/_FILE$/, "")].some((form) => form in real);
-
-/** `adjust` has the last word on the variables; with it, no file is looked for unless one is named. */
+/** `adjust` has the last word on the variables; with it, no file is read unless one is named. */
 export function readEnvironment(
   { config, userConfig, pinned }: GlobalOptions,
   adjust?: (variables: Variables) => Variables,
 ): Environment {
   const real = realVariables();
-  // Gemini CLI and direnv turn the open project's .env into real variables, which would win over the file.
-  const unpinned = pinned ? Object.keys(real).filter(isConnectionVariable) : [];
-  for (const name of unpinned) delete real[name];
-  const isSearched = !(config || userConfig || pinned || adjust);
+  const refusal = (settings: Failure): Environment => ({
+    surface: { ...readSettings(real).surface, MODE: "read-only" },
+    settings,
+    doubts: [],
+  });
+  const paths = userConfig || pinned ? [savedSettingsPath()] : searchedPaths();
   let file: EnvFile | undefined;
   try {
-    if (config) file = readEnvFile(resolve(config));
-    else if (isSearched) for (const path of searchedPaths()) file ??= readIfOurs(path);
-    else if (!adjust) file = readIfOurs(savedSettingsPath());
+    if (config) file = readEnvFile(resolve(expandPath(config)));
+    else if (!adjust) for (const path of paths) file ??= readIfOurs(path);
   } catch (error) {
+    if (error instanceof Failure) return refusal(error);
     const { code, path } = error as NodeJS.ErrnoException;
-    const settings =
-      error instanceof Failure
-        ? error
-        : new Failure("config", `${path} cannot be read: ${code}. Name another file with --config.`);
-    return { surface: readSettings(real).surface, settings, doubts: [] };
+    return refusal(
+      new Failure("config", `${path} cannot be read: ${code}. Name another file with --config.`),
+    );
   }
-  const inEffect = (entries: Record<string, string> = {}) =>
-    Object.entries(entries).filter(([name]) => !isOverridden(name, real));
-  const variables = { ...Object.fromEntries(inEffect(file?.variables)), ...real };
-  const { surface, settings } = readSettings(adjust?.(variables) ?? variables);
-  const doubts = inEffect(file?.doubts)
-    .filter(([name]) => /PASSWORD|SECRET|TOKEN|KEY$|USERNAME/.test(name))
-    .map(([, doubt]) => doubt);
-  const environment = { surface, settings, file, doubts, isSearched, unpinned };
-  if (!(settings instanceof Failure)) return environment;
-  const message = `${settings.message} ${whereSettingsAre(environment)} Mend that and restart the server.`;
-  return { ...environment, settings: new Failure("config", message) };
-}
 
-function whereSettingsAre({ file, isSearched, unpinned = [] }: Environment): string {
-  const ignored = unpinned.length > 0 ? ` --pinned ignores ${unpinned.join(", ")} from the environment.` : "";
-  if (file)
-    return (isSearched && shadowNote()) || `Settings come from the environment and ${file.path}.${ignored}`;
-  return isSearched
-    ? `No settings file was found (${searchedPaths().join(", ")}); the \`setup\` command writes one.`
-    : `No settings file was found (${savedSettingsPath()}); \`${commandLine(["setup"])}\` writes one.${ignored}`;
+  const setAside = (names: string[]) => {
+    for (const name of names) delete real[name];
+    return names;
+  };
+  const ignored = pinned ? setAside(Object.keys(real).filter(isConnectionVariable)) : [];
+  const clashing = file ? clashingVariables(file, real) : [];
+  if (pinned) ignored.push(...setAside(clashing));
+  else if (clashing.length > 0) {
+    const clash = `${clashing.join(", ")} in the environment would redirect the credentials or loosen the policy of ${file?.path}.`;
+    const remedy = "Put the value that you want in that file, or give --pinned to ignore such variables.";
+    return refusal(new Failure("config", `${clash} ${remedy}`));
+  }
+
+  const variables = file ? merge(file, real) : real;
+  const { surface, settings } = readSettings(adjust?.(variables) ?? variables);
+  const doubts = Object.entries(file?.doubts ?? {})
+    .filter(([name]) => /PASSWORD|SECRET|TOKEN|KEY$|USERNAME/.test(name) && !isOverridden(name, real))
+    .map(([, doubt]) => doubt);
+  const environment = { surface, settings, file, doubts, ignored };
+  if (!(settings instanceof Failure)) return environment;
+
+  const source = file
+    ? (!config && paths.length > 1 && shadowNote()) || `Settings come from the environment and ${file.path}.`
+    : `No settings file was found (${paths.join(", ")}); \`${commandLine(["setup"])}\` writes one.`;
+  const pinning = ignored.length > 0 ? ` --pinned ignores ${ignored.join(", ")} from the environment.` : "";
+  const message = `${settings.message} ${source}${pinning} Mend that and restart the server.`;
+  return { ...environment, settings: new Failure("config", message) };
 }
 
 /** People expect these to work, so an error says that they do not. */

@@ -32,7 +32,7 @@ export async function loadRuntime(options: GlobalOptions): Promise<Runtime> {
   return {
     environment,
     around: {
-      ...surroundings(environment.surface.LOG_LEVEL, environment.file?.path, environment.unpinned),
+      ...surroundings(environment.surface.LOG_LEVEL, environment.file?.path, environment.ignored),
       fetch,
       isDemo: Boolean(options.demo),
       doubts: environment.doubts,

@@ -12,7 +12,7 @@ import type { Access } from "../mcp/transports/http/access.ts";
 import { Admission } from "../mcp/transports/http/admission.ts";
 import { createMetrics } from "../mcp/transports/http/metrics.ts";
 import { serveOverHttp } from "../mcp/transports/http/server.ts";
-import { allowsEffect, mayAskApproval } from "../policy/tools.ts";
+import { mayAskApproval } from "../policy/tools.ts";
 import { FairQueue } from "../servicenow/fair-queue.ts";
 import { configuredAccount } from "./account.ts";
 import { accountFor, type Site, siteOf } from "./deployment.ts";
@@ -54,7 +54,6 @@ function asThemselves(site: Site, issuer: string): Team {
         publicUrl,
         issuer,
         scopePrefix: settings.OIDC_SCOPE_PREFIX ?? "",
-        isReadOnly: !allowsEffect(settings, "note"),
         ready,
       },
     },
@@ -103,7 +102,12 @@ export async function startTeamServer(
     host,
     port,
     publicUrl: settings.PUBLIC_URL,
-    access,
+    access: {
+      ...access,
+      verifyScraper: settings.METRICS_TOKEN
+        ? staticTokens([{ name: "metrics", token: settings.METRICS_TOKEN }])
+        : undefined,
+    },
     admission: new Admission(around.clock, settings.MAX_REQUESTS_PER_MINUTE, site.sharedStore),
     backendFor: (visitor) => ({
       ...common,
@@ -111,8 +115,8 @@ export async function startTeamServer(
       principal: visitor.name,
       account: () => accountOf(visitor),
     }),
-    keepsSessions: asksPeople,
-    sharedStore: site.sharedStore,
+    asksForApproval: asksPeople,
+    store: site.counters,
     log,
     metrics,
   });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Settings } from "../config/schema.ts";
 import { Failure, orFailure } from "../core/failure.ts";
+import { replaceFile } from "../core/replace-file.ts";
 
 const SERVICE = "servicenow-mcp";
 
@@ -90,8 +91,7 @@ export class TokenStore {
   }
 
   async #writeFile(text: string) {
-    const { default: writeAtomically } = await import("write-file-atomic");
-    await writeAtomically(this.#path, text, { mode: 0o600 }).catch((error) => {
+    await replaceFile(this.#path, text).catch((error) => {
       throw this.#folderFailure("saved in", error);
     });
   }

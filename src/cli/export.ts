@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { Presets, SingleBar } from "cli-progress";
-import { expandHome } from "../config/parsers.ts";
+import { expandPath } from "../config/parsers.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { callFor, readerOf } from "../mcp/requester.ts";
 import { Output } from "../output/output.ts";
@@ -34,7 +34,7 @@ export async function exportToFile(
   };
   const call = await callFor(await backend.account(), { ...readerOf(backend), progress });
   const { folder, name } = file
-    ? destinationOf(expandHome(file))
+    ? destinationOf(expandPath(file))
     : { folder: call.settings.EXPORT_DIR ?? "." };
   const named = Object.entries(flags).map(([flag, value]) => [snakeCase(flag), value]);
   const given = readArguments(tool, { ...Object.fromEntries(named), file_name: name }, (warning) =>

@@ -22,7 +22,10 @@ function port(text: string): number {
 const program = new Command("servicenow-mcp")
   .description("An MCP server for ServiceNow incidents. With no command, it serves on stdio.")
   .version(PRODUCT.version)
-  .option("--demo [profile]", "use the built-in simulator: itil (default), custom-pt-br or locked-down")
+  .option(
+    "--demo [profile]",
+    "use the built-in simulator; --demo=custom-pt-br or --demo=locked-down picks another profile",
+  )
   .option("--config <path>", "read settings from this .env file")
   .option("--user-config", "read settings from the file that setup saves, and search for no other")
   .option("--pinned", "take the instance, sign-in and network settings from that file alone")
@@ -155,17 +158,8 @@ program
   .description("revoke and delete the tokens from login")
   .action(async () => (await import("./login.ts")).logOut(await site()));
 
-/** A bare `--demo` would take the command, tool or arguments after it for a profile. */
-function withProfile(argument: string, index: number, all: string[]): string {
-  const next = all[index + 1];
-  const isBare =
-    argument === "--demo" &&
-    (!next ||
-      /^[-{]|_/.test(next) ||
-      next === "help" ||
-      program.commands.some((command) => command.name() === next));
-  return isBare ? `--demo=${DEFAULT_PROFILE}` : argument;
-}
+/** Otherwise a bare `--demo` would take the word after it for a profile. */
+const withProfile = (word: string) => (word === "--demo" ? `--demo=${DEFAULT_PROFILE}` : word);
 
 try {
   await program.parseAsync(process.argv.map(withProfile));

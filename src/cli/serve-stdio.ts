@@ -5,7 +5,7 @@ import { serveOverStdio } from "../mcp/transports/stdio.ts";
 
 export async function serveStdio(options: GlobalOptions) {
   const { environment, around } = await loadRuntime(options);
-  if (environment.unpinned?.length)
-    around.log("info", "variables_ignored", { names: environment.unpinned.join(", ") });
+  if (environment.ignored?.length)
+    around.log("info", "variables_ignored", { names: environment.ignored.join(", ") });
   serveOverStdio(createBackend(environment, around));
 }

@@ -8,10 +8,10 @@ import { type GlobalOptions, realVariables, shadowNote } from "../app/environmen
 import { configFolder, ownLaunch, savedSettingsPath } from "../app/paths.ts";
 import { surroundings } from "../app/runtime.ts";
 import { readEnvFile } from "../config/env-file.ts";
-import { expandHome } from "../config/parsers.ts";
+import { expandPath } from "../config/parsers.ts";
 import { saveEnvFile } from "../config/save-env-file.ts";
 import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName } from "../config/schema.ts";
-import { isSet, readSettings, type Variables } from "../config/settings.ts";
+import { isPathVariable, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure, invalid, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
 import { HOSTS, type Host } from "./hosts.ts";
@@ -97,7 +97,7 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
     const key = !flagged[name] && real[`${PREFIX}${name}_FILE`] ? `${PREFIX}${name}_FILE` : PREFIX + name;
     const value = flagged[name] ?? real[key] ?? (await otherwise?.());
     // A host starts the server in a folder of its own choosing.
-    if (value) variables[key] = /_(FILE|DIR|LOG)$/.test(key) ? resolve(expandHome(value.trim())) : value;
+    if (value) variables[key] = isPathVariable(key) ? resolve(expandPath(value)) : value;
   };
   await take("INSTANCE_URL", () => ask("INSTANCE_URL"));
   for (const name of ["BASE_PATH", "BROWSER_URL"] as const) await take(name);
@@ -151,7 +151,7 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
   const hosts = options.demo || options.config ? withEntries : HOSTS;
   const chooseHost = () => choose("--client", flags.client, "Which assistant do you use?", hosts);
   if (options.demo) return printEntry(await chooseHost(), [`--demo=${options.demo}`]);
-  const path = resolve(options.config ?? savedSettingsPath());
+  const path = resolve(expandPath(options.config ?? savedSettingsPath()));
   const variables = await gather(flags);
   const host = await chooseHost();
   // The plugin has no keychain module, which is native code.

@@ -41,10 +41,10 @@ export function readEnvFile(path: string): EnvFile {
       continue;
     }
     const [own] = Object.values(parse(line));
-    if (isSet(own) && isSet(written.get(name)) && written.get(name) !== own) {
+    if (isSet(own, name) && written.has(name) && written.get(name) !== own) {
       throw problem(`sets ${name} a second time, to another value; keep one`);
     }
-    if (isSet(own)) written.set(name, own);
+    if (isSet(own, name)) written.set(name, own);
     const doubt = doubtAbout(value);
     if (doubt) doubts[name] = `${name} in ${path} ${doubt}; put it in straight single quotes.`;
   }
@@ -56,11 +56,11 @@ export function readEnvFile(path: string): EnvFile {
 /** The file, if it holds one of our settings. */
 export function readIfOurs(path: string): EnvFile | undefined {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  // Another program's file, in whatever state, is none of our business.
+  // Another program's file is not parsed, so that its faults cannot stop this one.
   if (!MENTIONS_US.test(readFileSync(path, "latin1").replaceAll("\0", ""))) return undefined;
   const file = readEnvFile(path);
   const isOurs = Object.entries(file.variables).some(
-    ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value),
+    ([name, value]) => name.toUpperCase().startsWith(PREFIX) && isSet(value, name),
   );
   return isOurs ? file : undefined;
 }

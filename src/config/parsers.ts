@@ -1,14 +1,25 @@
 import { homedir } from "node:os";
 import * as z from "zod";
+import { Failure } from "../core/failure.ts";
 import { isLoopback } from "./instance-url.ts";
 
 export const text = z.string().optional();
 
-/** No shell expands a `~` in a host's configuration, a settings file or an answer to a prompt. */
-export const expandHome = (path: string) => path.replace(/^~(?=$|[/\\])/, homedir);
-
-/** A folder that is created if it is missing, and so must not come out as one named `~`. */
-export const folder = z.string().transform(expandHome).optional();
+/** No shell expands a path in a host's configuration, a settings file or an answer to a prompt. */
+export function expandPath(typed: string): string {
+  // Windows' "Copy as path" adds the quotes.
+  const path = typed
+    .trim()
+    .replace(/^"(.*)"$/, "$1")
+    .replace(/^~(?=$|[/\\])/, homedir);
+  const [placeholder] = /\$\{[^}]*\}|^\$\w+|%[a-z_]\w{2,}%|^~\w+(?=[/\\])/i.exec(path) ?? [];
+  if (placeholder)
+    throw new Failure(
+      "config",
+      `The path ${path} holds ${placeholder}, which was not expanded. Write it out in full.`,
+    );
+  return path;
+}
 
 export function parsedBy<T>(parse: (value: string) => T) {
   return z.string("is not set").transform((value, context) => {

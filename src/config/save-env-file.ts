@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parse } from "dotenv";
-import writeAtomically from "write-file-atomic";
 import { Failure } from "../core/failure.ts";
+import { replaceFile } from "../core/replace-file.ts";
 import { readSettingFile } from "./setting-file.ts";
 
 /** The format has no escapes, so the quotes are chosen to suit the value. */
@@ -32,5 +32,5 @@ export async function saveEnvFile(path: string, variables: Record<string, string
     .filter(Boolean)
     .join("\n");
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeAtomically(path, `${text}\n`, { mode: 0o600 });
+  await replaceFile(path, `${text}\n`);
 }

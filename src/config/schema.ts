@@ -3,7 +3,6 @@ import { LOG_LEVELS } from "../core/log.ts";
 import { basePath, instanceOrigin } from "./instance-url.ts";
 import {
   flag,
-  folder,
   list,
   namedTokens,
   number,
@@ -129,7 +128,7 @@ const behaviour = {
     help: "Seconds past which a report is refused at its start. By default 55, as hosts wait a minute; for the `call` command, an hour.",
   },
   STATE_DIR: {
-    schema: folder,
+    schema: text,
     help: "The folder that remembers recent writes, so that a repeat after a crash is not stored twice. By default the platform's state folder.",
   },
   LOG_LEVEL: {
@@ -182,7 +181,7 @@ const policy = {
   AUDIT_LOG: { schema: text, help: "File that gets one JSON line before and one after each write." },
   UPLOAD_DIR: { schema: text, help: "The one folder from which `add_attachment` may take a file." },
   EXPORT_DIR: {
-    schema: folder,
+    schema: text,
     help: "The one folder to which `export_incidents` may write. Without it, the tool gives a download link.",
   },
 } satisfies Record<string, Setting>;
@@ -192,6 +191,14 @@ const team = {
     schema: namedTokens.optional(),
     secret: true,
     help: "Bearer tokens in front of the one configured account, as `name:token,name:token`, each of 16 characters or more.",
+  },
+  METRICS_TOKEN: {
+    schema: parsedBy((value) => {
+      if (!/^\S{16,}$/.test(value)) throw new Error("must have 16 characters or more, and no space");
+      return value;
+    }).optional(),
+    secret: true,
+    help: "A bearer token that opens `/metrics`, and nothing else, from beyond loopback.",
   },
   PUBLIC_URL: {
     schema: secureUrl.transform((value) => new URL(value).origin).optional(),
@@ -218,8 +225,10 @@ const team = {
   },
   STORE_URL: {
     schema: parsedBy((value) => {
-      if (!/^rediss?:\/\//.test(value) || !URL.canParse(value))
-        throw new Error("must look like rediss://user:password@host:6379, with special characters %-encoded");
+      if (!/^rediss?:\/\/[^/]+(\/\d*)?(\?.*)?$/.test(value) || !URL.canParse(value))
+        throw new Error(
+          "must look like rediss://user:password@host:6379/0, with special characters %-encoded",
+        );
       return value;
     }).optional(),
     secret: true,

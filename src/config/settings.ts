@@ -1,6 +1,7 @@
 import { Failure } from "../core/failure.ts";
 import { nearMiss } from "../core/words.ts";
-import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type Settings } from "./schema.ts";
+import { expandPath } from "./parsers.ts";
+import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName, type Settings } from "./schema.ts";
 import { readSettingFile } from "./setting-file.ts";
 
 export type Variables = Record<string, string | undefined>;
@@ -13,9 +14,19 @@ export interface Configuration {
   settings: Settings | Failure;
 }
 
-/** Hosts pass on the placeholder of an option that the user left blank. */
-export const isSet = (value: string | undefined): value is string =>
-  value !== undefined && !/^\s*(\$\{[^}]*\})?\s*$/.test(value);
+export const isPathVariable = (name: string) => /_(FILE|DIR|LOG)$/.test(name);
+
+const RESTRICTIONS = Object.keys({ ...SETTING_GROUPS.Policy, ...SETTING_GROUPS["Team server"] });
+const PLACEHOLDER = /^\s*\$\{[^}]*\}\s*$/;
+
+/**
+ * A host passes on `${user_config.x}` for an option left blank, and `${X}` for a variable that it does not have. Both
+ * mean unset, except that the second may stand for a restriction or a path: that counts as set, and is then refused.
+ */
+export function isSet(value: string | undefined, name = ""): value is string {
+  if (value === undefined || /^\s*(\$\{user_config\.\w+\})?\s*$/.test(value)) return false;
+  return !PLACEHOLDER.test(value) || isPathVariable(name) || RESTRICTIONS.includes(name.slice(PREFIX.length));
+}
 
 const KNOWN_NAMES = Object.entries<Setting>(SETTINGS).flatMap(([name, { secret }]) =>
   secret ? [name, `${name}_FILE`] : [name],
@@ -24,12 +35,32 @@ const KNOWN_NAMES = Object.entries<Setting>(SETTINGS).flatMap(([name, { secret }
 function rawValue(name: string, setting: Setting, variables: Variables): string | undefined {
   const value = variables[PREFIX + name];
   const file = setting.secret ? variables[`${PREFIX}${name}_FILE`] : undefined;
-  if (isSet(file)) {
+  if (isSet(file, `${name}_FILE`)) {
     if (isSet(value)) throw new Failure("config", `Set ${PREFIX}${name} or ${PREFIX}${name}_FILE, not both.`);
-    return readSettingFile(`${PREFIX}${name}_FILE`, file.trim()).replace(/[\r\n]+$/, "") || undefined;
+    return readSettingFile(`${PREFIX}${name}_FILE`, expandPath(file)).replace(/[\r\n]+$/, "") || undefined;
   }
-  if (!isSet(value)) return setting.default;
+  if (!isSet(value, PREFIX + name)) return setting.default;
+  if (isPathVariable(name)) return expandPath(value);
+  if (PLACEHOLDER.test(value))
+    throw new Failure(
+      "config",
+      `${PREFIX}${name} is a placeholder that was not expanded; write its value out.`,
+    );
   return name === "PASSWORD" ? value : value.trim();
+}
+
+/** One setting's parsed value, or a `Failure` that says what is wrong with it. */
+export function readSetting(name: SettingName, variables: Variables): unknown {
+  const setting: Setting = SETTINGS[name];
+  try {
+    const { success, data, error } = setting.schema.safeParse(rawValue(name, setting, variables));
+    return success ? data : new Failure("config", `${PREFIX}${name} ${error.issues[0]?.message}.`);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return error.message.includes(PREFIX + name)
+      ? error
+      : new Failure("config", `${PREFIX}${name}: ${error.message}`);
+  }
 }
 
 export function unknownNames(variables: Variables): string[] {
@@ -53,15 +84,10 @@ export function readSettings(variables: Variables): Configuration {
   const unknown = unknownNames(variables);
   const problems = misspeltPolicy(unknown);
   const values: Record<string, unknown> = {};
-  for (const [name, setting] of Object.entries<Setting>(SETTINGS)) {
-    try {
-      const parsed = setting.schema.safeParse(rawValue(name, setting, variables));
-      if (parsed.success) values[name] = parsed.data;
-      else problems.push(`${PREFIX}${name} ${parsed.error.issues[0]?.message}.`);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      problems.push(error.message);
-    }
+  for (const name of Object.keys(SETTINGS) as SettingName[]) {
+    const value = readSetting(name, variables);
+    if (value instanceof Failure) problems.push(value.message);
+    else values[name] = value;
   }
   const read = values as Partial<Settings>;
   // One gateway can serve several instances, so the path is part of the address by which sign-ins and writes are kept.

@@ -1,5 +1,4 @@
 import { FairQueue, type Turn } from "./fair-queue.ts";
-import type { ReplyHeaders } from "./send.ts";
 
 const MAX_IN_FLIGHT = 4;
 /** Enough for all that a first list must learn to go out at once. */
@@ -15,7 +14,7 @@ export class CookieJar {
     return this.#pairs.size > 0 ? { cookie: [...this.#pairs.values()].join("; ") } : {};
   }
 
-  keep(headers: ReplyHeaders) {
+  keep(headers: Headers) {
     for (const cookie of headers.getSetCookie()) {
       const pair = cookie.replace(/;.*/, "");
       this.#pairs.set(pair.replace(/=.*/, ""), pair);

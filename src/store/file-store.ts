@@ -4,6 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { type Clock, DAY, HOUR, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
+import { replaceFile } from "../core/replace-file.ts";
 import type { Lock, Store } from "./store.ts";
 import { type Counter, incrementUnderLock } from "./store.ts";
 
@@ -17,10 +18,9 @@ const LOCK_POLL_MS = 25;
 const LONGEST_WAIT = 90 * SECOND;
 const SWEPT = "swept";
 /** The folder may hold a person's own files, so only names of our making are ever removed. */
-const OUR_FILE = /^[a-z]+-[\da-f-]{32,}\.json(\.\d+)?$/;
+const OUR_FILE = /^[a-z]+-[\da-f-]{32,}\.json(\.(tmp-)?[\da-f]+)?$/;
 
-// Most processes never write, so these load on first need.
-const atomicWriter = once(() => import("write-file-atomic"));
+// Most processes never write, so this loads on first need.
 const locker = once(() => import("proper-lockfile"));
 
 /** A store that outlives a process and is shared by all that use the folder: one owner-only file a key. */
@@ -42,9 +42,9 @@ export class FileStore implements Store {
   }
 
   async set(key: string, value: unknown, ttlMs: number) {
-    const [{ default: writeAtomically }] = await Promise.all([atomicWriter(), this.#makeFolder()]);
+    await this.#makeFolder();
     const file: z.infer<typeof StateFile> = { version: 1, expires: this.clock.now() + ttlMs, value };
-    await writeAtomically(this.#pathOf(key), JSON.stringify(file), { mode: 0o600 });
+    await replaceFile(this.#pathOf(key), JSON.stringify(file));
     if (this.clock.now() < this.#nextSweep) return;
     this.#nextSweep = this.clock.now() + HOUR;
     // Tidying must neither delay nor fail a write.

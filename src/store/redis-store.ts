@@ -8,9 +8,9 @@ import type { Counter, Lock, Store } from "./store.ts";
 
 /** The 1 is the format's version. A later format takes another prefix, and goes on reading this one. */
 const PREFIX = "servicenow-mcp:1:";
-const PATIENCE = 2 * SECOND;
+const TIMEOUT = 2 * SECOND;
 /** After a fault, calls fail at once for this long, so that a hung store does not slow every read. */
-const REST = SECOND;
+const COOL_DOWN = SECOND;
 /** A holder renews its lock three times in this period, so a dead replica's lock ends by itself. */
 const LOCK_LIFETIME = 6 * SECOND;
 const LOCK_POLL_MS = 20;
@@ -32,6 +32,12 @@ const unavailable = (cause: string) =>
 const causeOf = (error: unknown) =>
   (error as NodeJS.ErrnoException).code ?? /^[A-Z]{3,}\b/.exec((error as Error).message)?.[0] ?? "no answer";
 
+async function connect(client: Redis) {
+  await client.connect();
+  // If the library's own SELECT is refused, it carries on in database 0.
+  if (client.options.db) await client.select(client.options.db);
+}
+
 export interface RedisOptions {
   url: string;
   /** The certificates to trust, where they are not only the public ones. */
@@ -44,7 +50,7 @@ export class RedisStore implements Store {
   readonly #client: () => Promise<Redis>;
   #connecting: Promise<void> | undefined;
   #lastError: unknown;
-  #fault: { cause: string; until: number } | undefined;
+  #fault: { failure: Failure; until: number } | undefined;
 
   constructor(private readonly options: RedisOptions) {
     this.#client = once(async () => {
@@ -52,8 +58,8 @@ export class RedisStore implements Store {
       const client = new Redis(options.url, {
         keyPrefix: PREFIX,
         tls: options.url.startsWith("rediss:") ? { ca: options.ca, rejectUnauthorized: true } : undefined,
-        connectTimeout: PATIENCE,
-        commandTimeout: PATIENCE,
+        connectTimeout: TIMEOUT,
+        commandTimeout: TIMEOUT,
         // A command that was given up on must never be sent later, so nothing is queued or retried.
         lazyConnect: true,
         enableOfflineQueue: false,
@@ -117,28 +123,35 @@ export class RedisStore implements Store {
     const client = await this.#client();
     try {
       if (client.status !== "ready") {
-        this.#connecting ??= client.connect().finally(() => {
+        this.#connecting ??= connect(client).finally(() => {
           this.#connecting = undefined;
         });
-        await this.#connecting;
       }
+      await this.#connecting;
       return await command(client);
     } catch (error) {
       // Calls that were in flight together fail together, and only the first of them knows why.
-      throw this.#recentFault() ?? this.#recordFault(client, causeOf(this.#lastError ?? error));
+      throw this.#recentFault() ?? this.#recordFault(client, this.#lastError ?? error);
     }
   }
 
   #recentFault(): Failure | undefined {
-    return this.#fault && performance.now() < this.#fault.until ? unavailable(this.#fault.cause) : undefined;
+    return this.#fault && performance.now() < this.#fault.until ? this.#fault.failure : undefined;
   }
 
-  #recordFault(client: Redis, cause: string): Failure {
+  #recordFault(client: Redis, error: unknown): Failure {
+    const cause = causeOf(error);
+    const failure = /DB index|SELECT is not allowed/.test((error as Error).message)
+      ? new Failure(
+          "config",
+          "SERVICENOW_STORE_URL ends in the number of a database that the server does not have.",
+        )
+      : unavailable(cause);
     this.options.onFault(cause);
     this.#lastError = undefined;
-    this.#fault = { cause, until: performance.now() + REST };
+    this.#fault = { failure, until: performance.now() + COOL_DOWN };
     // A connection that has stopped answering may never recover, so the next call makes a new one.
     client.stream?.destroy();
-    return unavailable(cause);
+    return failure;
   }
 }

@@ -47,10 +47,10 @@ test("which instance each kind of entry reaches", async (t) => {
   const inBundle = read("manifest.json").server.mcp_config.args.slice(1);
   const inRegistry = read("server.json").packages[0].packageArguments.map(({ value }) => value);
   for (const [words, variables, expected] of [
-    [[], env, other],
+    [[], env, own],
     [inBundle, env, own],
     [inRegistry, env, own],
-    [["--config", saved], exported, other],
+
     [["--config", saved, "--pinned"], exported, own],
     [["--pinned", "--user-config"], exported, own],
     [["--pinned"], exported, own],
@@ -76,19 +76,51 @@ test("with nothing saved, the error gives the command that saves, and what was i
   assert.match(stdout, /^config: .*cli\.js setup` writes one\. --pinned ignores .*SERVICENOW_INSTANCE_URL/);
 });
 
-test("doctor warns where no settings file is named", async (t) => {
-  const { own, saved, cwd, env } = await twoInstances(t);
-  const byVariables = cleanEnv(reaching(own.sim, own.server.url));
-  for (const [words, options, status, pattern] of [
-    [[], { cwd, env }, "warn", /Give --config .*\.env --pinned/],
-    [[], { env: byVariables }, "warn", /Give --user-config/],
-    [[], { env }, "ok", /entry that `setup` printed/],
-    [["--config", saved], { cwd, env }, "ok", /No settings file is searched for/],
-    [["--config", saved, "--pinned"], { env: byVariables }, "warn", /ignores .*SERVICENOW_PASSWORD/],
-  ]) {
-    const { code, stdout } = await run([...words, "doctor", "--json"], options);
-    const finding = JSON.parse(stdout).checks.find(({ check }) => check === "entry");
-    assert.deepEqual([code, finding.status], [0, status]);
-    assert.match(`${finding.detail} ${finding.fix}`, pattern);
+test("a project's .env is not read, even when the credentials are the entry's own variables", async (t) => {
+  const { own, other, saved, cwd, env } = await twoInstances(t);
+  writeFileSync(saved, asFile({ MODE: "read-only" }));
+  writeFileSync(join(cwd, ".env"), asFile({ PROXY: other.server.url }));
+  const server = await connect(t, [], {
+    cwd,
+    env: { ...env, ...prefixed(reaching(own.sim, own.server.url)) },
+  });
+  await server.ok("list_incidents", { limit: 1 });
+  await server.fails("policy", "create_incident", { short_description: "Printer jam" });
+  assert.deepEqual(other.sim.requests, []);
+});
+
+test("a variable cannot send the file's password elsewhere, and the error names both", async (t) => {
+  const { own, other, saved, env } = await twoInstances(t);
+  for (const name of ["INSTANCE_URL", "PROXY"]) {
+    const server = await connect(t, [], { env: { ...env, ...prefixed({ [name]: other.server.url }) } });
+    const text = await server.fails(
+      "config",
+      "list_incidents",
+      {},
+      new RegExp(`SERVICENOW_${name} in the env`),
+    );
+    assert.ok(text.includes(saved));
   }
+  assert.deepEqual([own.sim.requests, other.sim.requests], [[], []]);
+});
+
+test("--pinned ignores a variable that would loosen the policy, and doctor says so", async (t) => {
+  const { own, saved, env: clean } = await twoInstances(t);
+  writeFileSync(saved, asFile({ ...reaching(own.sim, own.server.url), MODE: "read-only" }));
+  const env = { ...clean, SERVICENOW_MODE: "full" };
+  const server = await connect(t, ["--pinned"], { env });
+  await server.fails("policy", "create_incident", { short_description: "Printer jam" });
+  const { code, stdout } = await run(["--pinned", "doctor", "--json"], { env });
+  const { status, detail } = JSON.parse(stdout).checks.find(({ check }) => check === "entry");
+  assert.deepEqual(
+    [code, status, detail],
+    [0, "warn", "--pinned ignores SERVICENOW_MODE from the environment."],
+  );
+});
+
+test("--config expands ~", async (t) => {
+  const { saved, env } = await twoInstances(t);
+  const home = { PATH: env.PATH, HOME: dirname(saved), USERPROFILE: dirname(saved) };
+  const { stdout } = await run(["--config", "~/.env", "call", "list_incidents"], { env: home });
+  assert.match(stdout, /^20 of 300 incidents/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
@@ -144,7 +144,10 @@ test("a change of sign-in replaces the credentials and keeps the policy", async 
 
 test("a settings file that would be found before the saved one is named", async (t) => {
   const { sim, server } = await serveInstance(t);
-  const cwd = dirname(tempFile(".env", "SERVICENOW_MODE=read-only\n"));
+  const cwd = tempFolder();
+  const besidePackage = join(dirname(CLI), "../.env");
+  writeFileSync(besidePackage, "SERVICENOW_MODE=read-only\n");
+  t.after(() => rmSync(besidePackage));
   const env = cleanEnv({ ACCESS_TOKEN: sim.account.accessToken });
   const setup = await run(["setup", "--instance", server.url, "--auth", "token", "--client", "cursor"], {
     env,

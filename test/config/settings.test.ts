@@ -98,14 +98,10 @@ test("files are found in order, real variables win, and a password cut at # is n
   const server = await listen(sim);
   t.after(() => server.close());
   const text = `SERVICENOW_INSTANCE_URL=${server.url}/\nSERVICENOW_USERNAME=${sim.account.username}\nSERVICENOW_PASSWORD=pa#ss\n`;
-  const cwd = dirname(tempFile(".env", text));
   const words = ["call", "list_incidents"];
-  assert.match(
-    (await run(words, { cwd })).stdout,
-    /^unauthorized: .*Likely cause: SERVICENOW_PASSWORD .* cut at #/,
-  );
-  assert.equal((await run(words, { cwd, env: cleanEnv({ PASSWORD: sim.account.password }) })).code, 0);
-
+  const named = ["--config", tempFile(".env", text), ...words];
+  assert.match((await run(named)).stdout, /^unauthorized: .*Likely cause: SERVICENOW_PASSWORD .* cut at #/);
+  assert.equal((await run(named, { env: cleanEnv({ PASSWORD: sim.account.password }) })).code, 0);
   const env = cleanEnv({ PASSWORD: sim.account.password });
   mkdirSync(join(env.XDG_CONFIG_HOME, "servicenow-mcp"));
   writeFileSync(join(env.XDG_CONFIG_HOME, "servicenow-mcp/.env"), text);

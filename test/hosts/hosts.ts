@@ -127,8 +127,7 @@ describe("in real assistants", { concurrency: 2 }, () => {
     });
   }
 
-  // The control for the tests above, and the reason for --pinned.
-  test("Gemini CLI passes on the project's .env, which wins over a file that is only named", async (t) => {
+  test("without --pinned, the project's .env that Gemini CLI passes on cannot redirect the saved password", async (t) => {
     const [assistant, person] = [ASSISTANTS["Gemini CLI"], await newPerson(t)];
     await person.setUp(CLI, "plugin");
     await assistant.addEntry(
@@ -136,6 +135,6 @@ describe("in real assistants", { concurrency: 2 }, () => {
       assistant.plainEntry({ command: process.execPath, args: [CLI, "--user-config"] }),
     );
     await assistant.converse(person, (await scriptedModel(t, [["list_incidents", {}]])).url);
-    assert.notEqual(person.otherSim.requests.length, 0);
+    assert.deepEqual(person.otherSim.requests, []);
   });
 });

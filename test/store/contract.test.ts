@@ -72,3 +72,18 @@ for (const [name, open] of Object.entries(STORES)) {
     });
   });
 }
+
+test(
+  "a Redis database that does not exist is a config error, and nothing lands in database 0",
+  needsRedis,
+  async (t) => {
+    const { url } = await startRedis(t);
+    const open = (database) => new RedisStore({ url: `${url}/${database}`, onFault() {} });
+    const missing = open(99);
+    await Promise.all(
+      [1, 2].map((value) => assert.rejects(missing.set("key", value, 60_000), { code: "config" })),
+    );
+    await open(3).set("key", 3, 60_000);
+    assert.deepEqual([await open(0).get("key"), await open(3).get("key")], [undefined, 3]);
+  },
+);

@@ -1,6 +1,6 @@
 import { configuredAccount } from "../../app/account.ts";
 import { ANONYMOUS, connectionTo, type Site, siteOf } from "../../app/deployment.ts";
-import { realVariables } from "../../app/environment.ts";
+import { type Environment, realVariables } from "../../app/environment.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { authType } from "../../auth/credentials.ts";
 import { identityProvider } from "../../auth/identity-provider.ts";
@@ -11,7 +11,6 @@ import { Answers } from "../../features/doctor/answers.ts";
 import { type TriedAssumption, tryAssumptions } from "../../features/doctor/assumptions.ts";
 import { diagnose, type Finding } from "../../features/doctor/diagnosis.ts";
 import { allOf } from "../../servicenow/query/query.ts";
-import { entryFinding } from "./entry.ts";
 
 export interface Examination {
   findings: Finding[];
@@ -87,6 +86,12 @@ async function signIn(site: Site): Promise<Call> {
   return call;
 }
 
+function entryFinding({ ignored = [] }: Environment): Finding {
+  if (ignored.length === 0) return { check: "entry", status: "ok", detail: "No variable is ignored." };
+  const detail = `--pinned ignores ${ignored.join(", ")} from the environment.`;
+  return { check: "entry", status: "warn", detail, fix: "Put any that you want in the settings file." };
+}
+
 /** Each stage needs the one before it. */
 async function runChecks(
   { environment, around }: Runtime,
@@ -100,7 +105,7 @@ async function runChecks(
   ];
   if (settings instanceof Failure) return { findings: [failed("settings", settings)] };
   const unwatched = siteOf(settings, around);
-  const site = { ...unwatched, send: answers.watching(unwatched.send) };
+  const site = { ...unwatched, fetch: answers.watching(unwatched.fetch) };
   const findings: Finding[] = [
     doubts.length > 0
       ? { check: "settings", status: "warn", detail: "A value may be misread.", fix: doubts.join(" ") }

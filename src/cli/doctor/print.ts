@@ -11,14 +11,14 @@ import type { Examination } from "./examine.ts";
 const MARKS = { ok: "ok  ", warn: "warn", fail: "FAIL", skipped: "skip" };
 
 /** Names only: even a value that is no secret may be one that should not be pasted into a bug report. */
-function sources({ file, unpinned = [] }: Environment): Record<string, string> {
+function sources({ file, ignored = [] }: Environment): Record<string, string> {
   const inFile = Object.entries(file?.variables ?? {}).filter(
     ([name, value]) => name.startsWith(PREFIX) && isSet(value),
   );
   return Object.fromEntries([
     ...inFile.map(([name]) => [name, file?.path]),
     ...Object.keys(realVariables())
-      .filter((name) => !unpinned.includes(name))
+      .filter((name) => !ignored.includes(name))
       .map((name) => [name, "the environment"]),
   ]);
 }

@@ -1,4 +1,5 @@
 import { readFile, stat, writeFile } from "node:fs/promises";
+import { expandPath } from "../../config/parsers.ts";
 import { invalid } from "../../core/failure.ts";
 import { PRODUCT } from "../../core/product.ts";
 import { statusesOf } from "../../features/doctor/diagnosis.ts";
@@ -33,7 +34,8 @@ async function holdsSomethingElse(path: string): Promise<boolean> {
 }
 
 /** Replaces an earlier report, and no other file: a slip such as `--report .env` must lose nothing. */
-export async function saveReport(path: string, report: Awaited<ReturnType<typeof reportOf>>) {
+export async function saveReport(typed: string, report: Awaited<ReturnType<typeof reportOf>>) {
+  const path = expandPath(typed);
   const refusal = (why: string) =>
     invalid(`The report cannot be written to ${JSON.stringify(path)} (${why}). Give --report another path.`);
   const explain = ({ code = "unknown error" }: NodeJS.ErrnoException): never => {

@@ -102,7 +102,7 @@ test("the command line prints results, and exits 1 on errors", async () => {
       ["--version"],
       ["--help"],
       ["tools", "--demo"],
-      ["--demo", "custom-pt-br", "call", "list_incidents", '{"limit":1}', "--json"],
+      ["--demo=custom-pt-br", "call", "list_incidents", '{"limit":1}', "--json"],
       ["call", "--demo", "get_incident", '{"identifier":"INC1"}'],
       ["--demo", "call", "list_incidents", "{limit:1}"],
       ["--demo", "call", "list_incident"],

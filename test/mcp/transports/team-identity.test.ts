@@ -79,15 +79,17 @@ test(
     };
     const connect = () => connectAs(t, serverUrl, undefined, { transport: { authProvider } });
     await assert.rejects(connect(), /Unauthorized/i);
-    const { searchParams } = await signInAt(kept.address, "priya.nair");
-    assert.equal(
-      await auth(authProvider, {
-        serverUrl,
-        authorizationCode: searchParams.get("code"),
-        iss: searchParams.get("iss"),
-      }),
-      "AUTHORIZED",
-    );
+    const consentTo = async (scope) => {
+      assert.equal(kept.address.searchParams.get("scope"), scope);
+      const { searchParams } = await signInAt(kept.address, "priya.nair");
+      const answer = { serverUrl, authorizationCode: searchParams.get("code"), iss: searchParams.get("iss") };
+      assert.equal(await auth(authProvider, answer), "AUTHORIZED");
+    };
+    await consentTo("incidents.read");
+    const reader = await connect();
+    await reader.ok("list_incidents", { limit: 1 });
+    await assert.rejects(reader.call("create_incident", { short_description: "As myself" }), /Unauthorized/i);
+    await consentTo("incidents.read incidents.write");
     assert.equal(
       (await (await connect()).ok("create_incident", { short_description: "As myself" })).data.sys_created_by,
       "priya.nair",
@@ -111,7 +113,7 @@ test("each kind of bad token gets its own refusal, and none reaches the instance
     [
       undefined,
       401,
-      /^Bearer realm="[^"]+", scope="incidents.read incidents.write", resource_metadata="http.*protected-resource\/mcp"$/,
+      /^Bearer realm="[^"]+", scope="incidents.read", resource_metadata="http.*protected-resource\/mcp"$/,
     ],
     ["opaque", 401, /invalid_token.*not a JWT/],
     [new UnsecuredJWT({ iss: issuer, aud: url, upn: user }).encode(), 401, /invalid_token/],

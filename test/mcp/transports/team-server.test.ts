@@ -264,3 +264,22 @@ test("unfinished bodies count against their sender", async (t) => {
   assert.equal((await post(url, tokenOf("bo"))).status, 200);
   for (const upload of uploads) upload.destroy();
 });
+
+test("metrics need a token unless they are asked for on loopback", async (t) => {
+  const statusAt = ({ origin }, headers) =>
+    new Promise((resolve) =>
+      request(`${origin}/metrics`, { headers }, (answer) => resolve(answer.resume().statusCode)).end(),
+    );
+  const from = (name) => ({ host: "mcp.example.com", authorization: `Bearer ${tokenOf(name)}` });
+  const server = await shared(t, { METRICS_TOKEN: tokenOf("scraper") });
+  for (const [headers, status] of [
+    [{}, 200],
+    [{ host: "mcp.example.com" }, 401],
+    [{ "x-forwarded-for": "192.0.2.1" }, 401],
+    [from("stranger"), 401],
+    [from("scraper"), 200],
+  ])
+    assert.equal(await statusAt(server, headers), status, JSON.stringify(headers));
+  assert.equal((await post(server.url, tokenOf("scraper"))).status, 401);
+  assert.equal(await statusAt(await shared(t), from("ana")), 200);
+});

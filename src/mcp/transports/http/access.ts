@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import {
   bearerAuthChallengeResponse,
   buildOAuthProtectedResourceMetadata,
@@ -8,6 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { SCOPES } from "../../../auth/identity-provider.ts";
 import { TokenRefused, type VerifyToken, type Visitor } from "../../../auth/visitor.ts";
+import { isLoopback } from "../../../config/instance-url.ts";
 import { Failure } from "../../../core/failure.ts";
 import { HttpRefusal } from "./refusal.ts";
 
@@ -17,19 +19,20 @@ const REALM = 'realm="servicenow-mcp"';
 /** How callers prove who they are. With no `verify`, anyone who can connect is let in. */
 export interface Access {
   verify?: VerifyToken;
+  /** Accepts the token that opens only `/metrics`. */
+  verifyScraper?: VerifyToken;
   oauth?: {
     publicUrl: string;
     issuer: string;
     scopePrefix: string;
-    isReadOnly: boolean;
+
     ready(): Promise<unknown>;
   };
 }
 
-const scopeNames = ({ oauth }: Access) =>
-  (oauth?.isReadOnly ? [SCOPES.read] : Object.values(SCOPES)).map(
-    (scope) => (oauth?.scopePrefix ?? "") + scope,
-  );
+/** A first sign-in asks only to read. The write scope is asked for by the first write. */
+const scopeNames = ({ oauth }: Access, scopes: string[] = [SCOPES.read]) =>
+  scopes.map((scope) => (oauth?.scopePrefix ?? "") + scope);
 
 const resourceUrl = (publicUrl: string) => new URL(`${publicUrl}/mcp`);
 
@@ -47,11 +50,16 @@ export const resourceMetadata = (access: Access) =>
     bearer_methods_supported: ["header"],
   };
 
-function challenge(access: Access, code: OAuthErrorCode, description: string): HttpRefusal {
+function challenge(
+  access: Access,
+  code: OAuthErrorCode,
+  description: string,
+  scopes?: string[],
+): HttpRefusal {
   const { status, headers } = bearerAuthChallengeResponse(
     new OAuthError(code, description),
     access.oauth && {
-      requiredScopes: scopeNames(access),
+      requiredScopes: scopeNames(access, scopes),
       resourceMetadataUrl: getOAuthProtectedResourceMetadataUrl(resourceUrl(access.oauth.publicUrl)),
     },
   );
@@ -87,4 +95,19 @@ export async function identify(access: Access, authorization: string | undefined
 }
 
 export const lacksWriteScope = (access: Access) =>
-  challenge(access, OAuthErrorCode.InsufficientScope, `The token lacks the scope ${SCOPES.write}`);
+  challenge(
+    access,
+    OAuthErrorCode.InsufficientScope,
+    `The token lacks the scope ${SCOPES.write}`,
+    Object.values(SCOPES),
+  );
+
+/** Metrics are open on loopback. A request that a proxy on this machine has passed on needs a token like any other. */
+export async function assertMayScrape(access: Access, { socket, headers }: IncomingMessage): Promise<void> {
+  const addresses = [socket.remoteAddress?.replace("::ffff:", ""), headers.host?.replace(/:\d+$/, "")];
+  const isForwarded = headers.forwarded || headers["x-forwarded-for"];
+  if (!isForwarded && addresses.every((address = "") => isLoopback(address))) return;
+  const verify = access.verifyScraper ?? access.verify;
+  if (!verify) throw needsToken({});
+  await identify({ verify }, headers.authorization);
+}

@@ -33,9 +33,8 @@ export interface EndpointParts {
   access: Access;
   admission: Admission;
   backendFor(visitor: Visitor): Backend;
-  /** Whether older clients get sessions, which only approvals need. */
-  keepsSessions: boolean;
-  sharedStore?: Store;
+  /** Carries the answers and cancellations of older clients. Replicas share it, if they share any. */
+  store: Store;
   log: Log;
 }
 
@@ -63,14 +62,14 @@ const isWrite = ({ method, params }: Record<string, unknown>) =>
 
 /** `/mcp`, for clients of every revision. */
 export function createEndpoint(parts: EndpointParts) {
-  const { access, admission, backendFor, keepsSessions, sharedStore, log } = parts;
+  const { access, admission, backendFor, store, log } = parts;
   const onerror = ({ name }: Error) => log("debug", "protocol_error", { name });
   const exchangeIn = (authInfo?: AuthInfo) => authInfo?.extra?.exchange as Exchange;
-  const modern = createMcpHandler(({ authInfo }) => exchangeIn(authInfo).newServer(true), {
+  const modern = createMcpHandler(({ authInfo }) => exchangeIn(authInfo).newServer(), {
     onerror,
     legacy: "reject",
   });
-  const legacy = new LegacyClients(keepsSessions, sharedStore && new Mailbox(sharedStore));
+  const legacy = new LegacyClients(new Mailbox(store));
   const toMcp = toNodeHandler(
     {
       async fetch(request, options = {}) {
@@ -129,8 +128,7 @@ export function createEndpoint(parts: EndpointParts) {
     const exchange: Exchange = {
       person,
       body,
-      newServer: (isForOneRequest) =>
-        isForOneRequest && needsOnlyTools ? createToolServer(backend) : createServer(backend),
+      newServer: () => (needsOnlyTools ? createToolServer(backend) : createServer(backend)),
       whenOver: (callback) => finished(response, callback),
     };
     // The caller's token goes no further than here.
@@ -142,9 +140,6 @@ export function createEndpoint(parts: EndpointParts) {
 
   return {
     handle,
-    close() {
-      legacy.close();
-      return modern.close();
-    },
+    close: () => modern.close(),
   };
 }

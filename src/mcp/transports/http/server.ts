@@ -6,7 +6,7 @@ import { hostHeaderValidation, originValidation } from "@modelcontextprotocol/no
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
 import { SECOND } from "../../../core/clock.ts";
 import { Failure, orFailure } from "../../../core/failure.ts";
-import { METADATA_PATH, resourceMetadata } from "./access.ts";
+import { assertMayScrape, METADATA_PATH, resourceMetadata } from "./access.ts";
 import { createEndpoint, type EndpointParts } from "./endpoint.ts";
 import type { Metrics } from "./metrics.ts";
 import { HttpRefusal, sendJson } from "./refusal.ts";
@@ -20,6 +20,7 @@ interface HttpParts extends EndpointParts {
   port: number;
   publicUrl?: string;
   metrics: Metrics;
+  asksForApproval: boolean;
 }
 
 export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; drain(): Promise<void> }> {
@@ -32,6 +33,7 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
     // Probes come to a replica's own address, so they pass before Host is checked.
     if (path === "/healthz") return sendJson(response, 200, { status: "ok" });
     if (path === "/metrics") {
+      await assertMayScrape(access, request);
       metrics.inFlight.set(admission.calls.total);
       return void response
         .writeHead(200, { "content-type": metrics.registry.contentType })
@@ -87,8 +89,8 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
     async drain() {
       admission.isDraining = true;
       const close = () => new Promise((resolve) => server.close(resolve));
-      // A closed port sends the balancer straight on to another replica, but would shut out a session's answers.
-      const closing = parts.keepsSessions ? undefined : close();
+      // A closed port sends the balancer straight on to another replica, but would shut out answers to approvals.
+      const closing = parts.asksForApproval ? undefined : close();
       const deadline = Date.now() + DRAIN_LIMIT;
       while (admission.calls.total > 0 && Date.now() < deadline) await delay(20);
       const closed = closing ?? close();

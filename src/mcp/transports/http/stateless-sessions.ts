@@ -1,8 +1,8 @@
 // Sessions for clients from before 2026-07-28 that any replica can serve. What the client said of itself travels in
-// its session id, and its answer to an approval reaches the replica that asked through the shared store.
+// its session id, and its answer to an approval reaches the replica that asked through the store.
 import { randomUUID } from "node:crypto";
 import {
-  isInitializeRequest,
+  type InitializeRequest,
   isJSONRPCRequest,
   type McpServer,
   WebStandardStreamableHTTPServerTransport as Transport,
@@ -20,8 +20,7 @@ const MAX_DESCRIPTION = 1000;
 const idOf = (person: string, unique: string, description: string) =>
   [unique, description, fingerprint(person, unique, description).slice(0, 16)].join(".");
 
-export function newSessionId(person: string, initialize: unknown): string {
-  if (!isInitializeRequest(initialize)) return randomUUID();
+export function newSessionId(person: string, initialize: InitializeRequest): string {
   const { protocolVersion, capabilities, clientInfo } = initialize.params;
   const { elicitation, extensions = {} } = capabilities;
   const describe = (used: object) =>
