@@ -69,7 +69,7 @@ export const readIncidentResource = (
       throw failedWith(error, "not_found", "invalid_input") ? new ResourceNotFoundError(resource.uri) : error;
     });
     const view = await call.metadata.view();
-    return resourceResult(output, resource, await incidentText(output.value(incident), view, output));
+    return resourceResult(output, resource, await incidentText(await output.result(incident), view, output));
   });
 
 /** Completions read the instance under the same policy as tools. */

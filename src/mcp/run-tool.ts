@@ -5,6 +5,7 @@ import { errorResult, toolResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
 import { assertToolAllowed } from "../policy/tools.ts";
 import { readArguments } from "../tools/arguments.ts";
+import type { Excerpting } from "../tools/excerpts.ts";
 import { runAssuming } from "../tools/run-assuming.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
@@ -66,6 +67,7 @@ async function resultOf(
   const view = await call.metadata.view();
   const result = await toolResult(output, {
     value: whole,
+    excerpts: (value) => (tool as Partial<Excerpting>).excerpts?.(output, value, call.warnings),
     render: (value) => tool.render(value, view, given, output),
     forPrograms: (value) => tool.forPrograms?.(value) ?? value,
     isStructured: RESULTS === "both",

@@ -10,6 +10,7 @@ const textBlock = (text: string) => ({ type: "text" as const, text });
 
 interface ResultParts {
   value: object;
+  excerpts(whole: object): Promise<object> | undefined;
   /** Gets the value after it has been cleaned, so it may cut its texts. */
   render(value: object): string | Promise<string>;
   /** Also gets the cleaned value, and gives the form of it that programs and views read. */
@@ -23,7 +24,7 @@ interface ResultParts {
 
 export async function toolResult(output: Output, parts: ResultParts) {
   const { _image: image, ...rest } = parts.value as { _image?: Image };
-  const cleaned = output.value(rest);
+  const cleaned = await output.result<object>(rest, parts.excerpts);
   const rendered = await parts.render(cleaned);
   const value = parts.forPrograms(cleaned);
   const oversize = parts.isStructured && oversizeWarning(value, parts.narrowingArguments);

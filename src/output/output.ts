@@ -33,6 +33,11 @@ export class Output {
     ) as T;
   }
 
+  /** Every record that a tool or a resource gives passes through here once, with its texts still whole. */
+  async result<T extends object>(whole: T, excerpts?: (whole: T) => Promise<T> | undefined): Promise<T> {
+    return this.value((await excerpts?.(whole)) ?? whole);
+  }
+
   /** A stored text as a person would read it. With `length`, its beginning, which ends in "…" if there is more. */
   async readable(stored: string, length?: number): Promise<string> {
     const text = this.clean(await readableText(stored, length));

@@ -4,9 +4,9 @@ import { counted } from "../core/words.ts";
 import { findRecurring, type RecurringArguments } from "../features/triage/recurring.ts";
 import { inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { localTime, selectionText, type View, zoneLine } from "../output/values.ts";
+import { defineToolWithExcerpts } from "./excerpts.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, identifier, moment, name } from "./parameters.ts";
-import { defineTool } from "./tool.ts";
 
 /** The length of the stock column. */
 const MAX_TITLE = 160;
@@ -45,7 +45,7 @@ function render(found: Recurring, view: View, given: RecurringArguments): string
   );
 }
 
-export const findRecurringIncidentsTool = defineTool({
+export const findRecurringIncidentsTool = defineToolWithExcerpts({
   name: "find_recurring_incidents",
   title: "Find recurring incidents",
   effect: "read",
@@ -59,8 +59,8 @@ export const findRecurringIncidentsTool = defineTool({
     limit: z.int().min(1).max(100).optional().describe("Default 10"),
   },
   output: output({ clusters: OBJECTS, warnings: TEXTS }),
-  async run(given, call, output) {
-    const found = await findRecurring(call, given);
+  run: (given, call) => findRecurring(call, given),
+  async excerpts(output, found) {
     const cut = (title: string) => output.readable(title, MAX_TITLE);
     const clusters = found.clusters.map(async (cluster) => ({
       ...cluster,

@@ -5,10 +5,10 @@ import type { Metadata } from "../instance/metadata.ts";
 import type { Output } from "../output/output.ts";
 import { isBookmark, partAt } from "../output/parts.ts";
 import { lines } from "../output/quoting.ts";
+import { defineToolWithExcerpts } from "./excerpts.ts";
 import { INCIDENT } from "./outputs.ts";
 import { incident, moment, names } from "./parameters.ts";
 import { incidentText, storedText } from "./text/incident.ts";
-import { defineTool } from "./tool.ts";
 
 /** Some hosts fill in every optional argument, so an empty list cannot be told from an omitted one. */
 const DEFAULT_PARTS = "No or empty `include` means journal and slas; `fields` alone omits them.";
@@ -32,7 +32,7 @@ async function withHistoryCut(output: Output, incident: Incident): Promise<Incid
   return changes ? { ...incident, _history: await Promise.all(changes) } : incident;
 }
 
-export const getIncidentTool = defineTool({
+export const getIncidentTool = defineToolWithExcerpts({
   name: "get_incident",
   title: "Read an incident",
   effect: "read",
@@ -58,10 +58,9 @@ export const getIncidentTool = defineTool({
       .describe("`customer` leaves out all that is internal: use it to draft for the caller"),
   },
   output: INCIDENT,
-  run: async (given, call, output) =>
-    isBookmark(given.identifier)
-      ? readRest(call.metadata, given.identifier)
-      : withHistoryCut(output, await getIncident(call, given)),
+  run: (given, call) =>
+    isBookmark(given.identifier) ? readRest(call.metadata, given.identifier) : getIncident(call, given),
+  excerpts: withHistoryCut,
   render: async (value, view, { fields, include, audience }, output) =>
     storedText(value, "_text") ||
     lines(

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { listIncidents } from "../features/incidents/list.ts";
 import { withNotesCut } from "../output/notes.ts";
+import { defineToolWithExcerpts } from "./excerpts.ts";
 import { COUNT, COUNT_OR_NULL, OBJECT, OBJECTS, output, TEXT, TEXT_OR_NULL, TEXTS } from "./outputs.ts";
 import { filters, name, names, path } from "./parameters.ts";
 import { listText } from "./text/list.ts";
-import { defineTool } from "./tool.ts";
 
-export const listIncidentsTool = defineTool({
+export const listIncidentsTool = defineToolWithExcerpts({
   name: "list_incidents",
   title: "List incidents",
   effect: "read",
@@ -39,9 +39,10 @@ export const listIncidentsTool = defineTool({
     url: TEXT,
     warnings: TEXTS,
   }),
-  async run(given, call, output) {
-    const list = await listIncidents(call, given);
-    return { ...list, records: await withNotesCut(output, list.records, call.warnings) };
-  },
+  run: (given, call) => listIncidents(call, given),
+  excerpts: async (output, list, warnings) => ({
+    ...list,
+    records: await withNotesCut(output, list.records, warnings),
+  }),
   render: listText,
 });

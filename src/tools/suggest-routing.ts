@@ -3,9 +3,9 @@ import { counted } from "../core/words.ts";
 import { suggestRouting } from "../features/triage/routing.ts";
 import { label, lines, warningLines } from "../output/quoting.ts";
 import { briefText } from "../output/values.ts";
+import { defineToolWithExcerpts } from "./excerpts.ts";
 import { OBJECT, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, otherWordings } from "./parameters.ts";
-import { defineTool } from "./tool.ts";
 
 const MAX_TITLE = 60;
 
@@ -29,7 +29,7 @@ function render({ suggestions, voters, outage, problem, support_group, warnings 
   );
 }
 
-export const suggestRoutingTool = defineTool({
+export const suggestRoutingTool = defineToolWithExcerpts({
   name: "suggest_routing",
   title: "Suggest routing",
   effect: "read",
@@ -40,8 +40,8 @@ export const suggestRoutingTool = defineTool({
     also: otherWordings,
   },
   output: output({ suggestions: OBJECT, warnings: TEXTS }),
-  async run(given, call, output) {
-    const { outage, problem, ...routing } = await suggestRouting(call, given);
+  run: (given, call) => suggestRouting(call, given),
+  async excerpts(output, { outage, problem, ...routing }) {
     return {
       ...routing,
       outage: outage && (await output.readableFields(outage, MAX_TITLE)),
