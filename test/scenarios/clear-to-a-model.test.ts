@@ -1,8 +1,9 @@
 // Where a model that knew only the tool list wasted a call, or could have misread an answer.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { snippetOf } from "../../src/features/knowledge/article.ts";
 import { choiceByPart } from "../../src/instance/choice-words.ts";
+import { articleSnippet } from "../../src/output/articles.ts";
+import { Output } from "../../src/output/output.ts";
 import { assertWarns, openDesk } from "../support/desk.ts";
 import { addIncident } from "../writes/arrange.ts";
 
@@ -87,6 +88,9 @@ test("a look-up warns and advises only where that helps", async () => {
 test("an excerpt does not pass for the whole article", async () => {
   const desk = await openDesk();
   assert.match((await desk.ok("search_knowledge", { text: "vpn" })).text, /Excerpts may stop short/);
-  assert.equal(await snippetOf(`<p>First.</p>${"<p></p>".repeat(400)}<p>Last.</p>`), "First.…");
-  assert.equal(await snippetOf("<p>All.</p>"), "All.");
+  assert.equal(
+    await articleSnippet(new Output(), `<p>First.</p>${"<p></p>".repeat(400)}<p>Last.</p>`),
+    "First.…",
+  );
+  assert.equal(await articleSnippet(new Output(), "<p>All.</p>"), "All.");
 });
