@@ -5,7 +5,7 @@ import { run } from "../support/program.ts";
 import { tour } from "../support/tour.ts";
 
 /** Objects whose keys are data, such as field names and incident numbers, and not part of the interface. */
-const KEYED_BY_DATA = /(labels(\.\*)?|\.slas|\.incidents|\.values|\.details)$/;
+const KEYED_BY_DATA = /(labels(\.\*)?|\.incidents|\.values|\.details)$/;
 
 /** Every key in a result with the type of its value, such as `get_incident._slas[].breached: boolean`. */
 function keysOf(path, value) {
