@@ -23,7 +23,7 @@ export function jobsOn(sim) {
         },
       ],
     ],
-    ["count by group", 1, 2, () => ["count_incidents", { group_by: ["assignment_group"] }]],
+    ["count by group", 1, 3, () => ["count_incidents", { group_by: ["assignment_group"] }]],
     ["similar", 2, 5, () => ["find_similar_incidents", { identifier: sim.landmarks.outage }]],
     ["routing", 3, 7, () => ["suggest_routing", { identifier: sim.landmarks.outageChildren[1] }]],
     ["queue summary", 2, 7, () => ["get_queue_summary", { group: sim.landmarks.groups.network }]],

@@ -266,4 +266,3 @@ export const SETTINGS = { ...connection, ...network, ...behaviour, ...policy, ..
 
 export type SettingName = keyof typeof SETTINGS;
 export type Settings = { [Name in SettingName]: z.output<(typeof SETTINGS)[Name]["schema"]> };
-export type Mode = Settings["MODE"];
