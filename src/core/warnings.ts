@@ -35,6 +35,8 @@ export type WarningCode =
   /** A value was not stored as asked. */
   | "not_applied"
   | "unconfirmed"
+  /** The record that a repeated create gives is no longer open. */
+  | "ended"
   /** ServiceNow's form demands something that its API does not. */
   | "form_rule"
   | "reaches_others"
@@ -56,6 +58,7 @@ export interface Warning {
 export class Warnings {
   /** Results hold this array itself, so they also get a warning that is added after they were built. */
   readonly messages: string[] = [];
+  readonly #leading = new Set<string>();
   readonly #codes = new Map<string, WarningCode>();
 
   add(code: WarningCode, message: string) {
@@ -67,6 +70,15 @@ export class Warnings {
   addFirst(code: WarningCode, message: string) {
     if (!this.#codes.has(message)) this.messages.unshift(message);
     this.#codes.set(message, code);
+    this.#leading.add(message);
+  }
+
+  /** Takes on another list's warnings. Those that lead it lead here too. */
+  include(other: Warnings) {
+    const all = other.list();
+    for (const { code, message } of all.toReversed())
+      if (other.#leading.has(message)) this.addFirst(code, message);
+    for (const { code, message } of all) this.add(code, message);
   }
 
   list(): Warning[] {

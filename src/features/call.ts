@@ -1,11 +1,10 @@
 import type { Settings } from "../config/schema.ts";
-import { type Clock, SECOND } from "../core/clock.ts";
+import { type Clock, HOST_PATIENCE, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
 import { Metadata } from "../instance/metadata.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
-import { Family } from "../tables/incident/family.ts";
 import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/idempotency/ledger.ts";
 import { Writer } from "../writes/writer.ts";
@@ -24,7 +23,13 @@ export interface Call extends Reader {
 export function beginCall(account: Account, requester: Requester, given?: unknown): Call {
   const { settings, clock, instance, policy } = account;
   const { signal, progress, principal } = requester;
-  const api = account.api.until(signal, principal);
+  // Whoever raises one of these timeouts has an assistant that waits longer.
+  const patience = Math.max(
+    HOST_PATIENCE,
+    settings.TIMEOUT * SECOND,
+    (settings.REPORT_TIMEOUT ?? 0) * SECOND,
+  );
+  const api = account.api.until(signal, principal, requester.isHosted ? clock.now() + patience : undefined);
   const readerOn = (source: Api) => {
     const warnings = new Warnings();
     return createReader(
@@ -46,24 +51,14 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
       store,
       origin: api.origin,
       owner: account.name,
+      principal,
+      request: [requester.tool, given],
       now: () => api.now(),
       timeoutMs,
       signal,
       onDamage: () => onFault("a damaged entry"),
     });
-    const family = new Family(api, reader);
-    const parts = {
-      ...reader,
-      api,
-      family,
-      ledger,
-      store,
-      state: account.writes,
-      requester,
-      settings,
-      clock,
-    };
-    return new Writer(parts, [requester.tool, given]);
+    return new Writer({ ...reader, api, ledger, store, state: account.writes, requester, settings, clock });
   });
   return {
     ...reader,

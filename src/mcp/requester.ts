@@ -24,6 +24,7 @@ export function requesterOf(
     client: shorten(info ? `${info.name} ${info.version}` : userAgent, 100),
     principal,
     signal,
+    isHosted: true,
     progress(progress, total) {
       // Parts of one call count separately, and the protocol wants progress only ever to rise.
       if (progress <= reported) return;

@@ -25,7 +25,7 @@ function asFailure(error: unknown, backend: Backend, call: Call | undefined): Fa
       .find((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line))
       ?.trim(),
   });
-  return call?.writer.mayHaveChanged
+  return call?.writer.status.mayHaveChanged
     ? new Failure(
         "outcome_unknown",
         `The server met a fault of its own (${name}) after sending the write. Check with get_incident before repeating it.`,
@@ -39,7 +39,7 @@ function failureResult(
   call: Call | undefined,
   showsViews: boolean,
 ): CallToolResult {
-  const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.mayHaveChanged;
+  const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.status.mayHaveChanged;
   return errorResult(
     new Output(call),
     { code, message: isUntouched ? `${message} Nothing was changed.` : message },
@@ -78,7 +78,7 @@ async function resultOf(
         ? (value) => viewMeta(backend, call, { tool, given, value, requester })
         : undefined,
   });
-  if (tool.effect !== "read") await call.writer.succeeded();
+  if (tool.effect !== "read") await call.writer.status.succeeded();
   return result;
 }
 
@@ -102,7 +102,7 @@ export async function runTool(
     const cause = requester.signal.aborted
       ? new Failure("timeout", "Cancelled.")
       : asFailure(error, backend, call);
-    const failure = call && tool.effect !== "read" ? await call.writer.failed(cause) : cause;
+    const failure = call && tool.effect !== "read" ? await call.writer.status.failed(cause) : cause;
     if (requester.signal.aborted) throw error;
     outcome = failure.code;
     return failureResult(failure, tool, call, showsViews);

@@ -8,9 +8,9 @@ import { annotationsOf, type Tool } from "../tools/tool.ts";
 import { VIEWS_URI } from "./views.ts";
 
 function definitionOf(tool: Tool) {
-  const { name, title, description, listed } = tool;
+  const { name, title, description, unlisted } = tool;
   const schema = inputSchemaOf(tool);
-  const shown = Object.entries(schema.properties).filter(([argument]) => listed?.includes(argument) ?? true);
+  const shown = Object.entries(schema.properties).filter(([argument]) => !unlisted?.includes(argument));
   const inputSchema = { ...schema, properties: Object.fromEntries(shown) };
   return { name, title, description, inputSchema, annotations: annotationsOf(tool) };
 }

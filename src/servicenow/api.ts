@@ -42,6 +42,8 @@ export class Api {
     private readonly connection: Connection,
     private readonly signal?: AbortSignal,
     private readonly person?: string,
+    /** When the call must have its answer, by this computer's clock. */
+    private readonly endsAt = Number.POSITIVE_INFINITY,
   ) {}
 
   get origin() {
@@ -52,15 +54,25 @@ export class Api {
     return this.connection.now();
   }
 
-  until(signal: AbortSignal, person = this.person): Api {
-    return new Api(this.connection, signal, person);
+  until(signal: AbortSignal, person = this.person, endsAt = this.endsAt): Api {
+    return new Api(this.connection, signal, person, endsAt);
+  }
+
+  /** The time that the call has left. */
+  msLeft(): number {
+    return this.connection.msUntil(this.endsAt);
   }
 
   /** A read whose paging links would not fit in a header is sent once more, asking for none. */
-  async request(request: Omit<ApiRequest, "signal" | "person">): Promise<Answer> {
+  async request(request: Omit<ApiRequest, "signal" | "person" | "endsAt">): Promise<Answer> {
     const { method = "GET", params } = request;
     try {
-      return await this.connection.request({ ...request, signal: this.signal, person: this.person });
+      return await this.connection.request({
+        ...request,
+        signal: this.signal,
+        person: this.person,
+        endsAt: this.endsAt,
+      });
     } catch (error) {
       if (method !== "GET" || params?.[NO_LINKS] || !isTooLongForLinks(error)) throw error;
       return this.request({ ...request, params: { ...params, [NO_LINKS]: true } });

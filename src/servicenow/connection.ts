@@ -48,6 +48,8 @@ export interface ApiRequest {
   signal?: AbortSignal;
   /** Who is asking, where several people share this identity. */
   person?: string;
+  /** When its call must have an answer, if that is sooner than its own timeout. */
+  endsAt?: number;
 }
 
 export interface Answer {
@@ -97,6 +99,10 @@ export class Connection {
     return this.options.clock.now() + this.#skewMs;
   }
 
+  msUntil(time: number): number {
+    return time - this.options.clock.now();
+  }
+
   async request(request: ApiRequest): Promise<Answer> {
     const url = this.#url(request);
     const isWrite = isWriting(request);
@@ -107,7 +113,7 @@ export class Connection {
     const auth = await this.options.credentials.headers();
     request.signal?.throwIfAborted();
     const call = this.#callOf(request);
-    const deadline = new Deadline(this.options, isWrite);
+    const deadline = new Deadline(this.options, isWrite, request.endsAt);
     const turn = { person: request.person ?? this, call, signal: deadline.abandoned };
     call.add(deadline);
     try {
@@ -244,6 +250,7 @@ export class Connection {
       throw this.#interruption(
         error,
         signal?.aborted ? "cancelled" : deadline.ended.aborted ? "late" : "broken",
+        deadline,
       );
     } finally {
       const transaction = response?.headers.get("x-transaction-id") ?? undefined;
@@ -257,8 +264,8 @@ export class Connection {
     }
   }
 
-  #interruption(error: unknown, kind: "cancelled" | "late" | "broken"): Failure {
-    const { networkNote = "", origin, timeoutMs } = this.options;
+  #interruption(error: unknown, kind: "cancelled" | "late" | "broken", { timeoutMs }: Deadline): Failure {
+    const { networkNote = "", origin } = this.options;
     if (kind === "broken") {
       const failure = networkFailure(error, origin, networkNote);
       return failure.details.transient

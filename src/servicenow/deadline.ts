@@ -1,6 +1,9 @@
 import { type Clock, SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 
+/** With less time left in its call, a write would probably go unanswered, so it is not sent. */
+const LEAST_TIME_FOR_A_WRITE = 3 * SECOND;
+
 interface Terms {
   clock: Clock;
   origin: string;
@@ -13,13 +16,21 @@ export class Deadline {
   readonly #abandoned = new AbortController();
   #timers: NodeJS.Timeout[] = [];
   #endsAt = 0;
+  /** The request's own timeout, or what is left of its call's time if that is less. */
+  timeoutMs = 0;
   #isOnTheWire = false;
   #reason: unknown;
 
   constructor(
     private readonly terms: Terms,
     private readonly isWrite: boolean,
+    private readonly callEndsAt = Number.POSITIVE_INFINITY,
   ) {
+    if (callEndsAt - terms.clock.now() <= (isWrite ? LEAST_TIME_FOR_A_WRITE : 0))
+      throw new Failure(
+        "timeout",
+        `Gave up on ${terms.origin}: it answers so slowly that the call would outlast the minute that assistants wait. Try again.`,
+      );
     this.restart();
   }
 
@@ -41,7 +52,12 @@ export class Deadline {
   }
 
   restart() {
-    const { clock, timeoutMs } = this.terms;
+    const { clock } = this.terms;
+    const timeoutMs = Math.min(
+      this.terms.timeoutMs,
+      Math.ceil((this.callEndsAt - clock.now()) / SECOND) * SECOND,
+    );
+    this.timeoutMs = timeoutMs;
     this.clear();
     this.#endsAt = clock.now() + timeoutMs;
     this.#timers = [setTimeout(() => this.end(this.#waitedFor(timeoutMs)), timeoutMs)];

@@ -1,6 +1,8 @@
 import { FairQueue, type Turn } from "./fair-queue.ts";
 
 const MAX_IN_FLIGHT = 4;
+/** One wave of a batch. */
+export const MAX_WRITES_IN_FLIGHT = 8;
 /** Enough for all that a first list must learn to go out at once. */
 const MAX_FACTS_IN_FLIGHT = 6;
 
@@ -24,14 +26,14 @@ export class CookieJar {
 
 /**
  * One identity's requests, each on a ServiceNow session of its own. A shared session would run them one by
- * one, and without cookies every request would leave a session in the instance's memory. Four reads and four
+ * one, and without cookies every request would leave a session in the instance's memory. Four reads and eight
  * writes run at a time, in separate queues, so that no report comes between a write's check and its send.
  * Facts have a queue too, so that they are fetched beside a call's own requests and not ahead of them.
  */
 export class Sessions {
   readonly #queues: Record<Lane, FairQueue> = {
     read: new FairQueue(MAX_IN_FLIGHT),
-    write: new FairQueue(MAX_IN_FLIGHT),
+    write: new FairQueue(MAX_WRITES_IN_FLIGHT),
     fact: new FairQueue(MAX_FACTS_IN_FLIGHT),
   };
   readonly #idle: CookieJar[] = [];

@@ -2,13 +2,16 @@ import { INTERNAL_FIELDS, USER_LISTS } from "../instance/stock.ts";
 import type { Policy } from "../policy/policy.ts";
 import { unredacted } from "../policy/redaction.ts";
 import { asText, type Row, shown } from "../servicenow/row.ts";
-import { itemsOf, type Planned, plannedValue } from "../writes/plan/resolve.ts";
+import type { Planned } from "./planned.ts";
+import { itemsOf, plannedValue } from "./planned.ts";
 
 export interface Audience {
   description: string;
   /** Only staff who could see the incident anyway will see this, and nobody is added to a list. */
   isInternal: boolean;
 }
+
+export const SEEN_BY_CALLER: Audience = { description: "staff and the caller", isInternal: false };
 
 /** A stock instance mails each entry of a journal to everyone on its list. */
 const MAILING_LISTS = [

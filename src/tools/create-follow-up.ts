@@ -3,7 +3,7 @@ import type { FollowUp } from "../core/results.ts";
 import { FOLLOW_UP_KINDS, raiseFollowUp } from "../features/tasks/follow-up.ts";
 import { label, lines, warningLines } from "../output/quoting.ts";
 import type { View } from "../output/values.ts";
-import { didNotTake } from "../writes/verify/compare.ts";
+import { didNotTake } from "../tables/planned.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { dryRun, fieldValues, identifier, longText, name } from "./parameters.ts";
 import { linkText } from "./text/batch.ts";

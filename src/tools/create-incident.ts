@@ -1,6 +1,6 @@
 import { createIncident } from "../features/incidents/create.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, longText, name, topLevelFields } from "./parameters.ts";
+import { dryRun, fieldValues, includeChildren, longText, name, topLevelFields } from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -14,8 +14,10 @@ export const createIncidentTool = defineTool({
     ...topLevelFields,
     fields: fieldValues.optional().describe("Other columns, e.g. impact, urgency; names and labels work"),
     idempotency_key: name().optional().describe("A unique string; repeating it returns the same incident"),
+    include_children: includeChildren,
     dry_run: dryRun,
   },
+  unlisted: ["include_children"],
   output: INCIDENT,
   run: (given, call) => createIncident(call, given),
   render: (value, view) => writeText(value, view, "created"),

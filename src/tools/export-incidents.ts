@@ -7,6 +7,8 @@ import { COUNT_OR_NULL, output, TEXT, TEXT_OR_NULL, TEXTS } from "./outputs.ts";
 import { filters, name, names } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
 
+const LISTED_FILTERS = ["state", "group", "since", "query"];
+
 function linkText({ rows, url }: Export): string {
   return lines(
     "No file was written, as SERVICENOW_EXPORT_DIR is not set or this is a team server.",
@@ -33,7 +35,11 @@ export const exportIncidentsTool = defineTool({
     sort: name().optional(),
     separator: z.enum(["comma", "semicolon"]).optional(),
   },
-  listed: ["state", "group", "since", "query", "fields", "file_name"],
+  unlisted: [
+    ...Object.keys(filters).filter((filter) => !LISTED_FILTERS.includes(filter)),
+    "sort",
+    "separator",
+  ],
   output: output(
     { rows: COUNT_OR_NULL, path: TEXT_OR_NULL, url: TEXT, warnings: TEXTS },
     { separator: TEXT },

@@ -17,6 +17,8 @@ export const incident = identifier().describe("Number, sys_id or link");
 
 export const dryRun = z.boolean().optional().describe("Preview only");
 
+export const includeChildren = z.boolean().optional().describe("Accept that open children resolve too");
+
 export const fieldValues = z
   .record(
     z.string().max(MAX.name),

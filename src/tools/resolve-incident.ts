@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { resolveIncident } from "../features/incidents/update.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, incident, longText, name } from "./parameters.ts";
+import { dryRun, fieldValues, incident, includeChildren, longText, name } from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -15,9 +15,11 @@ export const resolveIncidentTool = defineTool({
     code: name().describe("Resolution code, label or value; a wrong one lists this instance's codes"),
     notes: longText().describe("What fixed it; the caller may see this"),
     fields: fieldValues.optional().describe("Further fields, as in update_incident"),
-    include_children: z.boolean().optional().describe("Accept that open children resolve too"),
+    include_children: includeChildren,
+    allow_duplicate: z.boolean().optional(),
     dry_run: dryRun,
   },
+  unlisted: ["allow_duplicate"],
   output: INCIDENT,
   run: (given, call) => resolveIncident(call, given),
   render: (value, view) => writeText(value, view, "resolved"),

@@ -15,8 +15,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
   /** It only reads the instance, so every mode allows it, but it is not free of effects. */
   savesFile?: true;
   input: Shape;
-  /** The arguments that tools/list shows, where not all are worth their tokens. The rest are accepted. */
-  listed?: string[];
+  /** Arguments that are accepted, but not worth their tokens in tools/list. A description or a refusal names them. */
+  unlisted?: string[];
   output: OutputSchema;
   /** A host that has views shows the result in one. */
   hasView?: true;

@@ -1,6 +1,7 @@
+import * as z from "zod";
 import { updateIncident } from "../features/incidents/update.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, incident, name, topLevelFields } from "./parameters.ts";
+import { dryRun, fieldValues, incident, includeChildren, name, topLevelFields } from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,8 +22,11 @@ export const updateIncidentTool = defineTool({
     expected_version: name()
       .optional()
       .describe("The version (sys_mod_count) you read; refuses if it has changed since"),
+    include_children: includeChildren,
+    allow_duplicate: z.boolean().optional(),
     dry_run: dryRun,
   },
+  unlisted: ["allow_duplicate"],
   output: INCIDENT,
   run: (given, call) => updateIncident(call, given),
   render: (value, view) => writeText(value, view, "updated"),

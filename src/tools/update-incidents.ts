@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { updateIncidents } from "../features/incidents/update-many.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
-import { dryRun, fieldValues, identifier } from "./parameters.ts";
+import { dryRun, fieldValues, identifier, includeChildren } from "./parameters.ts";
 import { bulkText } from "./text/batch.ts";
 import { defineTool } from "./tool.ts";
 
@@ -26,9 +26,11 @@ export const updateIncidentsTool = defineTool({
       .refine((each) => Object.keys(each).length <= MAX_INCIDENTS, TOO_MANY)
       .optional()
       .describe("Number to fields for that one alone"),
-    include_children: z.boolean().optional().describe("Accept that open children resolve too"),
+    include_children: includeChildren,
+    allow_duplicate: z.boolean().optional(),
     dry_run: dryRun,
   },
+  unlisted: ["allow_duplicate"],
   output: output({ results: OBJECTS, warnings: TEXTS }),
   run: (given, call) => updateIncidents(call, given),
   render: bulkText,

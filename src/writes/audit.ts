@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { Failure, orFailure } from "../core/failure.ts";
 import { refusedByPolicy } from "../policy/policy.ts";
 import type { WriteContext } from "./context.ts";
-import type { PreparedWrite } from "./prepared.ts";
+import type { PreparedWrite } from "./write.ts";
 
 const FORMAT_VERSION = 1;
 const NEWLINE = 0x0a;

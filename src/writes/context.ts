@@ -1,10 +1,11 @@
 import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
+import { Warnings } from "../core/warnings.ts";
 import type { Progress, Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Store } from "../store/store.ts";
-import type { Family } from "../tables/incident/family.ts";
 import type { WriteCap } from "./cap.ts";
+import type { CallStatus } from "./idempotency/call-status.ts";
 import type { Ledger } from "./idempotency/ledger.ts";
 
 /** Who is asking, and the ways back to them. */
@@ -14,6 +15,8 @@ export interface Requester {
   /** The name that a team server knows the person or program by. */
   principal?: string;
   signal: AbortSignal;
+  /** Set where an assistant makes the call, as they stop waiting after a minute. */
+  isHosted?: boolean;
   progress: Progress;
   /** Returns only if a person has approved exactly this. Absent where the client cannot ask one. */
   approve?(description: string): Promise<void>;
@@ -29,19 +32,18 @@ export interface WriteState {
 /** What writes/ works with. `Writer` keeps it to itself, as it holds the connection. */
 export interface WriteContext extends Reader {
   api: Api;
-  family: Family;
+
   ledger: Ledger;
   store: Store;
   state: WriteState;
   requester: Requester;
   settings: Pick<Settings, "AUDIT_LOG" | "USERNAME">;
   clock: Clock;
-  /** Called before each send. */
-  noteSending(): Promise<void>;
-  /** Called once a write may have been stored. */
-  noteChanged(): void;
-  /** Called once it is known what became of any earlier try of this call. */
-  noteChecked(): void;
-  /** Called when part of a batch failed. What was stored then counts as unanswered, for the repeat to find. */
-  noteUnfinished(): void;
+  call: CallStatus;
 }
+
+/** The context with warnings of its own, which stay with one write of a call. */
+export const withOwnWarnings = (context: WriteContext): WriteContext => ({
+  ...context,
+  warnings: new Warnings(),
+});

@@ -5,9 +5,10 @@ import { abridged } from "../../core/words.ts";
 import { toAttachment } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
+import { INCIDENTS } from "../../tables/incident/table.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import type { Call } from "../call.ts";
-import { presentOutlook } from "../incidents/present-write.ts";
+import { presentDryRun } from "../incidents/present-write.ts";
 import { bytesOfBase64, bytesOfText, contentTypeOf } from "./upload-content.ts";
 import { readUpload } from "./upload-source.ts";
 
@@ -63,15 +64,14 @@ export async function addAttachment(
   const file = await fileOf(settings.UPLOAD_DIR, given);
   metadata.prefetch();
   const incident = await incidents.locate(identifier, []);
-  const result = await writer.upload(incident, file, given.dry_run);
+  const result = await writer.runOne(writer.upload(INCIDENTS, incident, file), given.dry_run);
   return {
     number: incident.values.number ?? "",
     file_name: file.name,
     size_bytes: file.content.length,
     attachment: result.status === "previewed" ? undefined : toAttachment(result.row),
     _replayed: result.status === "replayed" || undefined,
-    _dry_run: given.dry_run || undefined,
-    ...(result.status === "previewed" && presentOutlook(result.outlook)),
+    ...presentDryRun(result.dryRun),
     url: recordUrl(metadata.origin, "incident", incident.id),
     warnings: warnings.messages,
   };

@@ -8,7 +8,8 @@ import { havingSla } from "../../records/slas.ts";
 import { viaTask } from "../../records/spec.ts";
 import { allOf, type Clause, search, type Term, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import type { Fields } from "../../writes/plan/normalise.ts";
+import { INCIDENTS } from "../../tables/incident/table.ts";
+import type { Fields } from "../../tables/planned.ts";
 import type { Call } from "../call.ts";
 import { createIncident } from "../incidents/create.ts";
 import { NO_RECORD, NO_SUCH_WORD } from "./probes/bench.ts";
@@ -29,7 +30,7 @@ export interface Observation {
   assumed: string;
 }
 
-interface Bench {
+interface TrialContext {
   call: Call;
   id: string;
   patch(fields: Fields): Promise<Row>;
@@ -53,7 +54,7 @@ async function hasAny(records: Records, ...terms: (Term | Clause)[]): Promise<bo
   return rows.length > 0 || Boolean(total);
 }
 
-const TRIALS: [behaviour: string, assumed: string, run: (bench: Bench) => Promise<string>][] = [
+const TRIALS: [behaviour: string, assumed: string, run: (trial: TrialContext) => Promise<string>][] = [
   ["A client's sys_id is", "honoured", async ({ call }) => call.writer.state.clientSysId],
   [
     "A second POST of that sys_id is",
@@ -188,12 +189,14 @@ export async function runWriteTrial(
     idempotency_key: randomUUID(),
   });
   const [id, number] = [String(created.sys_id), String(created.number)];
-  const record = { sys_id: id, number };
-  const bench: Bench = {
+  const record = { id, values: { number }, labels: {} };
+  const send = async (method: "POST" | "PATCH", fields: Fields) =>
+    (await call.writer.runOne(call.writer.unchecked(INCIDENTS, method, record, fields))).row;
+  const trial: TrialContext = {
     call,
     id,
-    patch: (fields) => call.writer.sendAsGiven("PATCH", record, fields),
-    post: (fields) => call.writer.sendAsGiven("POST", record, { ...owners, ...fields }),
+    patch: (fields) => send("PATCH", fields),
+    post: (fields) => send("POST", { ...owners, ...fields }),
     read: () => call.incidents.locate({ field: "sys_id", value: id }),
     meets: (...terms) => hasAny(call.incidents, where("sys_id", "=", id), ...terms),
   };
@@ -203,10 +206,10 @@ export async function runWriteTrial(
       ? `${outcome.code}${outcome.details.status ? ` (HTTP ${outcome.details.status})` : ""}`
       : outcome;
   for (const [behaviour, assumed, run] of TRIALS)
-    observations.push({ behaviour, assumed, observed: said(await orFailure(run(bench))) });
+    observations.push({ behaviour, assumed, observed: said(await orFailure(run(trial))) });
 
   const ended = await orFailure(
-    bench.patch({ short_description: TITLE, description: "", location: "", state: STATE.canceled }),
+    trial.patch({ short_description: TITLE, description: "", location: "", state: STATE.canceled }),
   );
   const isCancelled = !(ended instanceof Failure) && ended.values.state === STATE.canceled;
   const observed =

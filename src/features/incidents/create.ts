@@ -1,15 +1,17 @@
 import { SECOND } from "../../core/clock.ts";
 import { invalid, startInBackground } from "../../core/failure.ts";
-import type { Brief, Incident } from "../../core/results.ts";
-import { type FieldArguments, gatherFields } from "../../writes/top-level.ts";
+import type { Incident } from "../../core/results.ts";
+import { INCIDENTS } from "../../tables/incident/table.ts";
 import type { Call } from "../call.ts";
 import { searchLookAlikes } from "../triage/look-alikes.ts";
 import { ranking } from "../triage/subject.ts";
 import { presentWrite } from "./present-write.ts";
+import type { ConsentArguments, FieldArguments } from "./top-level.ts";
+import { consentsOf, gatherFields } from "./top-level.ts";
 
 const LOOK_ALIKE_TIMEOUT = 2 * SECOND;
 
-interface CreateArguments extends FieldArguments {
+interface CreateArguments extends FieldArguments, ConsentArguments {
   short_description: string;
   idempotency_key?: string;
   dry_run?: boolean;
@@ -18,23 +20,18 @@ interface CreateArguments extends FieldArguments {
 export async function createIncident(call: Call, given: CreateArguments): Promise<Incident> {
   if (given.fields && "short_description" in given.fields)
     throw invalid("Give `short_description` once, as its own argument, not in `fields` too.");
-  const { fields, implications } = gatherFields(given);
+  const fields = { short_description: given.short_description, ...gatherFields(given) };
   startInBackground(ranking());
-  let lookAlikesOf: ((sysId: string) => Promise<Brief[]>) | undefined;
-  const result = await call.writer.create(
-    { short_description: given.short_description, ...fields },
-    {
-      ...implications,
-      idempotencyKey: given.idempotency_key,
-      isDryRun: given.dry_run,
-      onPlanned(plan) {
-        lookAlikesOf = searchLookAlikes(call.sideReader(LOOK_ALIKE_TIMEOUT), plan);
-      },
-    },
-  );
-  const similar = await lookAlikesOf?.(result.row.id);
+  const creation = await call.writer.creation(INCIDENTS, {
+    ...consentsOf(given),
+    fields,
+    idempotencyKey: given.idempotency_key,
+  });
+  const lookAlikesOf = searchLookAlikes(call.sideReader(LOOK_ALIKE_TIMEOUT), creation.plan);
+  const result = await call.writer.runOne(creation, given.dry_run);
+  const similar = await lookAlikesOf(result.row.id);
   return {
-    ...(await presentWrite(call, result, given.dry_run)),
+    ...(await presentWrite(call, result)),
     _similar: similar?.length ? similar : undefined,
   };
 }

@@ -4,57 +4,76 @@ import type { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
 import type { Context } from "../../records/context.ts";
 import { presentIncident } from "../../records/present.ts";
-import type { BatchItem } from "../../writes/batch.ts";
-import { allProblems } from "../../writes/prepare-batch.ts";
-import type { Outlook, WriteResult } from "../../writes/prepared.ts";
+import { allProblems, mayPassOnRepeat } from "../../writes/problems.ts";
+import type { RunResult } from "../../writes/run.ts";
+import type { DryRun, Outcome, Write, WriteResult } from "../../writes/write.ts";
 
-export const presentOutlook = ({ blockers, needsApproval }: Outlook): Preview => ({
-  _dry_run: true,
-  _blockers: blockers.length > 0 ? blockers.map(({ code, message }) => ({ code, message })) : undefined,
-  _needs_approval: needsApproval || undefined,
-});
+export const presentDryRun = (dryRun: DryRun | undefined): Preview | undefined =>
+  dryRun && {
+    _dry_run: true,
+    _blockers:
+      dryRun.blockers.length > 0
+        ? dryRun.blockers.map(({ code, message }) => ({ code, message }))
+        : undefined,
+    _needs_approval: dryRun.needsApproval || undefined,
+  };
 
 export async function presentWrite(
   context: Context,
-  result: WriteResult,
-  isDryRun: boolean | undefined,
+  result: WriteResult & { dryRun?: DryRun },
 ): Promise<Incident> {
-  const incident = await presentIncident(context, result.row);
-  if (result.status === "replayed")
-    return { ...incident, _replayed: true, _changes: result.changes, _dry_run: isDryRun || undefined };
-  const { audience, reach } = result.write;
+  const incident = { ...(await presentIncident(context, result.row)), ...presentDryRun(result.dryRun) };
+  if (result.status === "replayed") return { ...incident, _replayed: true, _changes: result.changes };
+  const { audience, cascade } = result.write;
   return {
     ...incident,
-    ...(result.status === "previewed" && presentOutlook(result.outlook)),
     _changes: result.changes,
     _audience: audience.description,
-    _children: reach.children.length > 0 ? reach.children : undefined,
+    _children: cascade.children.length > 0 ? cascade.children : undefined,
   };
 }
 
-export function presentItem({ before, result, warnings }: BatchItem): BatchEntry {
-  const number = before.values.number ?? before.id;
-  if (result instanceof Failure) return { number, changes: [], error: `${result.code}: ${result.message}` };
-  const children = result.write?.reach.children ?? [];
+/** One write of a batch, and what came of it. */
+export interface BatchItem {
+  number: string;
+  outcome: Outcome;
+}
+
+export const itemsOfRun = (writes: Write[], { outcomes }: RunResult): BatchItem[] =>
+  outcomes.map((outcome, index) => ({ number: writes[index]?.number ?? "", outcome }));
+
+export const failureStatus = ({ code }: Failure) => (code === "outcome_unknown" ? "unknown" : "failed");
+
+export function presentItem({ number, outcome }: BatchItem): BatchEntry {
+  if (outcome instanceof Failure)
+    return { number, changes: [], error: `${outcome.code}: ${outcome.message}` };
+  const { status, write, changes, warnings } = outcome;
+  const children = write?.cascade.children ?? [];
   return {
     number,
-    changes: result.changes,
+    changes,
     children: children.length > 0 ? children : undefined,
-    audience: result.status === "previewed" ? result.write.audience.description : undefined,
+    audience: status === "previewed" ? write.audience.description : undefined,
     warnings: warnings.messages.length > 0 ? warnings.messages : undefined,
   };
 }
 
+/** What to do about the writes of a batch that failed. */
+export const adviceOnRest = (items: BatchItem[]) =>
+  items.some(({ outcome }) => mayPassOnRepeat(outcome))
+    ? "Repeating this call finishes the rest."
+    : "Those were refused for good. Once the cause is mended, name only them.";
+
 /** Warns of a partial run. If none of `total` is done it throws, under the code that the failures share. */
 export function assertSomeDone(warnings: Warnings, items: BatchItem[], total: number, verb: string) {
-  const problems = items.flatMap(({ before, result }) =>
-    result instanceof Failure ? [{ number: before.values.number, failure: result }] : [],
+  const problems = items.flatMap(({ number, outcome }) =>
+    outcome instanceof Failure ? [{ number, failure: outcome }] : [],
   );
   if (problems.length === 0) return;
   if (problems.length < total)
     return warnings.addFirst(
       "not_applied",
-      `${problems.length} of ${total} are not ${verb}. Repeating this call finishes the rest.`,
+      `${problems.length} of ${total} are not ${verb}. ${adviceOnRest(items)}`,
     );
   const codes = unique(problems.map(({ failure }) => failure.code));
   const [shared = "rejected"] =

@@ -1,18 +1,19 @@
 import { Failure, invalid } from "../../core/failure.ts";
 import type { FollowUp } from "../../core/results.ts";
-import { listed } from "../../core/words.ts";
 import { fieldOf, lacksField, type Schema } from "../../instance/schema.ts";
 import type { Lookups } from "../../records/lookups.ts";
 import { describeTableRefusal } from "../../records/table-refusals.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { asInertText, type Fields } from "../../writes/plan/normalise.ts";
-import type { Planned } from "../../writes/plan/resolve.ts";
-import { readAllTargets } from "../../writes/read-targets.ts";
+import { INCIDENT_TASKS } from "../../tables/follow-ups.ts";
+import { INCIDENTS } from "../../tables/incident/table.ts";
+import type { Fields, Planned } from "../../tables/planned.ts";
+import { readAllTargets } from "../../writes/kinds/targets.ts";
+import { asInertText } from "../../writes/plan/normalise.ts";
 import type { Call } from "../call.ts";
-import { linkResults } from "../incidents/link.ts";
-import { presentOutlook } from "../incidents/present-write.ts";
+import { presentDryRun } from "../incidents/present-write.ts";
+import { raiseProblem, SOURCE_FIELD } from "../incidents/raise-problem.ts";
 
 export const FOLLOW_UP_KINDS = ["problem", "incident_task"] as const;
 type Kind = (typeof FOLLOW_UP_KINDS)[number];
@@ -29,7 +30,7 @@ const FROM_INCIDENT: Record<Kind, { copied: string[]; link: string }> = {
       "company",
       "business_service",
     ],
-    link: "first_reported_by_task",
+    link: SOURCE_FIELD,
   },
   incident_task: { copied: ["cmdb_ci", "assignment_group"], link: "incident" },
 };
@@ -65,12 +66,9 @@ const assertTableOpen = (lookups: Lookups, table: Kind) =>
     throw describeTableRefusal(table, error);
   });
 
-export async function raiseFollowUp(
-  { writer, ...reader }: Call,
-  given: FollowUpArguments,
-): Promise<FollowUp> {
+export async function raiseFollowUp(call: Call, given: FollowUpArguments): Promise<FollowUp> {
   const { kind, short_description, dry_run } = given;
-  const { metadata, policy, warnings } = reader;
+  const { metadata, policy, warnings, writer } = call;
   const { copied, link } = FROM_INCIDENT[kind];
   const fields = { ...given.fields, ...(short_description && { short_description }) };
   policy.assertMayCreate(kind);
@@ -79,9 +77,9 @@ export async function raiseFollowUp(
     throw invalid("An incident task needs a `short_description`.");
   metadata.prefetch();
   const [targets, schema] = await Promise.all([
-    readAllTargets(reader, given.identifiers),
+    readAllTargets(call, INCIDENTS, given.identifiers),
     metadata.schema(kind),
-    assertTableOpen(reader.lookups, kind),
+    assertTableOpen(call.lookups, kind),
   ]);
   const [first, second] = targets;
   if (!first || (second && kind === "incident_task"))
@@ -100,38 +98,30 @@ export async function raiseFollowUp(
   // Under SERVICENOW_GROUPS a record with no group would be out of reach as soon as it was made.
   const names = [...new Set([...copied, ...(policy.hasScope ? ["assignment_group"] : [])])];
 
-  const { created, links } = await writer.followUp({
-    table: kind,
-    targets,
+  const request = {
     fields,
-    copied: copiedFrom(first.row, schema, names, link),
+    defaults: copiedFrom(first.row, schema, names, link),
     idempotencyKey: given.idempotency_key,
-    isDryRun: dry_run,
-  });
+    // Copied values can change between two tries, so a repeat is known by what was asked.
+    asked: [targets.map(({ row }) => row.id).sort(), fields],
+  };
+  const created =
+    kind === "problem"
+      ? await raiseProblem(call, targets, request, dry_run)
+      : {
+          ...(await writer.runOne(await writer.creation(INCIDENT_TASKS, request), dry_run)),
+          results: undefined,
+        };
   const { id, values } = created.row;
-  const results = links && linkResults(targets, links.items);
-  const moved = targets
-    .filter(({ row }) => row.values.problem_id && row.values.problem_id !== id)
-    .map(({ row }) => `${row.values.number} (from ${shown(row, "problem_id")})`);
-  if (results && moved.length > 0)
-    warnings.add("overwrites", `This replaces an existing link: ${listed(moved, 50)}.`);
-  const failed = results?.filter(({ error }) => error).map(({ number }) => number) ?? [];
-  if (failed.length > 0 && !dry_run)
-    warnings.addFirst(
-      "not_applied",
-      `${values.number} exists, but ${listed(failed)} could not be linked to it. Repeating this call finishes that, and makes no second problem.`,
-    );
-  const outlook = links?.outlook ?? (created.status === "previewed" ? created.outlook : undefined);
   return {
     kind,
     number: values.number,
     sys_id: id || undefined,
     url: id ? recordUrl(metadata.origin, kind, id) : undefined,
     changes: created.changes ?? [],
-    results,
+    results: created.results,
     _replayed: created.status === "replayed" || undefined,
-    _dry_run: dry_run || undefined,
-    ...(outlook && presentOutlook(outlook)),
+    ...presentDryRun(created.dryRun),
     warnings: warnings.messages,
   };
 }

@@ -4,7 +4,8 @@ import { BRIEF_FIELDS, briefOf } from "../../records/brief.ts";
 import type { Reader } from "../../records/reader.ts";
 import { openConditions } from "../../records/states.ts";
 import { allOf } from "../../servicenow/query/query.ts";
-import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
+import type { Planned } from "../../tables/planned.ts";
+import { plannedValue } from "../../tables/planned.ts";
 import { fetchCandidates, newestFirst, withAnyOf } from "./candidates.ts";
 import { ranking } from "./subject.ts";
 

@@ -1,13 +1,15 @@
-import { Failure, failedWith, orFailure } from "../../core/failure.ts";
+import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import type { Lookups } from "../../records/lookups.ts";
 import type { Reader } from "../../records/reader.ts";
 import { isOpen } from "../../records/states.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
-import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
+import type { Planned } from "../planned.ts";
+import { plannedValue } from "../planned.ts";
+import type { Change } from "../table.ts";
+import { oncePerCall } from "./once-per-call.ts";
 
 /** What ServiceNow's form insists on and its API does not. Instances differ, so these only warn. */
 export async function warnOfFormRules({ metadata, policy, warnings }: Context, plan: Planned[], before: Row) {
@@ -77,30 +79,35 @@ export function strandedAssignee(plan: Planned[], before: Row) {
   const name = assignee?.label ?? (shown(before, "assigned_to") || user);
   const groupName = group.label ?? String(group.value);
   const advice = `the assignee ${quoted(name)} must be a member of ${quoted(groupName)}. Send assigned_to: "" with it in \`fields\`, or name a member.`;
-  return { user, group: String(group.value), groupName, advice };
+  return { user, group: String(group.value).toLowerCase(), groupName, advice };
 }
 
-/** Undefined where memberships cannot be read. */
-export async function isMember(
-  lookups: Lookups,
-  { user, group }: { user: string; group: string },
-): Promise<boolean | undefined> {
+/** Undefined where memberships are closed. */
+export const isMember = oncePerCall(async ({ lookups }: Reader, user: string, group: string) => {
   const query = allOf(where("user", "=", user), where("group", "=", group));
-  const page = await orFailure(lookups.people("sys_user_grmember", { query, fields: [], limit: 1 }));
-  return page instanceof Failure ? undefined : page.rows.length > 0 || (page.total ?? 0) > 0;
-}
+  try {
+    const { rows, total } = await lookups.people("sys_user_grmember", { query, fields: [], limit: 1 });
+    return rows.length > 0 || (total ?? 0) > 0;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return undefined;
+  }
+});
 
 /** Adds what the instance's refusal leaves unsaid. */
-export async function explainRefusal(
-  { lookups, metadata }: Reader,
-  error: unknown,
-  plan: Planned[],
-  before: Row,
-): Promise<unknown> {
-  if (!failedWith(error, "rejected")) return error;
+export async function explainRejection(
+  reader: Reader,
+  error: Failure,
+  { plan, before }: Change,
+): Promise<Failure> {
+  const { metadata } = reader;
   const reason = error.details.reason ?? "";
   const stranded = strandedAssignee(plan, before);
-  if (/business rule/i.test(reason) && stranded && (await isMember(lookups, stranded)) !== true) {
+  if (
+    /business rule/i.test(reason) &&
+    stranded &&
+    (await orFailure(isMember(reader, stranded.user, stranded.group))) !== true
+  ) {
     return new Failure(
       "rejected",
       `The group cannot change like this: ${stranded.advice} (HTTP ${error.details.status}, ${reason})`,

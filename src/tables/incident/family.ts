@@ -46,15 +46,17 @@ export class Family {
   }
 
   /** The children of each parent, in one request where none is hidden or past the limit. */
-  async fetchChildrenOfEach(parents: Row[]): Promise<(Children | Failure)[]> {
-    const ids = parents.map(({ id }) => id);
+  async fetchChildrenOfEach(parents: Identifier[]): Promise<(Children | Failure)[]> {
+    const oneByOne = () => Promise.all(parents.map((parent) => this.fetchChildren(parent)));
+    if (parents.length < 2 || parents.some(({ field }) => field !== "sys_id")) return oneByOne();
+    const ids = parents.map(({ value }) => value);
     const all = await orFailure(this.#activeChildren(anyOf("parent_incident", ids)));
     if (
       all instanceof Failure ||
       all.unseen > 0 ||
       all.rows.some((row) => !ids.includes(parentOf(row) ?? ""))
     )
-      return Promise.all(ids.map((value) => this.fetchChildren({ field: "sys_id", value })));
+      return oneByOne();
     return ids.map((id) => ({ rows: all.rows.filter((row) => parentOf(row) === id), unseen: 0 }));
   }
 

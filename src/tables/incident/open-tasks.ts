@@ -8,7 +8,8 @@ import { relatedTask } from "../../records/spec.ts";
 import { isAbsentTable } from "../../records/table-refusals.ts";
 import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
-import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
+import type { Planned } from "../planned.ts";
+import { plannedValue } from "../planned.ts";
 
 const TABLE = "incident_task";
 const LIMIT = 500;
@@ -29,13 +30,11 @@ export const asksToEnd = (reader: Reader, plan: Planned[]) => isEndState(reader,
  * Needs only identifiers, so it can go out beside the read of the incident. It looks past SERVICENOW_GROUPS, as
  * a task is usually another group's; those outside are counted and never named.
  */
-export async function fetchOpenTasks(
-  reader: Reader,
-  field: Identifier["field"],
-  values: string[],
-): Promise<OpenTasks> {
+export async function fetchOpenTasks(reader: Reader, identifiers: Identifier[]): Promise<OpenTasks> {
   if (!reader.policy.taskTables.includes(TABLE)) return { rows: [], isUncertain: false };
-  const path = field === "number" ? "incident.number" : "incident";
+  // Several are always given by sys_id.
+  const path = identifiers[0]?.field === "number" ? "incident.number" : "incident";
+  const values = identifiers.map(({ value }) => value);
   const page = await orFailure(
     reader.recordsOf(relatedTask(TABLE)).find({
       query: allOf(anyOf(path, values), where("active", "=", "true")),
@@ -56,7 +55,8 @@ export async function fetchOpenTasks(
 /** Resolving leaves an incident's tasks open, and closing it then ends them unfinished without a word. */
 export async function warnOfOpenTasks(reader: Reader, incident: Row, fetched?: OpenTasks): Promise<void> {
   const { policy, warnings } = reader;
-  const { rows, isUncertain } = fetched ?? (await fetchOpenTasks(reader, "sys_id", [incident.id]));
+  const { rows, isUncertain } =
+    fetched ?? (await fetchOpenTasks(reader, [{ field: "sys_id", value: incident.id }]));
   const open = rows.filter((row) => unredacted(row).values.incident === incident.id);
   if (isUncertain)
     warnings.add(

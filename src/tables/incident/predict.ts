@@ -1,6 +1,6 @@
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { FieldChange, Values } from "../../core/results.ts";
-import { listed, quoted } from "../../core/words.ts";
+import { listed } from "../../core/words.ts";
 import { choiceLabel } from "../../instance/choices.ts";
 import { DIRECTORIES } from "../../instance/references.ts";
 import { fieldOf, lacksField } from "../../instance/schema.ts";
@@ -9,16 +9,15 @@ import { unredacted } from "../../policy/redaction.ts";
 import { labelOf } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import { asText, type Row, shown } from "../../servicenow/row.ts";
-import { isNote, type Planned, plannedValue } from "../../writes/plan/resolve.ts";
-import { didNotTake, holds, isWorthReporting } from "../../writes/verify/compare.ts";
+import { isWorthReporting } from "../plain-table.ts";
+import type { Planned } from "../planned.ts";
+import { didNotTake, holds, isNote, plannedValue } from "../planned.ts";
+import type { Change, Forecast } from "../table.ts";
 import { isMember, strandedAssignee } from "./advice.ts";
-import { priorityAdvice, priorityFor } from "./priority.ts";
-import { afterStockRules, type Circumstances, NOW } from "./stock-rules.ts";
+import { priorityFor } from "./priority.ts";
+import { afterStockRules, type Circumstances, inheritedFrom, isEnded, NOW } from "./stock-rules.ts";
 
-export interface Intent {
-  plan: Planned[];
-  /** Blank for a new incident. */
-  before: Row;
+export interface IncidentChange extends Change {
   /** The new parent, where one is set and can be read. */
   parent?: Row;
 }
@@ -33,20 +32,39 @@ const sentValues = (plan: Planned[]): Values =>
       .map(({ field, value }) => [field.name, asText(value)]),
   );
 
-/** The fields after the write, as far as that needs no request. It is enough to tell where the state goes. */
-export function likelyValues(
+/** A stock instance gives a new child its parent's state over the one that is sent, so then the link goes first. */
+export function linkToSendFirst(
   resolvedStates: string[],
-  { plan, before, parent }: Intent,
+  { plan, before, parent }: IncidentChange,
+): Planned[] {
+  const link = plan.find(
+    (planned) => planned.field.name === "parent_incident" && planned.value && !holds(before, planned),
+  );
+  const sent = sentValues(plan);
+  if (!link || !before.id || !sent.state || isEnded(sent.state)) return [];
+  const inherited = parent && inheritedFrom(unredacted(parent).values, resolvedStates);
+  const overrides =
+    !inherited || Object.entries(inherited).some(([name, value]) => (sent[name] ?? value) !== value);
+  return overrides ? [link] : [];
+}
+
+/** The fields after each PATCH of the write, as far as that needs no request. It tells where the state goes. */
+export function likelySteps(
+  resolvedStates: string[],
+  change: IncidentChange,
   more: Partial<Circumstances> = {},
-): Values {
-  const around = { resolvedStates, me: "", parent: parent && unredacted(parent).values, ...more };
-  return afterStockRules(startOf(before), sentValues(plan), around);
+): Values[] {
+  const { plan, before, parent } = change;
+  const circumstances = { resolvedStates, me: "", parent: parent && unredacted(parent).values, ...more };
+  const link = linkToSendFirst(resolvedStates, change);
+  const first = link.length > 0 ? [afterStockRules(startOf(before), sentValues(link), circumstances)] : [];
+  return [...first, afterStockRules(first[0] ?? startOf(before), sentValues(plan), circumstances)];
 }
 
 /** What the rules look up, and the names of the records that they can fill in. */
 async function lookUpCircumstances(
   { incidents, lookups, metadata }: Reader,
-  { plan, before, parent }: Intent,
+  { plan, before, parent }: IncidentChange,
 ) {
   const start = startOf(before);
   const asked = { ...start, ...sentValues(plan) };
@@ -66,14 +84,11 @@ async function lookUpCircumstances(
   const names = new Map([[me.id, me.name]]);
   if (group && supportGroup) names.set(supportGroup, shown(group, "support_group"));
   if (parent?.values.number) names.set(parent.id, parent.values.number);
-  return { around: { me: me.id, supportGroup, priority }, names };
+  return { circumstances: { me: me.id, supportGroup, priority }, names };
 }
 
-async function likelyRefusals(
-  { lookups, metadata, policy }: Reader,
-  { plan, before }: Intent,
-  next: Values,
-): Promise<Failure[]> {
+async function likelyRefusals(reader: Reader, { plan, before }: Change, next: Values): Promise<Failure[]> {
+  const { metadata, policy } = reader;
   const stranded = strandedAssignee(plan, before);
   const isSolved = [...metadata.resolvedStates, STATE.closed].includes(next.state ?? "");
   // A field that did not come back with the record cannot be read, and may well be filled in.
@@ -81,7 +96,7 @@ async function likelyRefusals(
     .visible(["close_code", "close_notes"])
     .filter((field) => isSolved && (field in next || !before.id) && !next[field]?.trim());
   const reasons = [
-    stranded && (await isMember(lookups, stranded)) === false && stranded.advice,
+    stranded && (await isMember(reader, stranded.user, stranded.group)) === false && stranded.advice,
     missing.length > 0 &&
       `this state needs ${missing.map((field) => `\`${field}\``).join(" and ")}. resolve_incident sets them.`,
   ];
@@ -91,7 +106,7 @@ async function likelyRefusals(
 }
 
 /** The instance answers 200 to an update of which nothing takes, and we report that as an error. */
-function refusalIfNothingTakes({ plan, before }: Intent, asked: FieldChange[]): Failure[] {
+function refusalIfNothingTakes({ plan, before }: Change, asked: FieldChange[]): Failure[] {
   const missed = asked.filter(didNotTake).map(({ field }) => field);
   const changesAnything = plan.some(
     (planned) => !missed.includes(planned.field.name) && (isNote(planned) || !holds(before, planned)),
@@ -104,17 +119,14 @@ function refusalIfNothingTakes({ plan, before }: Intent, asked: FieldChange[]): 
 }
 
 /** Each field that is asked for, then what a stock instance would change by itself, and what it would refuse. */
-export async function predict(
-  reader: Reader,
-  intent: Intent,
-): Promise<{ changes: FieldChange[]; likelyRefusals: Failure[] }> {
+export async function predict(reader: Reader, intent: IncidentChange): Promise<Forecast> {
   const { plan, before } = intent;
   const { metadata, policy } = reader;
-  const [schema, { around, names }] = await Promise.all([
+  const [schema, { circumstances, names }] = await Promise.all([
     metadata.schema(),
     lookUpCircumstances(reader, intent),
   ]);
-  const next = likelyValues(metadata.resolvedStates, intent, around);
+  const next = likelySteps(metadata.resolvedStates, intent, circumstances).at(-1) ?? {};
   const change = (name: string, status: FieldChange["status"], to: string, label?: string): FieldChange => {
     const field = fieldOf(schema, name);
     const toLabel = label ?? names.get(to) ?? choiceLabel(field, to);
@@ -148,16 +160,4 @@ export async function predict(
     .map((name): FieldChange => ({ ...change(name, "planned", next[name] ?? ""), automatic: true }));
   const refusals = [...(await likelyRefusals(reader, intent, next)), ...refusalIfNothingTakes(intent, asked)];
   return { changes: [...asked, ...automatic], likelyRefusals: refusals };
-}
-
-/** For a dry run: says which fields will probably not be stored as asked. */
-export async function warnOfLikelyMisses({ incidents, warnings }: Reader, changes: FieldChange[]) {
-  for (const { field, requested, to, to_label } of changes) {
-    if (requested === undefined) continue;
-    const why =
-      field === "priority"
-        ? await priorityAdvice(incidents, requested)
-        : `A stock instance makes it ${quoted(to_label ?? to)}.`;
-    warnings.addFirst("not_applied", `\`${field}\` will probably not take. ${why}`);
-  }
 }

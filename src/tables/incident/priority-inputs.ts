@@ -4,8 +4,9 @@ import { choiceLabel } from "../../instance/choices.ts";
 import { fieldOf, type Schema } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
 import { asText, type Row } from "../../servicenow/row.ts";
-import { type Planned, plannedValue } from "../../writes/plan/resolve.ts";
-import { type Cell, INPUTS, learnMatrix } from "./priority.ts";
+import type { Planned } from "../planned.ts";
+import { plannedValue } from "../planned.ts";
+import { type Cell, INPUTS, isSetByHand, learnMatrix } from "./priority.ts";
 
 /**
  * The cell that changes the fewest fields, then by the fewest steps, then leaves impact alone. On a stock matrix,
@@ -27,7 +28,10 @@ function nearest(cells: Cell[], before: Row): Cell | undefined {
 const describeCell = (schema: Schema, cell: Cell) =>
   INPUTS.map((input) => `${input} ${quoted(choiceLabel(fieldOf(schema, input), cell[input]))}`).join(" and ");
 
-/** The plan with the impact and urgency that give its priority. One of them that the plan names is kept. */
+/**
+ * The plan with the impact and urgency that give its priority. One of them that the plan names is kept.
+ * The priority is sent too, for an instance on which it is set by hand.
+ */
 export async function withPriorityInputs(reader: Reader, plan: Planned[], before: Row): Promise<Planned[]> {
   const wanted = plan.find(({ field }) => field.name === "priority");
   if (!wanted) return plan;
@@ -48,14 +52,14 @@ export async function withPriorityInputs(reader: Reader, plan: Planned[], before
     throw invalid(
       `The impact or urgency given is not known to give priority ${name}, which comes from ${cells.map((known) => describeCell(schema, known)).join(", or ")}. Leave out one or the other.`,
     );
+  if (!cell && (await isSetByHand(reader, priority))) return plan;
   if (!cell)
     throw invalid(
       `Priority follows from impact and urgency, and the incidents that this account can read do not show which give ${name}. Set \`impact\` and \`urgency\` in \`fields\` instead.`,
     );
   const unnamed = INPUTS.filter((input) => plannedValue(plan, input) === undefined);
   const changed = unnamed.filter((input) => cell[input] !== before.values[input]);
-  // A write must send something, so where nothing else is, the two go as they stand.
-  const inputs = (changed.length === 0 && plan.length === 1 ? unnamed : changed).map((input): Planned => {
+  const inputs = changed.map((input): Planned => {
     const field = fieldOf(schema, input);
     return { field, value: cell[input], label: choiceLabel(field, cell[input]), isImplied: true };
   });
@@ -63,6 +67,6 @@ export async function withPriorityInputs(reader: Reader, plan: Planned[], before
     ? undefined
     : `Priority ${name} comes from ${describeCell(schema, cell)}, as on this instance's recent incidents.`;
   return plan.flatMap((planned) =>
-    planned === wanted ? [{ ...wanted, isDerived: true, reason }, ...inputs] : [planned],
+    planned === wanted ? [{ ...wanted, derivedFrom: INPUTS, reason }, ...inputs] : [planned],
   );
 }

@@ -64,14 +64,7 @@ export async function priorityFor(
   return (await commonestCell(incidents, { impact, urgency }))?.priority ?? stock;
 }
 
-export async function priorityAdvice(incidents: Records, priority: string): Promise<string> {
-  const cell = await commonestCell(incidents, { priority });
-  const derived = "Priority is derived from impact and urgency";
-  if (cell)
-    return `${derived}: set impact ${cell.impact} and urgency ${cell.urgency}, as on recent incidents of that priority.`;
-  const impact = Math.ceil(Number(priority) / 2);
-  const stock = /^[1-5]$/.test(priority)
-    ? `; on a stock instance, impact ${impact} and urgency ${Number(priority) + 1 - impact}`
-    : "";
-  return `${derived}, so set those${stock}.`;
-}
+/** For a priority that no impact and urgency give: if incidents have it all the same, it is set by hand here. */
+export const isSetByHand = oncePerCall(
+  async ({ incidents }, priority: string) => (await commonestCell(incidents, { priority })) !== undefined,
+);

@@ -4,7 +4,7 @@ import { counted, shorten } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { label, lines, oneLine, warningLines } from "../../output/quoting.ts";
 import { type View, valueText, zoneLine } from "../../output/values.ts";
-import { didNotTake } from "../../writes/verify/compare.ts";
+import { didNotTake } from "../../tables/planned.ts";
 import { approvalLine, changeText, numbersOf } from "./write.ts";
 
 type Item = BulkResult | LinkResult;

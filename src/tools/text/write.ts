@@ -3,7 +3,7 @@ import { listed, shorten } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import { inQuotes, label, lines, oneLine, warningLines } from "../../output/quoting.ts";
 import { briefText, type View, valueText, zoneLine } from "../../output/values.ts";
-import { didNotTake } from "../../writes/verify/compare.ts";
+import { didNotTake } from "../../tables/planned.ts";
 import { storedText, versionText } from "./incident.ts";
 
 const MAX_ECHO = 200;
@@ -33,6 +33,8 @@ export const numbersOf = (briefs: Brief[]) =>
 function headline(incident: Incident, verb: string): string {
   const number = label(storedText(incident, "number"));
   const changes = incident._changes ?? [];
+  if (incident._replayed && changes.some(didNotTake))
+    return `An earlier call ${verb} ${number}, but it is not as asked now. Nothing was written now.`;
   if (incident._replayed)
     return `Already done: ${number} was ${verb} by an earlier call. Nothing was written now.`;
   if (incident._blockers)

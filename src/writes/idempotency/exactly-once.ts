@@ -1,16 +1,19 @@
 // Creates, updates and uploads all go through these two functions: one before sending, and one to send.
+
 import { SECOND } from "../../core/clock.ts";
 import { Failure, failedWith, orFailure } from "../../core/failure.ts";
+import { once } from "../../core/once.ts";
 import type { Written } from "../../servicenow/api.ts";
 import type { Row } from "../../servicenow/row.ts";
-import { type Claim, type Entry, type Ledger, SETTLING_TIME } from "./ledger.ts";
+import type { Prepared, Write } from "../write.ts";
+import { type Entry, type Ledger, type NewEntry, SETTLING_TIME } from "./ledger.ts";
 
 export type EarlierTry =
-  | { fate: "none"; entry?: undefined }
+  | { status: "none"; entry?: undefined }
   /** `isConfirmed`: the client was told so, and asks again knowingly. */
-  | { fate: "stored"; entry: Entry; isConfirmed: boolean }
+  | { status: "stored"; entry: Entry; isConfirmed: boolean }
   /** It got no answer, and has had its time to arrive. */
-  | { fate: "lost"; entry: Entry };
+  | { status: "lost"; entry: Entry };
 
 export const stillUnknown = (waitMs: number, cause = "An earlier try of this write got no clear answer.") =>
   new Failure(
@@ -25,18 +28,18 @@ export async function checkEarlierTry(
   hasLanded: (entry: Entry) => boolean | Promise<boolean>,
 ): Promise<EarlierTry> {
   const entry = await ledger.recall(key);
-  if (!entry) return { fate: "none" };
+  if (!entry) return { status: "none" };
   if (entry.state === "stored")
-    return { fate: "stored", entry, isConfirmed: await ledger.wasAnswered(entry) };
-  if (await hasLanded(entry)) return { fate: "stored", entry, isConfirmed: false };
+    return { status: "stored", entry, isConfirmed: await ledger.wasAnswered(entry) };
+  if (await hasLanded(entry)) return { status: "stored", entry, isConfirmed: false };
   const waitMs = ledger.msUntilSettled(entry);
   if (waitMs > 0) throw stillUnknown(waitMs);
-  return { fate: "lost", entry };
+  return { status: "lost", entry };
 }
 
 /** Whether the same write, asked for now, repeats the earlier one: its answer was missed, or it is very recent. */
 export const isRepeatOf = (ledger: Ledger, earlier: EarlierTry) =>
-  earlier.fate === "stored" && (!earlier.isConfirmed || ledger.msUntilSettled(earlier.entry) > 0);
+  earlier.status === "stored" && (!earlier.isConfirmed || ledger.msUntilSettled(earlier.entry) > 0);
 
 /**
  * Notes the write in the ledger, and sends it once. If the answer is lost, `findStored` reads back, and nothing
@@ -44,23 +47,37 @@ export const isRepeatOf = (ledger: Ledger, earlier: EarlierTry) =>
  */
 export async function sendOnce(
   ledger: Ledger,
-  claims: Claim[],
+  entries: NewEntry[],
   send: () => Promise<Written>,
   findStored: () => Promise<Row | undefined>,
 ): Promise<Written & { wasAnswerLost?: true }> {
-  await ledger.record("sending", claims);
+  await ledger.record("sending", entries);
   try {
     return await send();
   } catch (error) {
     if (!failedWith(error, "outcome_unknown")) {
-      await ledger.forget(claims.map(({ key }) => key));
+      await ledger.forget(entries.map(({ key }) => key));
       throw error;
     }
     // A cancelled call cannot read back, and throws here.
     const row = await orFailure(findStored()).catch(() => undefined);
     if (row && !(row instanceof Failure))
       return { row, transactionId: error.details.transactionId, wasAnswerLost: true };
-    await ledger.record("unknown", claims);
+    await ledger.record("unknown", entries);
     throw failedWith(row, "conflict") ? row : stillUnknown(SETTLING_TIME, error.message);
   }
+}
+
+/** A write that rests on no record's fields, so that only another try of the same write can outdate its preparation. */
+export function restingOnEntry(ledger: Ledger, key: string, prepare: () => Promise<Prepared>): Write {
+  const readEntry = async () => JSON.stringify(await ledger.recall(key));
+  let entry: string;
+  return {
+    lockKey: key,
+    prepare: once(async () => {
+      entry = await readEntry();
+      return prepare();
+    }),
+    recheck: async (first) => (first instanceof Failure || (await readEntry()) !== entry ? prepare() : first),
+  };
 }

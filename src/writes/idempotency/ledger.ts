@@ -8,10 +8,10 @@ import type { Store } from "../../store/store.ts";
 /** Twice the instance's 60-second transaction limit: by then a lost write has landed or never will. */
 export const SETTLING_TIME = 2 * MINUTE;
 /** After this, the same words are a new request, not a repeat. */
-const REPEAT_TIME = 4 * HOUR;
+export const REPEAT_TIME = 4 * HOUR;
 
 /** What a later call needs in order to tell whether a write landed. Ids, counts and hashes only. */
-const Evidence = z.object({
+const Details = z.object({
   /** The fingerprint of the whole write. */
   write: z.string().optional(),
   /** The record's `sys_mod_count` beforehand. */
@@ -20,6 +20,12 @@ const Evidence = z.object({
   copies: z.number().optional(),
   /** The fingerprint of a list's new value. */
   value: z.string().optional(),
+  /** The instance stored other words than were sent, so the note cannot be found by its text. */
+  isAltered: z.boolean().optional(),
+  /** For a write that can be undone, which only the same call repeats: that call's key. */
+  request: z.string().optional(),
+  /** The entry stands in for one that could not be read, so the other details are lost. */
+  wasDamaged: z.boolean().optional(),
   /** For a create: the sys_id that it carried, and the one that it got. */
   sentId: z.string().optional(),
   storedId: z.string().optional(),
@@ -27,10 +33,10 @@ const Evidence = z.object({
   since: z.number().optional(),
   principal: z.string().optional(),
 });
-export type Evidence = z.infer<typeof Evidence>;
+type Details = z.infer<typeof Details>;
 
 /** Part of state format 1. Times are by the instance's clock, as of its latest answer. */
-const Entry = Evidence.extend({
+const Entry = Details.extend({
   state: z.enum(["sending", "stored", "unknown"]),
   /** The call that wrote the entry. */
   call: z.string(),
@@ -40,15 +46,15 @@ const Entry = Evidence.extend({
 });
 export type Entry = z.infer<typeof Entry>;
 
-/** One entry that a write keeps. */
-export interface Claim {
+/** An entry that a write is to leave in the ledger. */
+export interface NewEntry {
   key: string;
-  evidence: Evidence;
+  details: Details;
   lifetime?: number;
 }
 
-/** The calls of this process that have stored a write and have yet to answer. */
-const unanswered = new Map<string, AbortSignal>();
+/** The calls of this process that have stored a write: the signal of one that is running, or a mark yet to be saved. */
+const unanswered = new Map<string, AbortSignal | true | string>();
 
 /** Once a write has left, a store that fails must not hide its outcome. Its entry stays at `sending`, which is safe. */
 const afterSending = orFailure;
@@ -58,6 +64,10 @@ interface LedgerOptions {
   origin: string;
   /** The account's name in the settings. It costs no request, and is the same after a restart. */
   owner: string;
+  /** The person or program on a team server, where several may share the account. */
+  principal?: string;
+  /** The call's tool and arguments. */
+  request: unknown;
   now(): number;
   timeoutMs: number;
   signal: AbortSignal;
@@ -68,11 +78,27 @@ interface LedgerOptions {
 export class Ledger {
   readonly #call = randomUUID();
 
-  constructor(private readonly options: LedgerOptions) {}
+  /** Version 0.2.0 kept a team server's entries under the account alone. By personal key, that key. */
+  readonly #accountKeys = new Map<string, string>();
+  /** The same for every try of this call. */
+  readonly requestKey: string;
+
+  constructor(private readonly options: LedgerOptions) {
+    this.requestKey = this.key("request", options.principal, options.request);
+  }
 
   /** A key among this account's writes. */
   key(...parts: unknown[]): string {
     return this.sharedKey(this.options.owner, ...parts);
+  }
+
+  /** A key among this person's writes, so that a colleague's same words on a shared account are no repeat. */
+  personalKey(...parts: unknown[]): string {
+    const { principal } = this.options;
+    if (principal === undefined) return this.key(...parts);
+    const key = this.key(...parts, principal);
+    this.#accountKeys.set(key, this.key(...parts));
+    return key;
   }
 
   /** A key that every account on the instance shares. */
@@ -81,23 +107,34 @@ export class Ledger {
   }
 
   async recall(key: string): Promise<Entry | undefined> {
-    const value = await this.options.store.get(key);
+    const { store, now, onDamage } = this.options;
+    const value = await store.get(key);
+    const accountKey = this.#accountKeys.get(key);
+    if (value === undefined) return accountKey === undefined ? undefined : this.recall(accountKey);
     const entry = Entry.safeParse(value).data;
-    if (value !== undefined && !entry) this.options.onDamage();
-    return entry && entry.expiresAt > this.options.now() ? entry : undefined;
+    if (entry) return entry.expiresAt > now() ? entry : undefined;
+    // A write was noted here and its state is lost, so it counts as one that has just gone unanswered.
+    onDamage();
+    const standIn = this.#entry("unknown", { key, details: { wasDamaged: true } });
+    await store.set(key, standIn, REPEAT_TIME + DAY);
+    return standIn;
   }
 
-  async record(state: Entry["state"], claims: Claim[]) {
-    const { store, now, timeoutMs, signal } = this.options;
+  #entry(state: Entry["state"], { details, lifetime = REPEAT_TIME }: NewEntry): Entry {
+    const { now, timeoutMs } = this.options;
     // If the process dies while sending, nobody notes when it gave up, so the latest possible time is assumed.
     const settlesAt = now() + SETTLING_TIME + (state === "sending" ? timeoutMs : 0);
-    if (state === "stored" && claims.length > 0) unanswered.set(this.#call, signal);
+    return { ...details, state, call: this.#call, settlesAt, expiresAt: now() + lifetime };
+  }
+
+  async record(state: Entry["state"], entries: NewEntry[]) {
+    const { store, signal } = this.options;
+    if (state === "stored" && entries.length > 0) unanswered.set(this.#call, signal);
+    // The store goes by this computer's clock, so it is given a day's allowance.
     const saving = Promise.all(
-      claims.map(({ key, evidence, lifetime = REPEAT_TIME }) => {
-        const entry: Entry = { ...evidence, state, call: this.#call, settlesAt, expiresAt: now() + lifetime };
-        // The store goes by this computer's clock, so it is given a day's allowance.
-        return store.set(key, entry, lifetime + DAY);
-      }),
+      entries.map((entry) =>
+        store.set(entry.key, this.#entry(state, entry), (entry.lifetime ?? REPEAT_TIME) + DAY),
+      ),
     );
     await (state === "sending" ? saving : afterSending(saving));
   }
@@ -110,18 +147,25 @@ export class Ledger {
     return Math.max(0, settlesAt - this.options.now());
   }
 
-  /** False if the call that stored this was killed or cancelled first, so that its client may well ask again. */
-  async wasAnswered({ call }: Entry): Promise<boolean> {
-    const signal = unanswered.get(call);
-    return signal ? !signal.aborted : (await this.options.store.get(`answered-${call}`)) === true;
+  /**
+   * Whether this call asks knowingly for what an earlier one stored. It does not if that call was killed or
+   * cancelled before it answered, or if this is the same batch, come to finish what was left.
+   */
+  async wasAnswered({ call, request = this.requestKey }: Entry): Promise<boolean> {
+    if (request !== this.requestKey) return true;
+    const mark = unanswered.get(call) ?? (await this.options.store.get(`answered-${call}`));
+    if (mark instanceof AbortSignal) return !mark.aborted;
+    return typeof mark === "string" ? mark !== this.requestKey : mark === true;
   }
 
   /** Ends the call. The mark is saved after the answer has left, so that a kill in between counts as no answer. */
-  close(isAnswered: boolean) {
+  close(end: "answered" | "unfinished" | "unanswered") {
     if (!unanswered.has(this.#call)) return;
-    if (!isAnswered || this.options.signal.aborted) return void unanswered.delete(this.#call);
+    if (end === "unanswered" || this.options.signal.aborted) return void unanswered.delete(this.#call);
+    const mark = end === "answered" || this.requestKey;
+    unanswered.set(this.#call, mark);
     setImmediate(async () => {
-      await afterSending(this.options.store.set(`answered-${this.#call}`, true, REPEAT_TIME + DAY));
+      await afterSending(this.options.store.set(`answered-${this.#call}`, mark, REPEAT_TIME + DAY));
       unanswered.delete(this.#call);
     });
   }

@@ -1,44 +1,48 @@
 import { MINUTE } from "../../core/clock.ts";
 import { fingerprint } from "../../core/fingerprint.ts";
+import { unique } from "../../core/words.ts";
 import { unredacted } from "../../policy/redaction.ts";
 import type { Row } from "../../servicenow/row.ts";
+import type { Lock } from "../../store/store.ts";
 import type { WriteContext } from "../context.ts";
 
-/** Longer than any call can take between reading a record and getting its turn. */
+/** Longer than any call can take between reading a record and locking it. */
 const MARK_LIFETIME = 30 * MINUTE;
 
-type Turns = Pick<WriteContext, "store" | "metadata">;
+type LockContext = Pick<WriteContext, "store" | "metadata">;
 
-const keyOf = ({ metadata }: Turns, subject: string) => `turn-${fingerprint(metadata.origin, subject)}`;
+/** The prefix is part of the stored format. */
+const keyOf = ({ metadata }: LockContext, subject: string) => `turn-${fingerprint(metadata.origin, subject)}`;
 
-const versionOf = (row: Row) => Number(unredacted(row).values.sys_mod_count);
+export const versionOf = (row: Row) => Number(unredacted(row).values.sys_mod_count);
 
-/** Work on one subject runs one call at a time, across all accounts and processes that share the store. */
-export async function inTurn<T>(
-  turns: Turns,
-  subject: string,
-  work: (hasWaited: boolean) => Promise<T>,
+/**
+ * Runs `work` with all these keys locked, and tells it which of them someone else held first. Every call takes its
+ * locks in sorted order, so two batches cannot each wait for the other.
+ */
+export async function withLocks<T>(
+  context: LockContext,
+  keys: string[],
+  work: (contended: Set<string>) => Promise<T>,
 ): Promise<T> {
-  const lock = await turns.store.lock(keyOf(turns, subject));
+  const locks = new Map<string, Lock>();
   try {
-    return await work(lock.wasContended);
+    for (const key of unique(keys).sort()) locks.set(key, await context.store.lock(keyOf(context, key)));
+    return await work(new Set(keys.filter((key) => locks.get(key)?.wasContended)));
   } finally {
-    await lock.release();
+    await Promise.all([...locks.values()].map((lock) => lock.release()));
   }
 }
 
 /**
- * A turn on a record that has already been read, since only reading it gives its sys_id.
- *
- * Another write can come and go between that read and the lock. So each write leaves the version that it
- * started from: if A and B both read version 4 and A writes first, B finds the mark "4" and is told to read again.
+ * A record is read before it is locked, since only reading it gives its sys_id, and another write can come and go in
+ * between. So each write leaves the version that it started from: if A and B both read version 4 and A writes first,
+ * B finds the mark "4" and reads again.
  */
-export function inTurnOn<T>(turns: Turns, row: Row, work: (isStale: boolean) => Promise<T>): Promise<T> {
-  return inTurn(turns, row.id, async (hasWaited) => {
-    const mark = await turns.store.get(keyOf(turns, row.id));
-    return work(hasWaited || (typeof mark === "number" && !(versionOf(row) > mark)));
-  });
-}
+export const markWritten = (context: LockContext, before: Row) =>
+  context.store.set(keyOf(context, before.id), versionOf(before) || 0, MARK_LIFETIME);
 
-export const markWritten = (turns: Turns, before: Row) =>
-  turns.store.set(keyOf(turns, before.id), versionOf(before) || 0, MARK_LIFETIME);
+export async function wasWrittenSince(context: LockContext, row: Row): Promise<boolean> {
+  const mark = await context.store.get(keyOf(context, row.id));
+  return mark !== undefined && !(typeof mark === "number" && versionOf(row) > mark);
+}

@@ -1,4 +1,5 @@
 // How a created record is found again: by the sys_id that we gave it, or failing that by its words.
+
 import { randomUUID } from "node:crypto";
 import { DAY } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
@@ -7,42 +8,13 @@ import { redact } from "../../policy/redaction.ts";
 import { scanByKey } from "../../records/scan.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, toStoredTime } from "../../servicenow/row.ts";
+import type { Planned } from "../../tables/planned.ts";
+import type { Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
-import type { Planned } from "../plan/resolve.ts";
-import { holds } from "../verify/compare.ts";
-import type { Claim, Ledger } from "./ledger.ts";
+import { holdsOrAltered } from "../verify/altered.ts";
+import type { Ledger, NewEntry } from "./ledger.ts";
 
 const STEM_LENGTH = 24;
-const SHORTEST_CUT = 80;
-
-export interface NewRecord {
-  table: string;
-  noun: string;
-  /** The fields that say which record it is. */
-  tellingFields: string[];
-  /** SERVICENOW_GROUPS applies to it. */
-  hasGroup: boolean;
-}
-
-const task = (table: string, noun: string, ...more: string[]): NewRecord => ({
-  table,
-  noun,
-  tellingFields: ["short_description", "description", ...more],
-  hasGroup: true,
-});
-
-/** Every table in which a record is ever made. */
-export const NEW_RECORDS = {
-  incident: task("incident", "incident", "caller_id"),
-  problem: task("problem", "problem"),
-  incident_task: task("incident_task", "incident task", "incident"),
-  m2m_kb_task: {
-    table: "m2m_kb_task",
-    noun: "article link",
-    tellingFields: ["task", "kb_knowledge"],
-    hasGroup: false,
-  },
-};
 
 /** How long the ledger keeps a key, which matters on an instance that picks its own sys_ids. */
 export const KEY_LIFETIME = 30 * DAY;
@@ -57,31 +29,23 @@ export const freshSysId = () => withChecksum(fingerprint(randomUUID()).slice(0, 
 /** The same key gives the same sys_id in every process and release: never change this derivation. */
 export async function keyedSysId(
   { metadata, settings }: WriteContext,
-  { table }: NewRecord,
+  { spec: { table } }: Table,
   key: string,
 ): Promise<string> {
   const user = (await metadata.instance.identity())?.id ?? settings.USERNAME ?? "";
   return withChecksum(fingerprint(table, metadata.origin, user, key).slice(0, STEM_LENGTH));
 }
 
-/** Marks an incident with an id of the instance's choosing as the result of one create, so that no other takes it. */
-export const ownershipOf = (ledger: Ledger, storedId: string, sentId: string): Claim => ({
+/** Marks a record with an id of the instance's choosing as the result of one create, so that no other takes it. */
+export const ownershipOf = (ledger: Ledger, storedId: string, sentId: string): NewEntry => ({
   key: ledger.sharedKey("created", storedId),
-  evidence: { sentId },
+  details: { sentId },
 });
 
-/** Whether the record holds the value, allowing for a column that cuts long text. */
-export function holdsOrCut(row: Row, planned: Planned): boolean {
-  const stored = row.values[planned.field.name] ?? "";
-  const isFull =
-    stored.length >= SHORTEST_CUT && stored.length === (planned.field.maxLength ?? stored.length);
-  return holds(row, planned) || (isFull && String(planned.value).startsWith(stored));
-}
-
-/** Not through `Records`, as the incident may since have left the policy's scope and must still not be made twice. */
+/** Not through `Records`, as the record may since have left the policy's scope and must still not be made twice. */
 export async function findById(
   { api, policy }: WriteContext,
-  { table, noun }: NewRecord,
+  { spec: { table, noun } }: Table,
   sysId: string,
 ): Promise<Row | undefined> {
   // Unlike a GET by id, a list tells a hidden record from a missing one.
@@ -97,27 +61,32 @@ export async function findById(
   return row && redact(row, policy);
 }
 
+/** An earlier try of a create. Without `sentId`, its ledger entry was damaged, and any id may be its. */
+export interface Attempt {
+  sentId?: string;
+  since: number;
+}
+
 async function idByWords(
   { api, metadata, ledger }: WriteContext,
-  { table, tellingFields }: NewRecord,
+  { spec, identifyingFields }: Table,
   plan: Planned[],
-  sentId: string,
-  since: number,
+  { sentId, since }: Attempt,
 ) {
   const author = (await metadata.instance.identity())?.userName;
   const query = allOf(
     where("sys_created_on", ">=", toStoredTime(since)),
     ...(author ? [where("sys_created_by", "=", author)] : []),
   );
-  const fields = [...tellingFields, "sys_created_on", "sys_created_by"];
+  const fields = [...identifyingFields, "sys_created_on", "sys_created_by"];
   const isAlike = (row: Row) =>
-    !isOurs(row.id) &&
+    !(sentId && isOurs(row.id)) &&
     fromStoredTime(row.values.sys_created_on) >= fromStoredTime(toStoredTime(since)) &&
     (!author || row.values.sys_created_by === author) &&
-    plan.every((planned) => !tellingFields.includes(planned.field.name) || holdsOrCut(row, planned));
-  for await (const { rows } of scanByKey((page) => api.list(table, { ...page, fields }), query)) {
+    plan.every((planned) => !identifyingFields.includes(planned.field.name) || holdsOrAltered(row, planned));
+  for await (const { rows } of scanByKey((page) => api.list(spec.table, { ...page, fields }), query)) {
     for (const { id } of rows.filter(isAlike)) {
-      const owner = await ledger.recall(ownershipOf(ledger, id, sentId).key);
+      const owner = sentId ? await ledger.recall(ownershipOf(ledger, id, sentId).key) : undefined;
       if ((owner?.sentId ?? sentId) === sentId) return id;
     }
   }
@@ -125,23 +94,24 @@ async function idByWords(
 }
 
 /**
- * The incident that an unanswered create made, if it has been stored. Some instances ignore our sys_id. Unless
- * this one is known to keep it, an incident with the same words that this account made since the send counts too.
+ * The record that an unanswered create made, if it has been stored. Some instances ignore our sys_id. Unless
+ * this one is known to keep it, a record with the same words that this account made since the send counts too.
  */
 export async function findUnanswered(
   context: WriteContext,
-  kind: NewRecord,
+  table: Table,
   plan: Planned[],
-  sentId: string,
-  since: number,
+  attempt: Attempt,
 ): Promise<Row | undefined> {
-  const byId = await findById(context, kind, sentId);
-  if (byId || context.state.clientSysId === "honoured") return byId;
-  const id = await idByWords(context, kind, plan, sentId, since);
+  if (attempt.sentId) {
+    const byId = await findById(context, table, attempt.sentId);
+    if (byId || context.state.clientSysId === "honoured") return byId;
+  }
+  const id = await idByWords(context, table, plan, attempt);
   if (!id) return undefined;
   context.warnings.add(
     "assumed",
-    `This ${kind.noun} was recognised by its author, time and text, not by its id. If a second one is really wanted, word it differently.`,
+    `This ${table.spec.noun} was recognised by its author, time and text, not by its id. If a second one is really wanted, word it differently.`,
   );
-  return findById(context, kind, id);
+  return findById(context, table, id);
 }

@@ -1,180 +1,67 @@
 // One new record in any table that may be written, stored once however often it is asked for.
 
 import { SECOND } from "../../core/clock.ts";
-import { Failure, failedWith } from "../../core/failure.ts";
+import { Failure, startInBackground } from "../../core/failure.ts";
 import { fingerprint } from "../../core/fingerprint.ts";
-import type { FieldChange } from "../../core/results.ts";
-import { listed } from "../../core/words.ts";
-import { redact, unredacted } from "../../policy/redaction.ts";
-import type { Written } from "../../servicenow/api.ts";
-import { asText, BLANK_ROW, type Row } from "../../servicenow/row.ts";
-import { explainRefusal } from "../../tables/incident/advice.ts";
-import { type Authorization, authorize, commit, preview } from "../commit.ts";
+import type { Warnings } from "../../core/warnings.ts";
+import type { Row } from "../../servicenow/row.ts";
+import { BLANK_ROW } from "../../servicenow/row.ts";
+import type { Fields, Planned } from "../../tables/planned.ts";
+import { explainImplied, namesOf, plannedValue } from "../../tables/planned.ts";
+import type { Consents, Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
-import { checkEarlierTry, sendOnce } from "../idempotency/exactly-once.ts";
-import type { Claim, Entry, Ledger } from "../idempotency/ledger.ts";
-import { inTurn } from "../idempotency/locks.ts";
+import { withOwnWarnings } from "../context.ts";
+import { checkEarlierTry, restingOnEntry } from "../idempotency/exactly-once.ts";
+import { REPEAT_TIME } from "../idempotency/ledger.ts";
 import {
   findById,
   findUnanswered,
   freshSysId,
-  holdsOrCut,
   KEY_LIFETIME,
-  type NewRecord,
-  ownershipOf,
+  keyedSysId,
 } from "../idempotency/new-records.ts";
 import { planFingerprint } from "../idempotency/repeats.ts";
-import type { Fields } from "../plan/normalise.ts";
-import { isNote, type Planned, payloadOf } from "../plan/resolve.ts";
-import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "../prepared.ts";
-import { compareWrite, holds, outcomeOf, shortfalls } from "../verify/compare.ts";
-import { findNote } from "../verify/notes.ts";
+import { withListsEdited } from "../plan/lists.ts";
+import { normalise } from "../plan/normalise.ts";
+import { planner } from "../plan/resolve.ts";
+import type { Prepared, Write } from "../write.ts";
+import type { Insert } from "./send-create.ts";
+import { checkExisting, recordCreated, reportCreate, sendCreate } from "./send-create.ts";
 
 /** Allows for the instance's clock being a little behind ours. */
 const CLOCK_SLACK = 10 * SECOND;
 
-export type Description = Pick<
-  PreparedWrite,
-  "title" | "audience" | "changes" | "likelyRefusals" | "reasons"
->;
+export interface CreateRequest extends Consents {
+  fields: Fields;
+  /** Values that are already resolved, such as those copied from another record. `fields` overrides them. */
+  defaults?: Planned[];
+  idempotencyKey?: string;
+  /** What a repeat is known by, where the plan can differ between two tries. */
+  asked?: unknown;
+  /** Another way to find that the record is there already. It is tried when the ledger knows of none. */
+  findExisting?(plan: Planned[], warnings: Warnings): Promise<Row | undefined>;
+  /** The number of the record that it is made for, if its own would tell nothing. */
+  number?: string;
+}
 
-export interface InsertRequest {
-  kind: NewRecord;
+export interface Creation extends Write {
+  plan: Planned[];
+}
+
+/** A create whose names are resolved. */
+interface Planning {
+  table: Table;
+  request: CreateRequest;
   plan: Planned[];
   /** The sys_id that an idempotency key gives. */
   keyedId?: string;
-  /** What a repeat is known by; the plan by default. */
-  asked?: unknown;
-  isDryRun?: boolean;
-  /** Called only if the record is not there yet. */
-  describe(): Promise<Description>;
-}
-
-export type PreparedInsert =
-  | { existing: WriteResult; write?: undefined }
-  | { write: PreparedWrite; commit(authorization: Authorization): Promise<WriteResult> };
-
-interface Creation {
-  kind: NewRecord;
-  plan: Planned[];
-  isKeyed: boolean;
-  claim: Claim & { evidence: { sentId: string; since: number; write: string; principal: string } };
-}
-
-function recordCreated(ledger: Ledger, { claim }: Creation, { id }: Row) {
-  const { sentId } = claim.evidence;
-  const stored = { ...claim, evidence: { ...claim.evidence, storedId: id } };
-  return ledger.record("stored", [stored, ...(id === sentId ? [] : [ownershipOf(ledger, id, sentId)])]);
-}
-
-const mayConcernSysId = (error: unknown): error is Failure =>
-  failedWith(error, "rejected", "forbidden") &&
-  /during insert|sys_id|Insert Failed/i.test(error.details.reason ?? "");
-
-async function post(
-  context: WriteContext,
-  { kind, plan, claim }: Creation,
-): Promise<Written & { isReplay?: true }> {
-  const { sentId } = claim.evidence;
-  const { api, policy, state } = context;
-  const insert = async (more: Fields) => {
-    const written = await api.write(kind.table, undefined, { ...payloadOf(plan), ...more });
-    return { ...written, row: redact(written.row, policy) };
-  };
-  if (state.clientSysId === "refused") return insert({});
-  try {
-    const written = await insert({ sys_id: sentId });
-    state.clientSysId = written.row.id === sentId ? "honoured" : "ignored";
-    return written;
-  } catch (error) {
-    if (!mayConcernSysId(error)) throw error;
-    // The same words cover a collision, in which another try got there first, and a refusal of the id.
-    const row = await findById(context, kind, sentId);
-    if (row) return { row, transactionId: error.details.transactionId, isReplay: true };
-    if (state.clientSysId !== "unknown") throw error;
-    const written = await insert({});
-    state.clientSysId = "refused";
-    return written;
-  }
-}
-
-async function send(context: WriteContext, creation: Creation): Promise<Sent> {
-  const { kind, plan, claim } = creation;
-  const { sentId, since } = claim.evidence;
-  const written = await sendOnce(
-    context.ledger,
-    [claim],
-    () => post(context, creation),
-    () => findUnanswered(context, kind, plan, sentId, since),
-  ).catch(async (error) => {
-    throw await explainRefusal(context, error, plan, BLANK_ROW);
-  });
-  const { row, transactionId } = written;
-  const isReplay = "isReplay" in written;
-  if (written.wasAnswerLost)
-    context.warnings.add(
-      "answer_lost",
-      `The instance's answer was lost, but a check shows that the ${kind.noun} was created.`,
-    );
-  // The record of a collision may be someone else's, which `replay` has yet to judge.
-  await (isReplay ? context.ledger.forget([claim.key]) : recordCreated(context.ledger, creation, row));
-  const changes = await compareWrite(context, plan, BLANK_ROW, row);
-  const outcome = isReplay ? "replayed" : outcomeOf(changes) === "stored" ? "stored" : "partly_stored";
-  return {
-    row,
-    changes,
-    outcome,
-    transactionId,
-    isUntouched: isReplay,
-    record: { sys_id: row.id, number: row.values.number },
-  };
-}
-
-/**
- * Whether the record under a key is the one that this call describes. The ledger knows who made it and from
- * what. Without it the words must agree, though a record that has been edited since need keep only one text.
- */
-function isSameRecord({ kind, plan, claim }: Creation, row: Row, entry: Entry | undefined): boolean {
-  if (entry && entry.principal !== claim.evidence.principal) return false;
-  if (entry?.write === claim.evidence.write) return true;
-  const telling = plan.filter(
-    ({ field }) => kind.tellingFields.includes(field.name) && field.name in row.values,
-  );
-  const kept = telling.filter((planned) => holdsOrCut(row, planned));
-  const mayBeEdited = !entry && unredacted(row).values.sys_mod_count !== "0";
-  return (
-    kept.length === telling.length || (mayBeEdited && kept.some(({ field }) => field.name !== "caller_id"))
-  );
-}
-
-async function replay(
-  { policy, metadata, warnings }: WriteContext,
-  creation: Creation,
-  row: Row,
-  entry?: Entry,
-): Promise<WriteResult> {
-  const { kind, plan, isKeyed } = creation;
-  if (kind.hasGroup && !(await policy.covers(unredacted(row).values.assignment_group)))
-    throw await policy.outOfScope(`This was already created as ${row.values.number}, which is now`);
-  if (isKeyed && !isSameRecord(creation, row, entry))
-    throw new Failure(
-      "conflict",
-      `This idempotency_key already made ${row.values.number}, with other words, another caller or for another person. If that is the same ${kind.noun}, use it; for a different one, give a new key.`,
-    );
-  const isThere = async (planned: Planned) =>
-    isNote(planned) ? (await findNote(metadata, row, planned, true))?.copies !== 0 : holds(row, planned);
-  const present = await Promise.all(plan.map(isThere));
-  const differing = plan.filter((_, index) => !present[index]).map(({ field }) => field.name);
-  if (differing.length > 0)
-    warnings.addFirst(
-      "not_applied",
-      `The existing ${kind.noun} differs from this call in ${listed(differing)}, and was not changed. ${kind.table === "incident" ? "update_incident changes it; only" : "Only"} a different ${kind.noun} needs a new idempotency_key.`,
-    );
-  return { status: "replayed", row };
+  key: string;
+  /** The fingerprint of what was asked. */
+  write: string;
 }
 
 /** The record that an earlier try made, and that try's entry. Without a key, only one whose answer was missed. */
-async function findEarlier(context: WriteContext, { kind, plan, keyedId }: InsertRequest, key: string) {
+async function findEarlier(context: WriteContext, { table, plan, keyedId, key }: Planning) {
   let row: Row | undefined;
   const checking = <T>(read: Promise<T>) =>
     read.catch((error) => {
@@ -184,105 +71,94 @@ async function findEarlier(context: WriteContext, { kind, plan, keyedId }: Inser
         `An earlier try may have been stored, and checking failed. Repeat this same call. ${error.message}`,
       );
     });
-  const earlier = await checkEarlierTry(context.ledger, key, async ({ sentId = "", since = 0 }) => {
-    row = await checking(findUnanswered(context, kind, plan, sentId, since));
+  const oldest = context.metadata.now() - (keyedId ? KEY_LIFETIME : REPEAT_TIME);
+  const earlier = await checkEarlierTry(context.ledger, key, async ({ sentId = keyedId, since = oldest }) => {
+    row = await checking(findUnanswered(context, table, plan, { sentId, since }));
     return row !== undefined;
   });
-  if (earlier.fate === "stored" && earlier.isConfirmed && !keyedId) return {};
-  if (earlier.entry?.storedId) row = await checking(findById(context, kind, earlier.entry.storedId));
+  if (earlier.status === "stored" && earlier.isConfirmed && !keyedId) return {};
+  if (earlier.entry?.storedId) row = await checking(findById(context, table, earlier.entry.storedId));
   // What a colliding POST does to the first record is unverified, so a keyed create always looks first.
-  else if (keyedId && earlier.fate === "none") row = await findById(context, kind, keyedId);
-  return { row, entry: earlier.entry };
+  else if (keyedId && earlier.status === "none") row = await findById(context, table, keyedId);
+  return {
+    row,
+    entry: earlier.entry?.wasDamaged ? undefined : earlier.entry,
+    hadEntry: earlier.status !== "none",
+  };
 }
 
-const writeOf = ({ plan, asked }: InsertRequest) => (asked ? fingerprint(asked) : planFingerprint(plan));
-
-const keyOf = ({ ledger, requester }: WriteContext, request: InsertRequest) =>
-  request.keyedId
-    ? ledger.sharedKey("create", request.keyedId)
-    : ledger.key("create", request.kind.table, requester.principal, writeOf(request));
-
-/** For a record of which nothing is predicted. */
-export const plannedChanges = (plan: Planned[]): FieldChange[] =>
-  plan.map(({ field, value, label }) => ({
-    field: field.name,
-    status: "planned",
-    from: "",
-    to: asText(value),
-    to_label: label === value ? undefined : label,
-  }));
-
-async function commitInsert(
-  context: WriteContext,
-  creation: Creation,
-  write: PreparedWrite,
-  authorization: Authorization,
-): Promise<WriteResult> {
-  const { row, changes, outcome } = await commit(context, write, authorization);
-  if (outcome === "replayed") return replay(context, creation, row);
-  for (const problem of (await shortfalls(context.incidents, creation.plan, changes, row)).reverse())
-    context.warnings.addFirst("not_applied", problem);
-  if (creation.isKeyed && creation.kind.hasGroup && row.id !== write.record.sys_id)
-    context.warnings.add(
-      "surprising",
-      "This instance picks its own sys_ids, so this idempotency_key is known only to servers that share this one's state, for 30 days.",
-    );
-  return { status: "written", write, row, changes };
-}
-
-/** The record that an earlier try made, or else the write that would make it. */
-export async function prepareInsert(context: WriteContext, request: InsertRequest): Promise<PreparedInsert> {
-  const { ledger, metadata, requester } = context;
-  const { kind, plan, keyedId, isDryRun } = request;
-  const key = keyOf(context, request);
-  const { row: existing, entry } = await findEarlier(context, request, key);
-  if (!isDryRun) context.noteChecked();
-  const evidence = {
+async function prepareCreate(context: WriteContext, planning: Planning): Promise<Prepared> {
+  const { ledger, metadata, requester, warnings } = context;
+  const { table, request, plan, keyedId, key } = planning;
+  const { row: made, entry, hadEntry } = await findEarlier(context, planning);
+  const details = {
     // A lost try's id is used again, so that the two collide if it does still arrive.
     sentId: keyedId ?? entry?.sentId ?? freshSysId(),
     since: entry?.since ?? metadata.now() - CLOCK_SLACK,
-    write: writeOf(request),
+    write: planning.write,
     principal: fingerprint(requester.principal ?? ""),
   };
-  const claim = { key, evidence, lifetime: keyedId ? KEY_LIFETIME : undefined };
-  const creation = { kind, plan, isKeyed: keyedId !== undefined, claim };
-  if (existing) {
-    const result = await replay(context, creation, existing, entry);
-    const first = { ...claim, evidence: { ...evidence, write: entry?.write ?? evidence.write } };
-    if (entry && !isDryRun) await recordCreated(ledger, { ...creation, claim: first }, existing);
-    return { existing: result };
-  }
-  const write: PreparedWrite = {
-    ...(await request.describe()),
-    record: { sys_id: evidence.sentId },
-    creates: kind.table,
-    fields: plan.map(({ field }) => field.name),
-    reach: NO_REACH,
-    blockers: [],
-    send: () => send(context, creation),
+  const insert: Insert = {
+    table,
+    plan,
+    isKeyed: keyedId !== undefined,
+    entry: { key, details, lifetime: keyedId ? KEY_LIFETIME : undefined },
   };
-  return { write, commit: (authorization) => commitInsert(context, creation, write, authorization) };
+  if (made) {
+    await checkExisting(context, insert, made, entry);
+    const first = { ...insert.entry, details: { ...details, write: entry?.write ?? details.write } };
+    const acknowledge = async () => (hadEntry ? recordCreated(ledger, first, made) : undefined);
+    return { replay: { row: made }, warnings, acknowledge };
+  }
+  const existing = await request.findExisting?.(plan, warnings);
+  if (existing) return { replay: { row: existing }, warnings, acknowledge: async () => {} };
+
+  const change = { plan, before: BLANK_ROW };
+  const [related] = await table.readRelated(context, [
+    { columns: namesOf(plan), plan: Promise.resolve(plan) },
+  ]);
+  return {
+    ...(await table.effectsOf(context, { ...request, ...change, related, batch: [change] })),
+    title: `Create this ${table.spec.noun}?`,
+    table,
+    record: { sys_id: details.sentId, number: request.number },
+    before: BLANK_ROW,
+    fields: namesOf(plan),
+    reasons: explainImplied(warnings, plan),
+    warnings,
+    send: () => sendCreate(context, insert),
+    report: (sent) => reportCreate(context, insert, sent),
+  };
 }
 
-/** Calls that ask for the same record take turns. A dry run need not wait. */
-export const inInsertTurn = <T>(
+export async function planCreation(
   context: WriteContext,
-  request: InsertRequest,
-  work: (hasWaited: boolean) => Promise<T>,
-) => (request.isDryRun ? work(false) : inTurn(context, keyOf(context, request), work));
-
-export function insertOne(context: WriteContext, request: InsertRequest): Promise<WriteResult> {
-  return inInsertTurn(context, request, async () => {
-    const prepared = await prepareInsert(context, request);
-    if (!prepared.write) return prepared.existing;
-    const { write } = prepared;
-    if (!request.isDryRun) return prepared.commit(await authorize(context, [write]));
-    return {
-      status: "previewed",
-      write,
-      row: BLANK_ROW,
-      changes: write.changes,
-      outlook: await preview(context, [write]),
-    };
-  });
+  table: Table,
+  request: CreateRequest,
+): Promise<Creation> {
+  const { ledger, metadata, policy, requester, warnings } = context;
+  const { idempotencyKey, defaults = [], asked } = request;
+  const { table: name, noun } = table.spec;
+  policy.assertMayCreate(name);
+  const fields = await normalise(context, table, request.fields, true);
+  metadata.prefetch();
+  const keying = idempotencyKey ? startInBackground(keyedSysId(context, table, idempotencyKey)) : undefined;
+  const named = withListsEdited(warnings, await planner(context, table)(fields), BLANK_ROW);
+  const completed = await table.complete(context, { plan: named, before: BLANK_ROW });
+  const plan = [
+    ...completed,
+    ...defaults.filter(({ field }) => plannedValue(completed, field.name) === undefined),
+  ];
+  if (table.isTask && !(await policy.covers(plannedValue(plan, "assignment_group")?.toLowerCase())))
+    throw await policy.outOfScope(
+      `Set \`assignment_group\` in \`fields\`: as it stands, the new ${noun} would be`,
+    );
+  const keyedId = await keying;
+  const write = asked ? fingerprint(asked) : planFingerprint(plan);
+  const key = keyedId
+    ? ledger.sharedKey("create", keyedId)
+    : ledger.key("create", name, requester.principal, write);
+  const prepare = () =>
+    prepareCreate(withOwnWarnings(context), { table, request, plan, keyedId, key, write });
+  return { ...restingOnEntry(ledger, key, prepare), number: request.number, plan };
 }

@@ -1,12 +1,14 @@
 import { Failure } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { uploadAttachment } from "../../servicenow/attachments.ts";
-import { BLANK_ROW, type Row } from "../../servicenow/row.ts";
-import { authorize, commit, preview } from "../commit.ts";
+import type { Row } from "../../servicenow/row.ts";
+import { SEEN_BY_CALLER } from "../../tables/audience.ts";
+import { plainEffects } from "../../tables/plain-table.ts";
+import type { Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
-import { checkEarlierTry, isRepeatOf, sendOnce } from "../idempotency/exactly-once.ts";
-import { inTurn } from "../idempotency/locks.ts";
-import { NO_REACH, type PreparedWrite, type Sent, type WriteResult } from "../prepared.ts";
+import { withOwnWarnings } from "../context.ts";
+import { checkEarlierTry, isRepeatOf, restingOnEntry, sendOnce } from "../idempotency/exactly-once.ts";
+import type { Prepared, Sent, Write } from "../write.ts";
 
 /** What an upload is called in the policy and the audit log. */
 export const UPLOAD_FIELDS = ["attachment"];
@@ -20,38 +22,37 @@ export interface Upload {
   description: string;
 }
 
-async function uploadInTurn(
+async function prepareUpload(
   context: WriteContext,
-  incident: Row,
+  table: Table,
+  record: Row,
   file: Upload,
   key: string,
-  isDryRun: boolean,
-): Promise<WriteResult> {
+): Promise<Prepared> {
   const { api, ledger, lookups, warnings } = context;
   const size = String(file.content.length);
   const findTwins = async () =>
-    (await lookups.attachments(incident)).filter(
+    (await lookups.attachments(record)).filter(
       ({ values }) => values.file_name === file.name && values.size_bytes === size,
     );
   const twins = await findTwins();
   const earlier = await checkEarlierTry(ledger, key, ({ copies = 0 }) => twins.length > copies);
-  if (!isDryRun) context.noteChecked();
   const [newest] = twins;
-  if (newest && isRepeatOf(ledger, earlier) && twins.length > (earlier.entry?.copies ?? 0)) {
-    const wasMissed = earlier.fate === "stored" && !earlier.isConfirmed;
-    if (wasMissed && !isDryRun)
-      await ledger.record("stored", [{ key, evidence: { copies: earlier.entry.copies } }]);
-    return { status: "replayed", row: newest };
+  const copies = earlier.entry?.copies;
+  if (newest && isRepeatOf(ledger, earlier) && twins.length > (copies ?? 0)) {
+    const wasMissed = earlier.status === "stored" && !earlier.isConfirmed;
+    const acknowledge = () => ledger.record("stored", wasMissed ? [{ key, details: { copies } }] : []);
+    return { replay: { row: newest }, warnings, acknowledge };
   }
-  if (newest) warnings.add("surprising", "The incident already had a file of this name and size.");
+  if (newest) warnings.add("surprising", `The ${table.spec.noun} already had a file of this name and size.`);
 
   const send = async (): Promise<Sent> => {
-    const claims = [{ key, evidence: { copies: twins.length } }];
+    const entries = [{ key, details: { copies: twins.length } }];
     const findStored = async () => (await findTwins()).find(({ id }) => !twins.some((old) => old.id === id));
     const { row, transactionId, wasAnswerLost } = await sendOnce(
       ledger,
-      claims,
-      () => uploadAttachment(api, incident.id, file),
+      entries,
+      () => uploadAttachment(api, record.id, file),
       findStored,
     );
     if (wasAnswerLost)
@@ -60,45 +61,31 @@ async function uploadInTurn(
         "The instance's answer was lost, but a check shows that the file was stored.",
       );
     const isWhole = row.values.size_bytes === size;
-    await (isWhole ? ledger.record("stored", claims) : ledger.forget([key]));
+    await (isWhole ? ledger.record("stored", entries) : ledger.forget([key]));
     return { row, changes: [], outcome: isWhole ? "stored" : "partly_stored", transactionId };
   };
-  const write: PreparedWrite = {
-    title: `Attach ${JSON.stringify(file.name)} to ${incident.values.number}?\n${file.description}\n${size} bytes, SHA-256 ${file.sha256}`,
-    record: { sys_id: incident.id, number: incident.values.number },
+  return {
+    ...plainEffects(SEEN_BY_CALLER),
+    title: `Attach ${JSON.stringify(file.name)} to ${record.values.number}?\n${file.description}\n${size} bytes, SHA-256 ${file.sha256}`,
+    table,
+    record: { sys_id: record.id, number: record.values.number },
+    before: record,
     fields: UPLOAD_FIELDS,
-    changes: [],
-    reach: NO_REACH,
-    audience: { description: "staff and the caller", isInternal: false },
-    blockers: [],
-    likelyRefusals: [],
+    warnings,
     send,
+    async report({ row, outcome }) {
+      if (outcome !== "stored")
+        throw new Failure(
+          "unexpected_response",
+          `${quoted(file.name)} was stored as ${row.id} with ${row.values.size_bytes} bytes, not ${size}. Have it removed in ServiceNow, and try again.`,
+        );
+    },
   };
-  if (isDryRun)
-    return {
-      status: "previewed",
-      write,
-      row: BLANK_ROW,
-      changes: [],
-      outlook: await preview(context, [write]),
-    };
-  const { row, outcome } = await commit(context, write, await authorize(context, [write]));
-  if (outcome !== "stored")
-    throw new Failure(
-      "unexpected_response",
-      `${quoted(file.name)} was stored as ${row.id} with ${row.values.size_bytes} bytes, not ${size}. Have it removed in ServiceNow, and try again.`,
-    );
-  return { status: "written", write, row, changes: [] };
 }
 
 /** The result's row is the attachment. */
-export function uploadOne(
-  context: WriteContext,
-  incident: Row,
-  file: Upload,
-  isDryRun = false,
-): Promise<WriteResult> {
-  const key = context.ledger.key("upload", incident.id, file.name, file.sha256);
-  const upload = () => uploadInTurn(context, incident, file, key, isDryRun);
-  return isDryRun ? upload() : inTurn(context, key, upload);
+export function planUpload(context: WriteContext, table: Table, record: Row, file: Upload): Write {
+  const key = context.ledger.personalKey("upload", record.id, file.name, file.sha256);
+  const prepare = () => prepareUpload(withOwnWarnings(context), table, record, file, key);
+  return { ...restingOnEntry(context.ledger, key, prepare), number: record.values.number };
 }

@@ -3,7 +3,8 @@ import type { Warnings } from "../../core/warnings.ts";
 import { counted } from "../../core/words.ts";
 import type { Named } from "../../instance/references.ts";
 import { asText, type Row, shown } from "../../servicenow/row.ts";
-import { itemsOf, type Planned } from "./resolve.ts";
+import type { Planned } from "../../tables/planned.ts";
+import { itemsOf } from "../../tables/planned.ts";
 
 const isSame = (a: Named, b: Named) => a.id.toLowerCase() === b.id.toLowerCase();
 

@@ -1,11 +1,16 @@
 import { invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
-import { COLUMN_ALIASES, MERGED_JOURNAL } from "../../instance/stock.ts";
+import { COLUMN_ALIASES, isJournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { Context } from "../../records/context.ts";
 import { asText, type Scalar } from "../../servicenow/row.ts";
+import type { Fields } from "../../tables/planned.ts";
+import type { Table } from "../../tables/table.ts";
 
-export type Fields = Record<string, Scalar>;
-
+const NOTE_ALIASES = new Map([
+  ["work_note", "work_notes"],
+  ["comment", "comments"],
+]);
 const SCRIPT = /^[\s\p{C}]*javascript\s*:/iu;
 
 /** Text that the instance would obey, not store, is put in quotation marks. For values that we copy, not the caller's. */
@@ -32,28 +37,50 @@ function assertSendable(fields: Fields) {
   }
 }
 
-/** The fields under their column names, within the policy. `ci` is `cmdb_ci`, unless the instance has a column `ci`. */
-export async function columnsFor(
+/** The column that a name stands for, unless the table has a column of that very name. */
+const aliasOf = (name: string) => NOTE_ALIASES.get(name) ?? COLUMN_ALIASES.get(name);
+
+/** Models fill in every note that they know of, so a blank one is no note. */
+const isBlankNote = ([name, value]: [string, Scalar]) =>
+  isJournalField(aliasOf(name) ?? name) && asText(value).trim() === "";
+
+/** Needs no request, so that a forbidden write fails before anything is read. Gives the names that it checked. */
+export function permittedColumns(policy: Policy, fields: Fields, isNew = false): string[] {
+  const names = Object.keys(fields).map((name) => NOTE_ALIASES.get(name) ?? name.trim().toLowerCase());
+  policy.assertWritable(names, isNew);
+  return names;
+}
+
+/** Gives the fields of every write one meaning: under their column names, sendable, and within the policy. */
+export async function normalise(
   { metadata, policy }: Context,
+  table: Table,
   given: Fields,
-  isNewIncident = false,
+  isNew = false,
 ): Promise<Fields> {
   assertSendable(given);
-  const assertPermitted = (fields: Fields) =>
-    policy.assertWritable(
-      Object.keys(fields).map((name) => name.trim().toLowerCase()),
-      isNewIncident,
-    );
-  assertPermitted(given);
-  const columns = new Map<string, Scalar>();
-  for (const [name, value] of Object.entries(given)) {
-    const alias = COLUMN_ALIASES.get(name);
-    const column = alias && !(await metadata.schema()).fields.has(name) ? alias : name;
-    if (column !== name && column in given && given[column] !== value)
-      throw invalid(`\`${name}\` and \`${column}\` are the same field; give one of them.`);
-    columns.set(column, value);
+  const entries = Object.entries(given);
+  const written = entries.filter((entry) => !isBlankNote(entry));
+  permittedColumns(policy, Object.fromEntries(written), isNew);
+  const columns = new Map<string, { name: string; value: Scalar }>();
+  // A blank note that is all there is to write is kept, to be refused.
+  for (const [name, value] of written.length > 0 ? written : entries) {
+    const alias = aliasOf(name);
+    const column = alias && !(await metadata.schema(table.spec.table)).fields.has(name) ? alias : name;
+    const other = columns.get(column);
+    if (other && asText(other.value) !== asText(value))
+      throw invalid(`\`${other.name}\` and \`${name}\` are the same field; give one of them.`);
+    columns.set(column, { name, value });
   }
-  const fields = Object.fromEntries(columns);
-  assertPermitted(fields);
+  const fields = Object.fromEntries([...columns].map(([column, { value }]) => [column, value]));
+  permittedColumns(policy, fields, isNew);
   return fields;
+}
+
+/** The second set of fields wins, whichever name each uses. So a blank note there takes out the first set's note. */
+export function overriding(shared: Fields, own: Fields): Fields {
+  const columnOf = (name: string) => aliasOf(name) ?? name;
+  const overridden = Object.keys(own).map(columnOf);
+  const kept = Object.entries(shared).filter(([name]) => !overridden.includes(columnOf(name)));
+  return Object.fromEntries([...kept, ...Object.entries(own)].filter((entry) => !isBlankNote(entry)));
 }

@@ -10,29 +10,17 @@ import {
   validChoices,
 } from "../../instance/choices.ts";
 import type { Metadata } from "../../instance/metadata.ts";
-import { DIRECTORIES, directoryOf, type Named, NoneInUse } from "../../instance/references.ts";
+import { DIRECTORIES, type Named, NoneInUse } from "../../instance/references.ts";
 import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../../instance/schema.ts";
-import { isJournalField } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
-import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
 import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
-import type { Fields } from "./normalise.ts";
-
-/** One field of a write, ready to send. */
-export interface Planned {
-  field: Field;
-  value: Scalar;
-  label?: string;
-  /** For a list that is to be added to or taken from, not replaced. */
-  edit?: { add: Named[]; remove: Named[] };
-  /** Not named by the call, but worked out from the incident as it stands. */
-  isImplied?: boolean;
-  /** Not sent: the instance is to derive it from the others, and it is verified as they are. */
-  isDerived?: boolean;
-  /** Tells the reader why the write holds more than was named. */
-  reason?: string;
-}
+import type { Fields, Planned } from "../../tables/planned.ts";
+import { itemsOf } from "../../tables/planned.ts";
+import { findReferenced } from "../../tables/references.ts";
+import type { Table } from "../../tables/table.ts";
+import { allProblems } from "../problems.ts";
+import { noteText } from "./notes.ts";
 
 const MAX_LIST_ITEMS = 50;
 /** A longer `max_length` is not enforced: such a column holds 16 MB. */
@@ -40,27 +28,6 @@ const LONGEST_ENFORCED_LENGTH = 255;
 const ADDRESS = /^[^\s@<>;]+@[^\s@<>;]+$/;
 
 type Resolved = Omit<Planned, "field">;
-
-export const itemsOf = (list: string) =>
-  list
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-
-export const isNote = ({ field }: Planned) => field.kind === "journal";
-
-/** An instance may ignore JSON null, and "" clears any field but a choice, for which null is the only chance. */
-export const payloadOf = (plan: Planned[]): Fields =>
-  Object.fromEntries(
-    plan
-      .filter(({ isDerived }) => !isDerived)
-      .map(({ field, value }) => [field.name, field.choices ? value : (value ?? "")]),
-  );
-
-export const plannedValue = (plan: Planned[], name: string): string | undefined => {
-  const planned = plan.find(({ field }) => field.name === name);
-  return planned && asText(planned.value);
-};
 
 async function resolveChoice(
   { metadata, warnings }: Context,
@@ -102,21 +69,6 @@ async function resolveChoice(
   return { value };
 }
 
-async function resolveRecord(
-  { incidents, metadata, policy }: Reader,
-  { target = "", targetName }: Field,
-  text: string,
-): Promise<Named> {
-  // Linking makes a parent's notes and state flow into this incident, so the parent must be in scope too.
-  if (target === "incident" && (!isSysId(text) || policy.hasScope)) {
-    const { id, values } = await incidents.locate(parseIdentifier(text, metadata.origin), []);
-    return { id, name: values.number ?? id };
-  }
-  return isSysId(text)
-    ? { id: text, name: text }
-    : metadata.instance.resolve(directoryOf(target, targetName), text);
-}
-
 /** Whoever approves a new recipient must see who it is, also where the call gives only a sys_id. */
 async function withName({ lookups }: Reader, { target = "" }: Field, record: Named): Promise<Named> {
   if (target !== DIRECTORIES.user.table || !isSysId(record.name)) return record;
@@ -144,7 +96,7 @@ async function resolveList(reader: Reader, field: Field, text: string): Promise<
         );
       return { id: item, name: item };
     };
-    const record = await resolveRecord(reader, field, item).catch(outsider);
+    const record = await findReferenced(reader, field, item).catch(outsider);
     records.push(entry.startsWith("-") ? record : await withName(reader, field, record));
   }
   const signed = (sign: string) => records.filter((_, index) => signs[index] === sign);
@@ -166,7 +118,7 @@ async function myOnlyGroup({ instance }: Metadata): Promise<Named> {
 async function resolveReference(reader: Reader, field: Field, text: string): Promise<Resolved> {
   if (fold(text) === "nobody" || text.trim() === "") return { value: "" };
   if (field.kind === "list") return resolveList(reader, field, text);
-  const { id, name } = await resolveRecord(reader, field, text.trim()).catch((miss) => {
+  const { id, name } = await findReferenced(reader, field, text.trim()).catch((miss) => {
     const meansMine = field.target === DIRECTORIES.group.table && fold(text) === "mine";
     if (!(meansMine && miss instanceof NoneInUse)) throw miss;
     return myOnlyGroup(reader.metadata);
@@ -188,16 +140,7 @@ async function resolveValue(reader: Reader, table: string, field: Field, value: 
   const { metadata } = reader;
   const { name, kind } = field;
   const text = asText(value);
-  if (kind === "journal") {
-    if (text.trim() === "")
-      throw invalid(`\`${name}\` needs text: a journal can be added to, but not cleared.`);
-    if (!/\[code\]/i.test(text)) return { value };
-    reader.warnings.add(
-      "assumed",
-      `In \`${name}\`, "[code]" is written as "[ code ]", as the instance would show what follows it as HTML.`,
-    );
-    return { value: text.replace(/\[(\/?code)\]/gi, "[ $1 ]") };
-  }
+  if (kind === "journal") return { value: noteText(reader.warnings, field, text) };
   if (text === "") return { value };
   if ((kind === "reference" || kind === "list") && field.target) return resolveReference(reader, field, text);
   if (field.choices || name === "priority") return resolveChoice(reader, table, name, value);
@@ -219,30 +162,38 @@ async function resolveValue(reader: Reader, table: string, field: Field, value: 
   return { value };
 }
 
-/** Models fill in every note that they know of. One that is all there is to write is kept, to be refused. */
-function withoutBlankNotes(fields: Fields): [string, Scalar][] {
-  const all = Object.entries(fields);
-  const real = all.filter(([name, value]) => !isJournalField(name) || asText(value).trim() !== "");
-  return real.length > 0 ? real : all;
+async function resolveField(reader: Reader, table: string, name: string, value: Scalar): Promise<Planned> {
+  const { metadata, warnings } = reader;
+  const schema = await metadata.schemaFor(table, name);
+  const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
+  if (!/^[a-z][a-z\d_]*$/.test(name)) throw invalid(notAColumn(name, meant));
+  if (meant) metadata.rejectOrWarn(`${table} has no field \`${name}\`${didYouMean(meant)}`);
+  if (schema.source === "none")
+    warnings.add(
+      "unchecked",
+      "The instance's metadata cannot be read, so fields and choices were sent unchecked.",
+    );
+  const field = fieldOf(schema, name);
+  const { value: resolved, label, edit } = await resolveValue(reader, table, field, value);
+  return { field, value: resolved, label, edit };
 }
 
-/** Turns names and labels into ids and values, and refuses what would not be stored as meant. */
-export function planFields(reader: Reader, fields: Fields, table = "incident"): Promise<Planned[]> {
-  const { metadata, warnings } = reader;
-  return Promise.all(
-    withoutBlankNotes(fields).map(async ([name, value]) => {
-      const schema = await metadata.schemaFor(table, name);
-      const meant = lacksField(schema, name) ? likelyField(schema, name) : undefined;
-      if (!/^[a-z][a-z\d_]*$/.test(name)) throw invalid(notAColumn(name, meant));
-      if (meant) metadata.rejectOrWarn(`${table} has no field \`${name}\`${didYouMean(meant)}`);
-      if (schema.source === "none")
-        warnings.add(
-          "unchecked",
-          "The instance's metadata cannot be read, so fields and choices were sent unchecked.",
-        );
-      const field = fieldOf(schema, name);
-      const { value: resolved, label, edit } = await resolveValue(reader, table, field, value);
-      return { field, value: resolved, label, edit };
-    }),
-  );
+/**
+ * Gives the function that turns names and labels into ids and values, and refuses what would not be stored as meant.
+ * Each field is resolved by itself, so that one wrong name does not hide another, and each value only once.
+ */
+export function planner(reader: Reader, { spec }: Table): (fields: Fields) => Promise<Planned[]> {
+  const resolved = new Map<string, Promise<Planned | Failure>>();
+  const resolveOnce = ([name, value]: [string, Scalar]) => {
+    const key = JSON.stringify([name, value]);
+    const planned = resolved.get(key) ?? orFailure(resolveField(reader, spec.table, name, value));
+    resolved.set(key, planned);
+    return planned;
+  };
+  return async (fields) => {
+    const parts = await Promise.all(Object.entries(fields).map(resolveOnce));
+    const failures = parts.filter((part) => part instanceof Failure);
+    if (failures.length > 0) throw allProblems(failures.map((failure) => ({ failure })));
+    return parts.flatMap((part) => (part instanceof Failure ? [] : [part]));
+  };
 }

@@ -1,39 +1,15 @@
 import type { FieldChange } from "../../core/results.ts";
 import { listed, quoted } from "../../core/words.ts";
 import { type Field, fieldOf, type Schema } from "../../instance/schema.ts";
-import { PLUMBING } from "../../instance/stock.ts";
 import { unredacted } from "../../policy/redaction.ts";
 import type { Context } from "../../records/context.ts";
 import { labelOf } from "../../records/present.ts";
-import type { Records } from "../../records/records.ts";
 import { asText, isSysId, type Row } from "../../servicenow/row.ts";
-import { priorityAdvice } from "../../tables/incident/priority.ts";
-import { isNote, itemsOf, type Planned } from "../plan/resolve.ts";
-import { findNote } from "./notes.ts";
-
-/** What an instance works out for a new incident that its author would want to hear of. */
-const DERIVED_ON_CREATE = [
-  ...["state", "priority", "assignment_group", "assigned_to"],
-  // These are empty unless it starts out on hold or finished, as it does under such a parent.
-  ...["hold_reason", "close_code", "close_notes", "resolved_at", "resolved_by", "closed_at", "closed_by"],
-];
-
-const NO_RETRY = "Do not retry; an admin can say why.";
-
-/** Whether a change that the instance makes to this field by itself is worth telling. */
-export const isWorthReporting = (name: string, before: Row) =>
-  before.id ? !name.startsWith("sys_") && !PLUMBING.has(name) : DERIVED_ON_CREATE.includes(name);
-
-export function holds(row: Row, { field, value }: Planned): boolean {
-  const stored = row.values[field.name];
-  if (stored === undefined) return false;
-  const tidy = (text: string) => text.replace(/\r\n?/g, "\n").trim();
-  const [a, b] = [tidy(stored), tidy(asText(value))];
-  if (a === b) return true;
-  if (field.kind === "number" || typeof value === "number")
-    return a !== "" && b !== "" && Number(a) === Number(b);
-  return ["reference", "list", "boolean"].includes(field.kind) && a.toLowerCase() === b.toLowerCase();
-}
+import type { Planned } from "../../tables/planned.ts";
+import { didNotTake, holds, isNote, itemsOf } from "../../tables/planned.ts";
+import type { Table } from "../../tables/table.ts";
+import { lostCharacters } from "./altered.ts";
+import { findNote, isSameNote } from "./notes.ts";
 
 function change(
   schema: Schema,
@@ -74,35 +50,36 @@ async function compareNote(
   after: Row,
 ): Promise<FieldChange> {
   const { name } = note.field;
-  const [earlier, later] = await Promise.all([
-    findNote(metadata, before, note, true),
-    findNote(metadata, after, note, true),
-  ]);
   const text = asText(note.value);
-  const result = (status: FieldChange["status"]): FieldChange =>
-    status === "applied"
-      ? { field: name, status, from: "", to: text }
-      : { field: name, status, from: "", to: "", requested: text };
+  const applied: FieldChange = { field: name, status: "applied", from: "", to: text };
+  const ignored: FieldChange = { field: name, status: "ignored", from: "", to: "", requested: text };
+  const find = (anyAuthor: boolean) =>
+    Promise.all([before, after].map((row) => findNote(metadata, row, note, { anyAuthor })));
+  const [earlier, later] = await find(true);
   if (!later) {
-    if (isUntouched(before, after)) return result("ignored");
+    if (isUntouched(before, after)) return ignored;
     warnings.addFirst(
       "unconfirmed",
       `The write was accepted, but \`${name}\` cannot be read, so the note itself is unconfirmed.`,
     );
-    return result("applied");
+    return applied;
   }
-  if (later.copies > (earlier?.copies ?? 0)) return result("applied");
-  return result((after.labels[name] ?? "") === (before.labels[name] ?? "") ? "ignored" : "overridden");
+  const exactIn = (entries?: string[]) => entries?.filter((entry) => isSameNote(entry, text)).length;
+  if ((exactIn(later.ownEntries) ?? later.copies) > (exactIn(earlier?.ownEntries) ?? earlier?.copies ?? 0))
+    return applied;
+  const [old = [], own = []] = (await find(false)).map((matches) => matches?.ownEntries);
+  return own.length > old.length ? { ...ignored, status: "overridden", to: own[0] ?? "" } : ignored;
 }
 
 /** Each field as it was asked for against what is stored, then what the instance changed by itself. */
 export async function compareWrite(
   context: Context,
+  table: Table,
   plan: Planned[],
   old: Row,
   after: Row,
 ): Promise<FieldChange[]> {
-  const schema = await context.metadata.schema();
+  const schema = await context.metadata.schema(table.spec.table);
   const asked = plan.map((planned) => {
     if (isNote(planned)) return compareNote(context, planned, old, after);
     const { field, value } = planned;
@@ -115,7 +92,7 @@ export async function compareWrite(
     };
   });
   const automatic = Object.keys(after.values)
-    .filter((name) => isWorthReporting(name, old))
+    .filter((name) => table.isWorthReporting(name, old))
     .filter(
       (name) =>
         !plan.some(({ field }) => field.name === name) &&
@@ -130,38 +107,40 @@ export async function compareWrite(
   return [...(await Promise.all(asked)), ...automatic];
 }
 
-export const didNotTake = ({ status }: FieldChange) => status === "ignored" || status === "overridden";
+/** Free text that is stored, though not as it was sent. Sending it again would not help, and would double a note. */
+export const wasAltered = (plan: Planned[], { field, status }: FieldChange) =>
+  status === "overridden" &&
+  plan.some(
+    (planned) =>
+      planned.field.name === field &&
+      (isNote(planned) || (planned.field.kind === "text" && !planned.field.choices)),
+  );
 
-export function outcomeOf(changes: FieldChange[]): "stored" | "partly_stored" | "ignored" {
+export function outcomeOf(plan: Planned[], changes: FieldChange[]): "stored" | "partly_stored" | "ignored" {
   if (!changes.some(didNotTake)) return "stored";
-  return changes.some(({ status, automatic }) => status === "applied" && !automatic)
-    ? "partly_stored"
-    : "ignored";
+  const isStored = (change: FieldChange) =>
+    (change.status === "applied" && !change.automatic) || wasAltered(plan, change);
+  return changes.some(isStored) ? "partly_stored" : "ignored";
 }
 
-async function explain(
-  incidents: Records,
-  { field, label, isDerived }: Planned,
-  miss: FieldChange,
-  after: Row,
-): Promise<string> {
+function explain({ field, label, derivedFrom }: Planned, miss: FieldChange, after: Row): string {
   const { name } = field;
   const requested = miss.requested ?? "";
   if (!(name in after.values))
-    return `\`${name}\` did not come back: it does not exist, or this account cannot read it, so it cannot be confirmed.`;
-  if (field.kind === "journal") {
+    return `Not applied: \`${name}\` did not come back: it does not exist, or this account cannot read it, so it cannot be confirmed.`;
+  if (field.kind === "journal")
     return miss.status === "ignored"
-      ? `The note is not in \`${name}\`; this account may not be allowed to write there. ${NO_RETRY}`
-      : `\`${name}\` has a new entry, but not with exactly this text. Read the journal before sending it again.`;
-  }
+      ? `Not applied: The note is not in \`${name}\`; this account may not be allowed to write there.`
+      : `Posted, but altered: the instance stored the note in \`${name}\` as ${quoted(miss.to)}. Sending it again would post it twice.`;
   if (miss.status === "overridden" && miss.to.length >= 40 && requested.startsWith(miss.to))
-    return `\`${name}\` was cut to ${miss.to.length} characters.`;
+    return `Not applied: \`${name}\` was cut to ${miss.to.length} characters.`;
+  if (lostCharacters(miss.to.trim(), requested.trim()))
+    return `Stored, but altered: the instance keeps some characters of \`${name}\`, such as emoji, only as question marks.`;
   const said = (value: string) => (value ? quoted(value) : "empty");
-  const stored = `\`${name}\` is ${miss.status === "ignored" ? "still " : ""}${said(miss.to_label || miss.to)}, not ${said(label || requested)}`;
-  if (isDerived)
-    return `${stored}. Either impact or urgency did not take, or the instance no longer derives it as on its recent incidents.`;
-  if (name === "priority") return `${stored}. ${await priorityAdvice(incidents, requested)}`;
-  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}. ${NO_RETRY}`;
+  const stored = `Not applied: \`${name}\` is ${miss.status === "ignored" ? "still " : ""}${said(miss.to_label || miss.to)}, not ${said(label || requested)}`;
+  if (derivedFrom)
+    return `${stored}. Either ${derivedFrom.join(" or ")} did not take, or the instance derives it otherwise than on its recent records.`;
+  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}.`;
 }
 
 /** A reference to no record shows as nothing; in a list, as nothing or as its sys_id. */
@@ -172,15 +151,10 @@ function isDangling({ field, value }: Planned, label: string | undefined): boole
 }
 
 /** One sentence for each field that was not stored as asked, and for each reference to no record. */
-export async function shortfalls(
-  incidents: Records,
-  plan: Planned[],
-  changes: FieldChange[],
-  after: Row,
-): Promise<string[]> {
+export function shortfalls(plan: Planned[], changes: FieldChange[], after: Row): string[] {
   const misses = plan.flatMap((planned) => {
     const miss = changes.find(({ field }) => field === planned.field.name);
-    return miss && didNotTake(miss) ? [explain(incidents, planned, miss, after)] : [];
+    return miss && didNotTake(miss) ? [explain(planned, miss, after)] : [];
   });
   const stored = plan.filter(
     (planned) => !isNote(planned) && asText(planned.value) !== "" && holds(after, planned),
@@ -196,7 +170,7 @@ export async function shortfalls(
   });
   const names = (some: Planned[]) => listed(some.map(({ field }) => `\`${field.name}\``));
   return [
-    ...(await Promise.all(misses)).map((sentence) => `Not applied: ${sentence}`),
+    ...misses,
     ...(dangling.length > 0
       ? [`A sys_id stored in ${names(dangling)} points to no record that this account can read. Correct it.`]
       : []),

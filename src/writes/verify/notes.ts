@@ -3,15 +3,25 @@ import { Failure, orFailure } from "../../core/failure.ts";
 import { fold } from "../../core/words.ts";
 import type { Metadata } from "../../instance/metadata.ts";
 import { journalReader } from "../../records/journal/read.ts";
-import { type Header, headersIn } from "../../records/journal/split.ts";
 import { asText, type Row } from "../../servicenow/row.ts";
+import type { Planned } from "../../tables/planned.ts";
 import { SETTLING_TIME } from "../idempotency/ledger.ts";
-import type { Planned } from "../plan/resolve.ts";
+import { lostCharacters } from "./altered.ts";
 
-export interface Sightings {
-  /** How many entries by this account hold exactly this text. */
+interface NoteMatches {
+  /** How many of this account's entries hold the note, be it with lost characters. */
   copies: number;
+  /** When the newest of them was written. */
+  latestAt?: number;
   isRecent: boolean;
+  /** The text of all this account's entries, newest first. Undefined where the journal cannot be split. */
+  ownEntries?: string[];
+}
+
+interface Matching {
+  anyAuthor?: boolean;
+  /** An instance may put words of its own before a note that it copies from a parent. */
+  isCopied?: boolean;
 }
 
 const ESCAPED: Record<string, string> = { lt: "<", gt: ">", quot: '"', "#39": "'", amp: "&" };
@@ -23,46 +33,45 @@ const comparable = (text: string) =>
     .replace(/\s+/g, " ")
     .trim();
 
-const blocksOf = (text: string, headers: Header[]) =>
-  headers.map(({ index }, place) => comparable(text.slice(index, headers[place + 1]?.index)));
+export const isSameNote = (stored: string, sent: string) => comparable(stored) === comparable(sent);
 
-/** Undefined where the journal cannot be read. With `anyAuthor`, everyone's entries count. */
+/** Undefined where the journal cannot be read.  */
 export async function findNote(
   metadata: Metadata,
   row: Row,
   { field, value }: Planned,
-  anyAuthor = false,
-): Promise<Sightings | undefined> {
+  { anyAuthor, isCopied }: Matching = {},
+): Promise<NoteMatches | undefined> {
   const displayed = row.labels[field.name];
   if (displayed === undefined) return undefined;
-  const note = asText(value).trim();
-  const { headers, toUtc } = (await journalReader(metadata, row))(displayed);
-  if (headers[0]?.index !== 0)
-    return { copies: comparable(displayed).split(comparable(note)).length - 1, isRecent: false };
-
-  // A note may quote headers. Cut at each of them, it is its opening and then whole blocks of the journal.
-  const underHeader = `header\n${note}`;
-  const quotedHeaders = headersIn(underHeader, toUtc);
-  const opening = comparable(underHeader.slice("header".length, quotedHeaders[0]?.index));
-  const quoted = blocksOf(underHeader, quotedHeaders);
-  const blocks = quoted.length > 0 ? blocksOf(displayed, headers) : [];
+  const note = comparable(asText(value));
+  const { headers: all } = (await journalReader(metadata, row))(displayed);
+  if (all[0]?.index !== 0) return { copies: comparable(displayed).split(note).length - 1, isRecent: false };
+  // A line of a note can look like a header, but not one with the journal's own label: see plan/notes.ts.
+  const headers = all.filter(({ label }) => label === all[0]?.label);
 
   const me = await orFailure(metadata.instance.identity());
   const names = me instanceof Failure || !me ? undefined : [me.name, me.userName].map(fold);
   // An instance can show people under a longer name, such as "Dana Reyes (IT)".
   const isMine = (author: string) =>
     names?.some((name) => fold(author) === name || fold(author).startsWith(`${name} (`));
-  const matches = headers.filter(
-    ({ author, start }, place) =>
-      comparable(displayed.slice(start, headers[place + 1]?.index)) === opening &&
-      quoted.every((block, offset) => blocks[place + 1 + offset] === block) &&
-      (anyAuthor || isMine(author) !== false),
-  );
+  const own = headers
+    .map((header, place) => ({
+      ...header,
+      text: displayed.slice(header.start, headers[place + 1]?.index).trim(),
+    }))
+    .filter(({ author }) => anyAuthor || isMine(author) !== false);
+  const matches = own.filter(({ text }) => {
+    const stored = comparable(text);
+    return (isCopied ? stored.endsWith(note) : stored === note) || lostCharacters(stored, note);
+  });
   // A format without seconds shows an entry as up to a minute older than it is.
   const isRecent = (at: number) =>
     Math.abs(metadata.now() - at) < SETTLING_TIME + (at % MINUTE === 0 ? MINUTE : 0);
   return {
     copies: matches.length,
+    latestAt: matches[0]?.at,
+    ownEntries: own.map(({ text }) => text),
     isRecent: matches.some(({ author, at }) => isMine(author) && isRecent(at)),
   };
 }

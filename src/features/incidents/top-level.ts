@@ -1,7 +1,8 @@
 // The fields that a write takes as arguments of their own, under the names that filters use.
-import { invalid } from "../core/failure.ts";
-import type { Implications } from "../tables/incident/implied.ts";
-import type { Fields } from "./plan/normalise.ts";
+
+import { invalid } from "../../core/failure.ts";
+import type { Fields } from "../../tables/planned.ts";
+import type { Consents } from "../../tables/table.ts";
 
 const COLUMNS = {
   caller: "caller_id",
@@ -14,13 +15,12 @@ const COLUMNS = {
   work_note: "work_notes",
   priority: "priority",
 };
-
 type Name = keyof typeof COLUMNS;
 
 export type FieldArguments = Partial<Record<Name, string>> & { fields?: Fields };
 
-/** All the fields of a call, and what its top-level `priority` and `group` ask for beyond their columns. */
-export function gatherFields(given: FieldArguments): { fields: Fields; implications: Implications } {
+/** All the fields of a call. One means the same at the top level as in `fields`. */
+export function gatherFields(given: FieldArguments): Fields {
   const fields: Fields = { ...given.fields };
   for (const [name, column] of Object.entries(COLUMNS)) {
     const value = given[name as Name];
@@ -29,11 +29,13 @@ export function gatherFields(given: FieldArguments): { fields: Fields; implicati
       throw invalid(`\`${name}\` and \`fields.${column}\` are the same field; give one of them.`);
     fields[column] = value;
   }
-  return {
-    fields,
-    implications: {
-      derivesPriority: given.priority !== undefined,
-      clearsAssignee: given.group !== undefined,
-    },
-  };
+  return fields;
 }
+
+export interface ConsentArguments {
+  include_children?: boolean;
+}
+
+export const consentsOf = (given: ConsentArguments): Consents => ({
+  includesChildren: given.include_children,
+});

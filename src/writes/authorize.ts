@@ -1,0 +1,103 @@
+// What stands in the way of a call's writes. The dry run and the real call both get it from here.
+
+import { Failure } from "../core/failure.ts";
+import type { FieldChange } from "../core/results.ts";
+import { refusedByPolicy } from "../policy/policy.ts";
+import { auditBlocker } from "./audit.ts";
+import type { WriteContext } from "./context.ts";
+import { describeWrites } from "./description.ts";
+import { allProblems, changedMeanwhile } from "./problems.ts";
+import type { DryRun, PreparedWrite, ShownWrite } from "./write.ts";
+
+/** The writes that a person has seen and approved, by the prepared write that each shows. */
+export type Approved = ReadonlyMap<unknown, ShownWrite>;
+
+const cannotAsk = () =>
+  refusedByPolicy("A person must approve this write (SERVICENOW_CONFIRM), and this client cannot ask them.");
+
+const show = async (write: PreparedWrite): Promise<ShownWrite> => ({ ...write, ...(await write.forecast()) });
+
+/** A batch gives one problem, which says which record has which. */
+function problemsOf<W extends PreparedWrite>(
+  writes: W[],
+  reasonsOf: (write: W) => Failure[],
+  isBatch: boolean,
+) {
+  const problems = writes.flatMap((write) =>
+    reasonsOf(write).map((failure) => ({ number: write.record.number, failure })),
+  );
+  return isBatch && problems.length > 0 ? [allProblems(problems)] : problems.map(({ failure }) => failure);
+}
+
+async function obstacles(
+  { policy, state, requester, settings }: WriteContext,
+  writes: PreparedWrite[],
+  isBatch: boolean,
+): Promise<DryRun> {
+  if (writes.length === 0) return { blockers: [], needsApproval: false };
+  const needsApproval = writes.some(({ audience }) => policy.needsApproval(audience));
+  const blockers = [
+    ...problemsOf(writes, (write) => write.blockers, isBatch),
+    await state.cap.blocker(writes.length),
+    needsApproval && !requester.approve ? cannotAsk() : undefined,
+    await auditBlocker(settings.AUDIT_LOG),
+  ];
+  return { blockers: blockers.filter((blocker) => blocker !== undefined), needsApproval };
+}
+
+/** For a dry run: our own refusals, then those that a stock instance would add. */
+export async function preview(
+  context: WriteContext,
+  writes: PreparedWrite[],
+  heading?: string,
+): Promise<DryRun> {
+  const isBatch = heading !== undefined;
+  const { blockers, needsApproval } = await obstacles(context, writes, isBatch);
+  const shown = await Promise.all(writes.map(show));
+  const all = [...blockers, ...problemsOf(shown, (write) => write.likelyRefusals, isBatch)];
+  for (const { code, message } of all.toReversed())
+    context.warnings.addFirst("would_be_refused", `The real call would be refused (${code}): ${message}`);
+  return { blockers: all, needsApproval };
+}
+
+/** Refuses what is blocked, and asks a person once for all the writes where the policy says so. */
+export async function authorize(
+  context: WriteContext,
+  writes: PreparedWrite[],
+  heading?: string,
+): Promise<Approved> {
+  const { blockers, needsApproval } = await obstacles(context, writes, heading !== undefined);
+  if (blockers[0]) throw new Failure(blockers[0].code, blockers.map(({ message }) => message).join(" "));
+  if (!needsApproval) return new Map();
+  const approved = new Map(
+    await Promise.all(writes.map(async (write) => [write, await show(write)] as const)),
+  );
+  await context.requester.approve?.(await describeWrites(context.metadata, [...approved.values()], heading));
+  return approved;
+}
+
+/** For a write that was prepared again, as its record may have changed. `approved` is what a person saw of it. */
+export async function assertStillAuthorized(
+  { policy }: WriteContext,
+  write: PreparedWrite,
+  approved?: ShownWrite,
+) {
+  if (write.blockers[0]) throw changedMeanwhile(write.blockers[0].message);
+  if (policy.needsApproval(write.audience) && !(approved && isWithinApproval(await show(write), approved)))
+    throw changedMeanwhile("No approval covers what it would now do. Call again.");
+}
+
+/** Whether a write does nothing that the approved one did not. It may do less. */
+function isWithinApproval(write: ShownWrite, approved: ShownWrite): boolean {
+  const asShown = ({ field, from, from_label, to, to_label, requested }: FieldChange) =>
+    JSON.stringify([field, from_label ?? from, to_label ?? to, requested]);
+  const seen = new Set(approved.changes.map(asShown));
+  const reached = new Set(approved.cascade.children.map(({ number }) => number));
+  return (
+    write.changes.every((change) => change.from === change.to || seen.has(asShown(change))) &&
+    write.cascade.children.every(({ number }) => reached.has(number)) &&
+    (write.cascade.unnamed === 0 || write.cascade.unnamed === approved.cascade.unnamed) &&
+    (write.audience.description === approved.audience.description ||
+      write.fields.length < approved.fields.length)
+  );
+}
