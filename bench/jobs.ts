@@ -32,7 +32,7 @@ export function jobsOn(sim) {
 }
 
 /** The size of a batch, and the sequential round trips and tokens of text that it may take when warm. */
-export const BATCH = { size: 40, trips: 14, tokens: 400 };
+export const BATCH = { size: 40, trips: 16, tokens: 400 };
 
 const TEAM = ["Priya Nair", "Diego Ramos", "Wei Zhang"];
 

@@ -106,6 +106,23 @@ const RULES = [
     ],
   },
   {
+    name: "writes/ names no class of record",
+    faultsIn: (files) =>
+      Object.keys(files).filter((path) => path.startsWith("writes/") && /incident/i.test(files[path])),
+    planted: [{ "writes/a.ts": 'api.write("incident");' }],
+  },
+  {
+    name: "a write is sent only by commit, and committed only by run",
+    faultsIn: (files) => [
+      ...importsWhere((from, to) => to === "writes/commit.ts" && from !== "writes/dispatch.ts")(files),
+      ...importsWhere((from, to) => to === "writes/dispatch.ts" && from !== "writes/run.ts")(files),
+      ...Object.keys(files).filter(
+        (path) => path !== "writes/commit.ts" && /\b(write|prepared)\.send\(/.test(files[path]),
+      ),
+    ],
+    planted: [{ "writes/a.ts": 'import "./commit.ts";' }, { "features/a.ts": "await prepared.send();" }],
+  },
+  {
     name: "only policy/ reads the policy's settings",
     faultsIn: (files) =>
       Object.keys(files).filter(

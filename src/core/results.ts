@@ -170,6 +170,8 @@ export interface IncidentExtras extends Preview {
   _unreadable?: string[];
   _changes?: FieldChange[];
   _replayed?: true;
+  /** The incident that a repeated create gives is no longer open. */
+  _ended?: true;
   /** Who sees a write. */
   _audience?: string;
   /** The active descendants that a write also reaches. */

@@ -3,6 +3,7 @@ import { type Clock, HOST_PATIENCE, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
 import { Metadata } from "../instance/metadata.ts";
+import type { Progress } from "../records/reader.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Requester } from "../writes/context.ts";
@@ -17,6 +18,11 @@ export interface Call extends Reader {
   readonly writer: Writer;
   /** For work that is only a courtesy: its warnings are not the call's, and it gives up after a time. */
   sideReader(timeoutMs: number): Reader;
+  /** For work that may go on after the call has answered. It ends only with `signal`, and waits out rate limits. */
+  backgroundReader(signal: AbortSignal, progress: Progress): Reader;
+  signal: AbortSignal;
+  /** The time until the assistant stops waiting. */
+  msLeft(): number;
 }
 
 /** `given` is the tool's arguments. */
@@ -29,13 +35,14 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     settings.TIMEOUT * SECOND,
     (settings.REPORT_TIMEOUT ?? 0) * SECOND,
   );
-  const api = account.api.until(signal, principal, requester.isHosted ? clock.now() + patience : undefined);
-  const readerOn = (source: Api) => {
+  const endsAt = requester.isHosted ? clock.now() + patience : undefined;
+  const api = account.api.with({ signal, person: principal, endsAt });
+  const readerOn = (source: Api, onProgress = progress) => {
     const warnings = new Warnings();
     return createReader(
       source,
       { metadata: new Metadata(instance, warnings, settings), policy, warnings },
-      progress,
+      onProgress,
     );
   };
   const reader = readerOn(api);
@@ -67,6 +74,10 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     get writer() {
       return writer();
     },
-    sideReader: (timeoutMs) => readerOn(api.until(AbortSignal.timeout(timeoutMs))),
+    sideReader: (timeoutMs) => readerOn(api.with({ signal: AbortSignal.timeout(timeoutMs) })),
+    backgroundReader: (until, onProgress) =>
+      readerOn(api.with({ signal: until, endsAt: undefined, waitsOutRateLimits: true }), onProgress),
+    signal,
+    msLeft: () => api.msLeft(),
   };
 }

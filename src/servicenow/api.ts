@@ -36,14 +36,17 @@ function linkedOffset(link: string | null): number | null {
   }
 }
 
+/** What holds for every request of one call. */
+interface CallTerms extends Pick<ApiRequest, "signal" | "person" | "endsAt"> {
+  /** For long work that nobody is waiting on: a read waits as long as the instance's rate limit asks. */
+  waitsOutRateLimits?: boolean;
+}
+
 /** The Table API, for one call: aborting the signal aborts its requests. */
 export class Api {
   constructor(
     private readonly connection: Connection,
-    private readonly signal?: AbortSignal,
-    private readonly person?: string,
-    /** When the call must have its answer, by this computer's clock. */
-    private readonly endsAt = Number.POSITIVE_INFINITY,
+    private readonly terms: CallTerms = {},
   ) {}
 
   get origin() {
@@ -54,26 +57,30 @@ export class Api {
     return this.connection.now();
   }
 
-  until(signal: AbortSignal, person = this.person, endsAt = this.endsAt): Api {
-    return new Api(this.connection, signal, person, endsAt);
+  with(terms: CallTerms): Api {
+    return new Api(this.connection, { ...this.terms, ...terms });
   }
 
   /** The time that the call has left. */
   msLeft(): number {
-    return this.connection.msUntil(this.endsAt);
+    return this.connection.msUntil(this.terms.endsAt ?? Number.POSITIVE_INFINITY);
   }
 
   /** A read whose paging links would not fit in a header is sent once more, asking for none. */
   async request(request: Omit<ApiRequest, "signal" | "person" | "endsAt">): Promise<Answer> {
     const { method = "GET", params } = request;
     try {
-      return await this.connection.request({
-        ...request,
-        signal: this.signal,
-        person: this.person,
-        endsAt: this.endsAt,
-      });
+      return await this.connection.request({ ...request, ...this.terms });
     } catch (error) {
+      if (
+        method === "GET" &&
+        this.terms.waitsOutRateLimits &&
+        failedWith(error, "rate_limited") &&
+        error.details.retryAfterMs
+      ) {
+        await this.connection.waitOutPause(this.terms.signal);
+        return this.request(request);
+      }
       if (method !== "GET" || params?.[NO_LINKS] || !isTooLongForLinks(error)) throw error;
       return this.request({ ...request, params: { ...params, [NO_LINKS]: true } });
     }

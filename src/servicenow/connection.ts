@@ -99,6 +99,10 @@ export class Connection {
     return this.options.clock.now() + this.#skewMs;
   }
 
+  waitOutPause(signal?: AbortSignal): Promise<void> {
+    return this.options.clock.sleep(this.#pause.msLeft(), signal);
+  }
+
   msUntil(time: number): number {
     return time - this.options.clock.now();
   }

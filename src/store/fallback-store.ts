@@ -14,6 +14,8 @@ export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
     const report = (error: unknown): undefined => {
       onFault((error as NodeJS.ErrnoException).code ?? "a damaged entry");
     };
+    /** A system error has a code. Any other comes from a value that is there and cannot be parsed. */
+    const asDamaged = (error: NodeJS.ErrnoException) => report(error) ?? (error.code ? undefined : null);
     const save = async (key: string, change: (store: Store) => Promise<void>) => {
       await change(memory);
       try {
@@ -25,8 +27,10 @@ export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
       }
     };
     return {
-      get: async (key) =>
-        (unsaved.has(key) ? undefined : await durable.get(key).catch(report)) ?? memory.get(key),
+      async get(key) {
+        const held = unsaved.has(key) ? undefined : await durable.get(key).catch(asDamaged);
+        return held ?? (await memory.get(key)) ?? held;
+      },
       set: (key, value, ttlMs) => save(key, (store) => store.set(key, value, ttlMs)),
       delete: (key) => save(key, (store) => store.delete(key)),
       increment: async (key, amount, ttlMs) => {

@@ -1,5 +1,6 @@
 /** Small values that expire, and locks. Keys are hex digits and dashes; values are JSON. */
 export interface Store {
+  /** Undefined for a missing value, and null for a damaged one. */
   get(key: string): Promise<unknown>;
   set(key: string, value: unknown, ttlMs: number): Promise<void>;
   delete(key: string): Promise<void>;

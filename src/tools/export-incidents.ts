@@ -45,7 +45,7 @@ export const exportIncidentsTool = defineTool({
     { separator: TEXT },
   ),
   run: async (given, call) =>
-    (await import("../features/export/export.ts")).exportIncidents(call, given, call.settings.EXPORT_DIR),
+    (await import("../features/export/in-background.ts")).exportInTime(call, given, call.settings.EXPORT_DIR),
   render: (result, view, given) =>
     lines(
       result.path === null

@@ -102,18 +102,30 @@ test("a new group clears an assignee who is not in it, and the preview, approval
   );
 });
 
-test("an assignee stays who is in the new group, or where the group is given in fields", async () => {
+test("an assignee stays who is in the new group, and no other, however the group is given", async () => {
   for (const isMember of [true, false]) {
     const desk = await openDesk();
-    const { identifier, group, user } = addAssigned(desk, isMember);
-    if (isMember) await desk.ok("update_incident", { identifier, group: group.name });
-    else
-      await desk.fails("rejected", "update_incident", {
-        identifier,
-        fields: { assignment_group: group.name },
-      });
-    assert.equal(desk.row(identifier).assigned_to, user);
+    const { group, user } = addAssigned(desk, isMember);
+    for (const spelling of [
+      { group: group.name },
+      { fields: { group: group.name } },
+      { fields: { assignment_group: group.sys_id } },
+    ]) {
+      const identifier = addIncident(desk, { assigned_to: user }).sys_id;
+      await desk.ok("update_incident", { identifier, ...spelling });
+      assert.equal(desk.row(identifier).assigned_to, isMember ? user : "");
+    }
   }
+});
+
+test("where priority is set by hand, it is stored though no impact and urgency give it", async () => {
+  const desk = await openDesk({ behaviours: { writtenPriority: "kept" }, incidentCount: 0 });
+  for (const { sys_id, priority } of desk.sim.rows("incident"))
+    if (priority === "1") desk.sim.update("incident", sys_id, { urgency: "2", priority: "2" });
+  for (const priority of ["1", "5", "5"]) addIncident(desk, { impact: "3", urgency: "3", priority });
+  const identifier = addAt(desk, CELLS[8]).sys_id;
+  await desk.ok("update_incident", { identifier, priority: "P1" });
+  assert.deepEqual([desk.writes()[0].body, desk.row(identifier).priority], [{ priority: "1" }, "1"]);
 });
 
 test("where memberships are closed, an assignee stays only if they hold one of the group's incidents", async () => {

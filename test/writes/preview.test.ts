@@ -40,6 +40,7 @@ test("linking under a resolved incident shows the resolution and all who follow,
   const given = {
     identifiers: [parent.number, single.number],
     parent: addIncident(desk, { state: "6" }).number,
+    include_children: true,
   };
 
   const { data, text } = await dryRun(desk, "link_incidents", given);
@@ -63,8 +64,8 @@ test("a parent that is set as a field shows the same consequences as a link", as
   const desk = await openApprovingDesk({ settings: { CONFIRM: "customer-visible" } });
   const { parent, grandchild } = addFamily(desk);
   const fields = { parent_incident: addIncident(desk, { state: "6" }).sys_id };
-  await desk.ok("update_incident", { identifier: parent.number, fields });
-  await desk.ok("create_incident", { short_description: "Same fault", fields });
+  await desk.ok("update_incident", { identifier: parent.number, fields, include_children: true });
+  await desk.ok("create_incident", { short_description: "Same fault", fields, include_children: true });
   assert.match(desk.asked[0], new RegExp(`Resolved.*${grandchild.number}`, "s"));
   assert.match(desk.asked[1], /Resolved.*Replaced the cable/s);
   for (const message of desk.asked) assert.ok(message.includes(desk.number(fields.parent_incident)));
@@ -104,7 +105,7 @@ test("a dry run names the stock rules that would refuse the write", async () => 
   const identifier = addIncident(desk, { assigned_to: desk.marks.users.colleague }).number;
   const update = (fields, pattern) =>
     assertForetold(desk, "rejected", "update_incident", { identifier, fields }, pattern);
-  await update({ assignment_group: "Database" }, /member/);
+  await update({ assignment_group: "Database", assigned_to: "Priya Nair" }, /member/);
   await update({ state: "Resolved" }, /close_code/);
   await update({ state: "Closed", close_code: RESOLUTION.code }, /close_notes/);
   const fields = { assignment_group: "Database", assigned_to: "me" };
@@ -114,22 +115,21 @@ test("a dry run names the stock rules that would refuse the write", async () => 
 test("a dry run says that an update of which nothing takes is an error", async () => {
   const desk = await openDesk();
   const identifier = addIncident(desk).number;
-  for (const fields of [{ priority: "P1" }, { priority: "P1", urgency: "3" }, { category: null }])
+  for (const fields of [{ category: null }, { category: null, urgency: "3" }])
     await assertForetold(desk, "rejected", "update_incident", { identifier, fields }, /would not take/);
 });
 
-test("a dry run gives the priority that will be stored, not the one that was written", async () => {
+test("a dry run gives the priority that will be stored, and where it comes from", async () => {
   const desk = await openDesk();
   const identifier = addIncident(desk).number;
   for (const [tool, given, stored] of [
-    ["create_incident", { short_description: "Down", fields: { priority: "P1" } }, "5"],
-    ["create_incident", { short_description: "Slow", fields: { priority: "P1", impact: "1" } }, "3"],
-    ["update_incident", { identifier, fields: { priority: "P1", urgency: "2" } }, "4"],
+    ["create_incident", { short_description: "Down", fields: { priority: "P1" } }, "1"],
+    ["create_incident", { short_description: "Slow", fields: { impact: "1" } }, "3"],
+    ["update_incident", { identifier, fields: { urgency: "2" } }, "4"],
   ]) {
     const { data, text } = await dryRun(desk, tool, given);
-    const { status, to, requested } = changeOf(data._changes, "priority");
-    assert.deepEqual([status, to, requested], ["overridden", stored, "1"]);
-    assert.match(text, /impact/);
+    assert.equal(changeOf(data._changes, "priority").to, stored);
+    assert.match(text, /impact|urgency/);
     assert.equal((await desk.ok(tool, given)).data.priority, stored);
   }
 });
@@ -203,7 +203,7 @@ test("a hidden value is in no preview, blocker, approval or refusal", async () =
   const resolved = addIncident(desk, { state: "6", close_notes: "PLANTED", ...secrets }).number;
   const results = [];
   for (const [tool, given] of [
-    ["link_incidents", { identifiers: [addIncident(desk).number], parent: resolved }],
+    ["link_incidents", { identifiers: [addIncident(desk).number], parent: resolved, include_children: true }],
     ["update_incident", { identifier: resolved, fields: { assignment_group: "Database" } }],
     ["update_incident", { identifier: resolved, fields: { state: "2", work_notes: "Back again" } }],
   ])

@@ -41,7 +41,7 @@ const FIELDS = {
   parent_incident: fc.option(place, { nil: "" }),
   watch_list: people,
   work_notes_list: people,
-  category: oneOf("network", "inquiry"),
+  category: oneOf("network", "inquiry", null),
   description: oneOf("It began after lunch.", 'Two lines,\nand "quotes".'),
   close_code: oneOf(3, 4),
   close_notes: oneOf("Restarted it", ""),
@@ -69,7 +69,7 @@ const call = (tool, given, weight) => ({
 const target = oneOf(0, 0, 0, 1, 2);
 
 const write = fc.oneof(
-  call("update_incident", { target, fields: fieldSet(1, 4) }, 8),
+  call("update_incident", { target, fields: fieldSet(1, 4), withChildren: fc.boolean() }, 8),
   call("create_incident", { fields: fieldSet(0, 5), isKeyed: fc.boolean() }, 3),
   call("add_incident_comment", { target, field: oneOf("comments", "work_notes") }, 2),
   call(
@@ -83,6 +83,7 @@ const write = fc.oneof(
       targets: fc.uniqueArray(place, { minLength: 1, maxLength: 3 }),
       to: oneOf("parent", "parent", "parent", "problem", "change"),
       parent: incident,
+      withChildren: fc.boolean(),
     },
     3,
   ),
@@ -157,7 +158,7 @@ function argumentsOf(world, write, rows) {
     case "create_incident":
       return { short_description: "No dial tone", fields, ...(write.isKeyed && { idempotency_key: "k" }) };
     case "update_incident":
-      return { identifier, fields };
+      return { identifier, fields, include_children: write.withChildren };
     case "add_incident_comment":
       return { identifier, field: write.field, text: "An engineer is on the way." };
     case "resolve_incident":
@@ -169,7 +170,11 @@ function argumentsOf(world, write, rows) {
         include_children: write.withChildren,
       };
     case "link_incidents":
-      return { identifiers: write.targets.map(numberAt), [write.to]: linkTargets[write.to]() };
+      return {
+        identifiers: write.targets.map(numberAt),
+        [write.to]: linkTargets[write.to](),
+        include_children: write.withChildren,
+      };
     default:
       return { identifier, file_name: "trace.txt", text: "timeout at hop 4" };
   }

@@ -39,9 +39,9 @@ test("an overridden value, a choice that will not clear, a dangling reference an
   const desk = await openDesk({ behaviours: { nullWrite: "ignored" } });
   const created = await desk.ok("create_incident", {
     short_description: "x",
-    fields: { priority: "1", caller_id: "f".repeat(32), impact: 9 },
+    fields: { state: "New", assigned_to: "me", caller_id: "f".repeat(32), impact: 9 },
   });
-  assert.equal(statuses(created.data).priority, "overridden");
+  assert.equal(statuses(created.data).state, "overridden");
   assertWarns(created.data, /`caller_id` points to no record/);
   assert.match(created.text, /`impact`/);
   await desk.fails(

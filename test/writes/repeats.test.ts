@@ -95,8 +95,8 @@ test("a lost change of fields counts as stored only on this account's own mark",
   const { sim, marks } = desk;
   sim.addFault({ kind: "reset", when: "after", match: PATCH });
   assert.match(
-    (await desk.ok("update_incident", update(desk, { category: "network", priority: "1" }))).text,
-    /^Not applied: `priority`/,
+    (await desk.ok("update_incident", update(desk, { category: "network", contact_type: null }))).text,
+    /^Not applied: `contact_type`/,
   );
 
   sim.addFault({ kind: "reset", match: PATCH });
@@ -131,7 +131,7 @@ test("once a repeat has checked, or where there was no earlier try, a refusal sa
 test("a write that was sent is never said to have changed nothing", async () => {
   const desk = await openDesk();
   assert.doesNotMatch(
-    await desk.fails("rejected", "update_incident", update(desk, { priority: "1" })),
+    await desk.fails("rejected", "update_incident", update(desk, { contact_type: null })),
     /Nothing was changed/,
   );
 });

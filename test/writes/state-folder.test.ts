@@ -80,16 +80,22 @@ test("entries carry a version, hold no ticket text, and are for their owner only
     for (const path of [folder, ...pathsIn(folder)]) assert.equal(statSync(path).mode & 0o077, 0, path);
 });
 
-test("a damaged entry gives a warning, and the write goes through", async () => {
-  for (const damage of ["", '{"version":1,"sta', "null", '{"version":1}', '{"version":99}']) {
-    const { desk, another, folder, id } = await openWithFolder();
-    await leaveUnanswered(desk, id);
-    for (const path of filesIn(folder)) writeFileSync(path, damage);
-    for (const [tool, given] of writesTo(id))
-      assertWarns((await (await another()).ok(tool, given)).data, /SERVICENOW_STATE_DIR/);
-    assert.deepEqual(copiesStored(desk.sim, id), [1, 1, 1]);
-  }
-});
+for (const [name, fault, wasStored] of [
+  ["lands late", { kind: "late-commit", afterMs: MINUTE, answer: "reset" }, true],
+  ["never arrives", { kind: "reset" }, undefined],
+])
+  test(`a write that ${name} is stored once, though its ledger entry is damaged`, async () => {
+    for (const damage of ["", '{"version":1,"sta', "null", '{"version":1}', '{"version":99}']) {
+      const { desk, another, folder, id } = await openWithFolder();
+      await leaveUnanswered(desk, id, fault);
+      for (const path of filesIn(folder)) writeFileSync(path, damage);
+      for (const [tool, given] of writesTo(id)) await (await another()).fails("outcome_unknown", tool, given);
+      desk.clock.advance(SETTLED);
+      for (const [tool, given] of writesTo(id))
+        assert.equal((await (await another()).ok(tool, given)).data._replayed, wasStored, tool);
+      assert.deepEqual(copiesStored(desk.sim, id), [1, 1, 1]);
+    }
+  });
 
 test("a folder that cannot be written gives a warning, and repeats are still caught in memory", async () => {
   const { desk, id } = await openWithFolder(join(tempFile("a-file", ""), "state"));

@@ -2,8 +2,8 @@
 
 import { Failure } from "../../core/failure.ts";
 import type { Named } from "../../instance/references.ts";
-import { explainRefusal } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
+import { describeTableRefusal } from "../../records/table-refusals.ts";
 import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
 import { ARTICLE_LINKS } from "../../tables/follow-ups.ts";
 import type { Planned } from "../../tables/planned.ts";
@@ -29,7 +29,7 @@ async function alreadyAttached(
   const { rows, hidden } = await recordsOf({ ...spec, isStrict: true })
     .find({ query, fields, limit: MAX_EXISTING })
     .catch((error) => {
-      throw explainRefusal(spec.table, error);
+      throw describeTableRefusal(spec.table, error);
     });
   if (hidden > 0)
     throw new Failure(

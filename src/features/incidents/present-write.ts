@@ -23,7 +23,9 @@ export async function presentWrite(
   result: WriteResult & { dryRun?: DryRun },
 ): Promise<Incident> {
   const incident = { ...(await presentIncident(context, result.row)), ...presentDryRun(result.dryRun) };
-  if (result.status === "replayed") return { ...incident, _replayed: true, _changes: result.changes };
+  const hasEnded = result.warnings.list().some(({ code }) => code === "ended");
+  if (result.status === "replayed")
+    return { ...incident, _replayed: true, _ended: hasEnded || undefined, _changes: result.changes };
   const { audience, cascade } = result.write;
   return {
     ...incident,

@@ -56,8 +56,8 @@ export function writeText(incident: Incident, view: View, verb: "created" | "upd
     .map((change) => changeText(view, change, isNew));
   const isStateMissed = changes.some((change) => change.field === "state" && didNotTake(change));
   const [first, ...rest] = incident._warnings;
-  // A field that did not take puts its warning first in the list.
-  const leads = !incident._dry_run && changes.some(didNotTake) && first;
+  // A field that did not take, or an incident that has ended, puts its warning first in the list.
+  const leads = !incident._dry_run && (changes.some(didNotTake) || incident._ended) && first;
   const hasTime = changes.some(({ field }) => fieldOf(view.schema, field).kind === "time");
   return lines(
     leads && oneLine(first),

@@ -161,6 +161,25 @@ test("a failed or cancelled export leaves nothing, and a large one admits its or
   assertWarns(data, /sort was not kept/);
 });
 
+test("an export waits out a rate limit, and one that outlasts its call is collected by a repeat", async () => {
+  const { sim, clock } = await openDesk({ incidentCount: 600 });
+  let open;
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  const fetch = async (url, init) => {
+    if (clock.waits.length > 0) await opened;
+    return sim.fetch(url, init);
+  };
+  const desk = await exporting({ sim, clock, fetch });
+  sim.addFault({ kind: "status", status: 429, headers: { "retry-after": "600" }, match: laterPage });
+  await desk.fails("timeout", TOOL, { fields: ["number"] }, /still running, and has read 250 of 600.*Repeat/);
+  open();
+  const data = await desk.save({ fields: ["number"] });
+  assert.deepEqual(read(data.path).slice(1).flat(), numbersOf(desk.readable()));
+  assert.deepEqual([readdirSync(desk.folder).length, sim.requests.filter(laterPage).length], [1, 3]);
+});
+
 test("hidden rows are reported", async () => {
   const desk = await exporting({ profile: "locked-down" });
   const hidden = desk.sim.rows("incident").length - desk.readable().length;

@@ -63,21 +63,12 @@ for (const profile of PROFILE_NAMES) {
       assert.equal(desk.writes().length, isError ? 0 : 1);
     });
 
-    test("a priority that does not take is an error whose advice works", async () => {
+    test("a priority in `fields` is reached through impact and urgency", async () => {
       const desk = await openDesk({ profile });
       const identifier = desk.marks.catchUp;
       for (const priority of ["1", "4"]) {
-        const text = await desk.fails(
-          "rejected",
-          "update_incident",
-          { identifier, fields: { priority: `P${priority}` } },
-          /The incident is as it was/,
-        );
-        const [, impact, urgency] = /set impact (\d) and urgency (\d)/.exec(text);
-        assert.equal(
-          (await desk.ok("update_incident", { identifier, fields: { impact, urgency } })).data.priority,
-          priority,
-        );
+        await desk.ok("update_incident", { identifier, fields: { priority: `P${priority}` } });
+        assert.equal(desk.row(identifier).priority, priority);
       }
     });
 
@@ -85,7 +76,7 @@ for (const profile of PROFILE_NAMES) {
       const desk = await openDesk({ profile });
       const given = {
         identifier: desk.marks.assignedToColleague,
-        fields: { assignment_group: desk.marks.groups.database },
+        fields: { assignment_group: desk.marks.groups.database, assigned_to: "Priya Nair" },
       };
       await desk.fails(
         "rejected",
