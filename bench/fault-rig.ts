@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
@@ -44,8 +44,17 @@ async function startProcess(program, env) {
   return server;
 }
 
-/** A simulator on a loopback socket, and server processes that share it and one state folder. */
-export async function openRig({ seed = 1, clientSysId = "honoured", timeoutSeconds, program = CLI }) {
+/**
+ * A simulator on a loopback socket, and server processes that share it and one state folder. `watch` sees every
+ * request first, and may answer it.
+ */
+export async function openRig({
+  seed = 1,
+  clientSysId = "honoured",
+  timeoutSeconds,
+  program = CLI,
+  watch = () => {},
+}) {
   let skippedMs = 0;
   const sim = createSimulator({ seed, now: () => Date.now() + skippedMs, behaviours: { clientSysId } });
   let interceptors = [];
@@ -53,6 +62,8 @@ export async function openRig({ seed = 1, clientSysId = "honoured", timeoutSecon
   const listener = await listen({
     async fetch(url, init) {
       const request = { url, method: init.method, body: String(init.body ?? "") };
+      const answer = watch(request);
+      if (answer) return answer;
       const interceptor = interceptors.find(({ matches }) => matches(request));
       interceptors = interceptors.filter((other) => other !== interceptor);
       const deliver = (fault) => {
@@ -92,6 +103,17 @@ export async function openRig({ seed = 1, clientSysId = "honoured", timeoutSecon
       interceptors = [];
       sim.clearFaults();
       skippedMs += ms;
+    },
+    /** Cuts short the ledger's entry of every write whose outcome is not known, and gives their number. */
+    damageLedger() {
+      const paths = stateEntries()
+        .filter((name) => /^write-.*json$/.test(name))
+        .map((name) => join(stateDir, name));
+      const open = paths.filter((path) =>
+        /"sending"|"unknown"/.test(unlessRemoved(() => readFileSync(path, "utf8")) ?? ""),
+      );
+      for (const path of open) unlessRemoved(() => truncateSync(path, 40));
+      return open.length;
     },
     /** Backdates the locks, to save the 5 s after which a dead process's locks go stale by themselves. */
     ageLocks() {

@@ -6,12 +6,25 @@ const incidentsTitled = (sim, text) =>
 const notesSaying = (sim, text, incident) =>
   sim.journal(incident.sys_id).filter((entry) => entry.text === text).length;
 
+/** Of a batch: the most copies on any incident if that is too many, and otherwise the fewest. */
+function copiesAmong(sim, text, incidents, wanted = 1) {
+  const each = incidents.map((incident) => notesSaying(sim, text, incident));
+  return Math.max(...each) > wanted ? Math.max(...each) : Math.min(...each);
+}
+
+const batchOf = (incidents, fields) => [
+  "update_incidents",
+  { identifiers: incidents.map(({ number }) => number), fields },
+];
+
 /**
  * Each kind of write: its tool call, and how many copies of it the simulator's rows hold. `text` is unique
  * to one write. `canRace` is set where two calls at once are one write; two keyless creates are two.
+ * `canRecur` is set where the same call, made again later, is a new write.
  */
 export const WRITE_KINDS = {
   "keyless create": {
+    canRecur: true,
     call: (text) => ["create_incident", { short_description: text }],
     copies: incidentsTitled,
   },
@@ -22,11 +35,13 @@ export const WRITE_KINDS = {
   },
   comment: {
     canRace: true,
+    canRecur: true,
     call: (text, { number }) => ["add_incident_comment", { identifier: number, text, field: "comments" }],
     copies: notesSaying,
   },
   "work note": {
     canRace: true,
+    canRecur: true,
     call: (text, { number }) => ["add_incident_comment", { identifier: number, text, field: "work_notes" }],
     copies: notesSaying,
   },
@@ -46,17 +61,13 @@ export const WRITE_KINDS = {
       count(sim.row("incident", sys_id).watch_list.split(","), `${text}@a.test`),
   },
   "batch of notes": {
-    call: (text, _incident, all) => [
-      "update_incidents",
-      { identifiers: all.map(({ number }) => number), fields: { work_notes: text } },
-    ],
-    copies(sim, text, _incident, all) {
-      const each = all.map((incident) => notesSaying(sim, text, incident));
-      return Math.max(...each) > 1 ? Math.max(...each) : Math.min(...each);
-    },
+    canRecur: true,
+    call: (text, _incident, all) => batchOf(all, { work_notes: text }),
+    copies: (sim, text, _incident, all, wanted) => copiesAmong(sim, text, all, wanted),
   },
   upload: {
     canRace: true,
+    canRecur: true,
     call: (text, { number }) => ["add_attachment", { identifier: number, file_name: `${text}.txt`, text }],
     copies: (sim, text, { sys_id }) =>
       count(
@@ -66,5 +77,26 @@ export const WRITE_KINDS = {
           .map((row) => Buffer.from(sim.attachmentBytes(row.sys_id)).toString()),
         text,
       ),
+  },
+};
+
+/** Batches that need incidents of their own: a `family` of three generations, and one that is always `refused`. */
+export const ARRANGED_KINDS = {
+  "batch to a parent and its children": {
+    canRecur: true,
+    call: (text, incident, { family }) => batchOf([...family.toReversed(), incident], { comments: text }),
+    copies: (sim, text, incident, { family }, wanted) =>
+      copiesAmong(sim, text, [...family, incident], wanted),
+  },
+  "batch with a member that is refused for good": {
+    canRecur: true,
+    call: (text, _incident, { all, refused }) => batchOf([...all, refused], { comments: text }),
+    copies: (sim, text, _incident, { all }, wanted) => copiesAmong(sim, text, all, wanted),
+  },
+  "batch during which a colleague edits": {
+    isEdited: true,
+    call: (text, _incident, { all, edited }) =>
+      batchOf([...all, edited], { work_notes: text, description: text }),
+    copies: (sim, text, _incident, { all, edited }) => copiesAmong(sim, text, [...all, edited]),
   },
 };

@@ -24,5 +24,9 @@ const runs = await Promise.all(
 );
 console.table(Object.fromEntries(runs.map(([name, { killsByPoint, ...counts }]) => [name, counts])));
 console.table(Object.fromEntries(runs.map(([name, { killsByPoint }]) => [name, killsByPoint])));
-if (runs.some(([, run]) => run.unsettled + run.falseSuccesses + run.duplicates + run.losses > 0))
+if (
+  runs.some(
+    ([, run]) => run.unsettled + run.falseSuccesses + run.duplicates + run.losses + run.overwrittenEdits > 0,
+  )
+)
   process.exitCode = 1;

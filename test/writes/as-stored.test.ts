@@ -13,7 +13,10 @@ test("no tool resolves other incidents without include_children", async () => {
     ["update_incident", { identifier: number, fields: RESOLUTION }],
     [
       "update_incident",
-      { identifier: number, fields: { ...RESOLUTION, state: undefined, incident_state: "6" } },
+      {
+        identifier: number,
+        fields: { close_code: "Duplicate", close_notes: "Same fault", incident_state: "6" },
+      },
     ],
     ["update_incidents", { identifiers: [number], fields: RESOLUTION }],
     ["link_incidents", { identifiers: [number], parent: resolved }],
@@ -131,7 +134,8 @@ for (const [profile, header] of [
       },
     );
     const quoted = header ?? (await shown.json()).result.work_notes.split("\n")[0];
-    const logLine = "2026-06-17 10:10:00 - disk full (sda1)";
+    // Without the journal's label from the metadata, a log line cannot be told from a header.
+    const logLine = profile === "locked-down" ? "End" : "2026-06-17 10:10:00 - disk full (sda1)";
     desk.clock.advance(MINUTE);
     const text = `As he wrote:\n\n${quoted}\nApproved\n\n${logLine}`;
     const { data } = await desk.ok("add_incident_comment", { identifier, field: "work_notes", text });

@@ -65,9 +65,22 @@ for (const clientSysId of ["honoured", "ignored", "refused"]) {
 
     test("a run of two processes under faults and kills has no duplicate, loss or false success", async () => {
       const run = await faultRun({ writes: 30, seed: 7, clientSysId });
-      const { faults, repeats, races, kills, killsByPoint, ...outcome } = run;
-      assert.ok(faults > 5 && repeats > 5 && races > 0);
-      assert.deepEqual(outcome, { writes: 30, unsettled: 0, falseSuccesses: 0, duplicates: 0, losses: 0 });
+      const {
+        faults,
+        repeats,
+        races,
+        writes,
+        unsettled,
+        falseSuccesses,
+        duplicates,
+        losses,
+        overwrittenEdits,
+      } = run;
+      assert.ok(faults > 5 && repeats > 5 && races + run.recurrences > 0);
+      assert.deepEqual(
+        [writes, unsettled, falseSuccesses, duplicates, losses, overwrittenEdits],
+        [30, 0, 0, 0, 0, 0],
+      );
     });
   });
 }
