@@ -11,8 +11,8 @@ import type { SharedPause } from "../servicenow/pause.ts";
 import type { WriteState } from "../writes/context.ts";
 import { pauseIn, type Stores, storesFor } from "./stores.ts";
 
-/** The world outside the program. */
-export interface Surroundings {
+/** What the program takes from the machine that it runs on. Tests replace it. */
+export interface Platform {
   clock: Clock;
   log: Log;
   /** The real network by default. */
@@ -28,22 +28,22 @@ export interface Surroundings {
   isDemo?: boolean;
 }
 
-/** Settings with a network to use them on. */
-export interface Site extends Surroundings, Stores {
+/** Valid settings, with the HTTP client and the stores that they call for. */
+export interface Deployment extends Platform, Stores {
   settings: Settings;
   fetch: Fetch;
 
   sharedLimit?: ConnectionOptions["sharedLimit"];
 }
 
-export const siteOf = (settings: Settings, around: Surroundings): Site => ({
-  ...around,
+export const deploymentOf = (settings: Settings, platform: Platform): Deployment => ({
+  ...platform,
   settings,
-  fetch: around.fetch ?? network(settings),
-  ...storesFor(settings, around),
+  fetch: platform.fetch ?? network(settings),
+  ...storesFor(settings, platform),
 });
 
-export const likelyCauses = ({ doubts = [] }: Site) =>
+export const likelyCauses = ({ doubts = [] }: Deployment) =>
   doubts.map((doubt) => `Likely cause: ${doubt} `).join("");
 
 export const ANONYMOUS: Credentials = {
@@ -51,17 +51,21 @@ export const ANONYMOUS: Credentials = {
   advice: "Something in front of the instance demands a sign-in of its own.",
 };
 
-export function connectionTo(site: Site, credentials: Credentials, sharedPause?: SharedPause): Connection {
-  const { settings, clock, log, fetch } = site;
+export function connectionTo(
+  deployment: Deployment,
+  credentials: Credentials,
+  sharedPause?: SharedPause,
+): Connection {
+  const { settings, clock, log, fetch } = deployment;
   return new Connection({
     origin: settings.INSTANCE_URL,
     browserUrl: settings.BROWSER_URL,
-    credentials: { ...credentials, advice: likelyCauses(site) + credentials.advice },
+    credentials: { ...credentials, advice: likelyCauses(deployment) + credentials.advice },
     timeoutMs: settings.TIMEOUT * SECOND,
     retries: settings.RETRIES,
-    sharedLimit: site.sharedLimit,
+    sharedLimit: deployment.sharedLimit,
     sharedPause,
-    networkNote: settings.PROXY ? "The request went through SERVICENOW_PROXY." : site.unusedProxyNote,
+    networkNote: settings.PROXY ? "The request went through SERVICENOW_PROXY." : deployment.unusedProxyNote,
     fetch,
     clock,
     log,
@@ -70,15 +74,15 @@ export function connectionTo(site: Site, credentials: Credentials, sharedPause?:
 
 /** `name` tells apart the people of a team server; `writes` carries the write cap over a new sign-in. */
 export function accountFor(
-  site: Site,
+  deployment: Deployment,
   credentials: Credentials,
   { name, writes }: { name?: string; writes?: WriteState } = {},
 ): Account {
-  const { settings, clock, openStore, counters, sharedStore } = site;
+  const { settings, clock, openStore, counters, sharedStore } = deployment;
   const owner = name ?? settings.USERNAME ?? "";
   const sharedPause =
     sharedStore && pauseIn(sharedStore, `pause-${fingerprint(settings.INSTANCE_URL, owner)}`);
-  return createAccount(connectionTo(site, credentials, sharedPause), {
+  return createAccount(connectionTo(deployment, credentials, sharedPause), {
     settings,
     clock,
     openStore,

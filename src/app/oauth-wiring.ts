@@ -5,14 +5,14 @@ import { OauthClient, type SignInRequest } from "../auth/oauth-client.ts";
 import { mustLogIn, savedLoginCredentials } from "../auth/saved-login.ts";
 import { TokenStore } from "../auth/token-store.ts";
 import type { Account } from "../features/account.ts";
-import { ANONYMOUS, accountFor, connectionTo, likelyCauses, type Site } from "./deployment.ts";
+import { ANONYMOUS, accountFor, connectionTo, type Deployment, likelyCauses } from "./deployment.ts";
 
-export function oauthClientFor(site: Site, grant: Grant): OauthClient {
-  // Without cookies, as a session left by one person's token request must not colour the next one's.
+export function oauthClientFor(deployment: Deployment, grant: Grant): OauthClient {
+  // Without cookies, so that one person's token request never runs in another's session.
   const send: SignInRequest = async (path, { form, params }) => {
     const body =
       form === undefined ? undefined : { contentType: "application/x-www-form-urlencoded", content: form };
-    const { result } = await connectionTo(site, ANONYMOUS).request({
+    const { result } = await connectionTo(deployment, ANONYMOUS).request({
       method: body ? "POST" : "GET",
       path,
       params,
@@ -21,13 +21,13 @@ export function oauthClientFor(site: Site, grant: Grant): OauthClient {
     });
     return result as Awaited<ReturnType<SignInRequest>>;
   };
-  return new OauthClient(site.settings, grant, send, site.clock, likelyCauses(site));
+  return new OauthClient(deployment.settings, grant, send, deployment.clock, likelyCauses(deployment));
 }
 
 /** Each `login` may be another person, so it gets fresh caches and sessions. Unsettled writes carry over. */
-function personalAccount(site: Site, client: OauthClient): () => Promise<Account> {
-  const store = new TokenStore(site.configFolder, site.settings);
-  const command = site.loginCommand;
+function personalAccount(deployment: Deployment, client: OauthClient): () => Promise<Account> {
+  const store = new TokenStore(deployment.configFolder, deployment.settings);
+  const command = deployment.loginCommand;
   let current: { loginId: string; account: Account } | undefined;
   return async () => {
     const loginId = (await store.load())?.login_id;
@@ -36,27 +36,30 @@ function personalAccount(site: Site, client: OauthClient): () => Promise<Account
       const credentials = savedLoginCredentials(loginId, {
         store,
         client,
-        clock: site.clock,
-        log: site.log,
+        clock: deployment.clock,
+        log: deployment.log,
         command,
       });
-      current = { loginId, account: accountFor(site, credentials, { writes: current?.account.writes }) };
+      current = {
+        loginId,
+        account: accountFor(deployment, credentials, { writes: current?.account.writes }),
+      };
     }
     return current.account;
   };
 }
 
-export function oauthAccount(site: Site): () => Promise<Account> {
-  const { settings, clock } = site;
+export function oauthAccount(deployment: Deployment): () => Promise<Account> {
+  const { settings, clock } = deployment;
   const grant = oauthGrant(settings);
-  const client = oauthClientFor(site, grant);
-  if (grant === "authorization_code") return personalAccount(site, client);
+  const client = oauthClientFor(deployment, grant);
+  if (grant === "authorization_code") return personalAccount(deployment, client);
   const credentials = {
     client_credentials: () => clientCredentials(settings, client, clock),
     password: () => passwordCredentials(settings, client, clock),
     jwt_bearer: () =>
       jwtBearerCredentials(settings, client, clock)(required(settings, "USERNAME", "the jwt_bearer grant")),
   }[grant]();
-  const account = Promise.resolve(accountFor(site, credentials));
+  const account = Promise.resolve(accountFor(deployment, credentials));
   return () => account;
 }

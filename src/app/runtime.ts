@@ -2,7 +2,7 @@ import { systemClock } from "../core/clock.ts";
 import { createLog, type LogLevel } from "../core/log.ts";
 import type { Fetch } from "../servicenow/network.ts";
 import { commandLine } from "./command-line.ts";
-import type { Surroundings } from "./deployment.ts";
+import type { Platform } from "./deployment.ts";
 import {
   type Environment,
   type GlobalOptions,
@@ -14,7 +14,7 @@ import { configFolder, stateFolder } from "./paths.ts";
 
 export interface Runtime {
   environment: Environment;
-  around: Surroundings;
+  platform: Platform;
 }
 
 /** The settings and the outside world for a command: the real ones, or with `--demo` the simulator. */
@@ -31,8 +31,8 @@ export async function loadRuntime(options: GlobalOptions): Promise<Runtime> {
   }
   return {
     environment,
-    around: {
-      ...surroundings(environment.surface.LOG_LEVEL, environment.file?.path, environment.ignored),
+    platform: {
+      ...realPlatform(environment.surface.LOG_LEVEL, environment.file?.path, environment.ignored),
       fetch,
       isDemo: Boolean(options.demo),
       doubts: environment.doubts,
@@ -40,11 +40,11 @@ export async function loadRuntime(options: GlobalOptions): Promise<Runtime> {
   };
 }
 
-export function surroundings(
+export function realPlatform(
   level: LogLevel,
   settingsFile: string | undefined,
   ignored: string[] = [],
-): Surroundings {
+): Platform {
   const login = commandLine([...(settingsFile ? ["--config", settingsFile] : []), "login"]);
   // Settings that a host passes as variables are not in the person's terminal.
   const needed = Object.keys(realVariables()).filter(

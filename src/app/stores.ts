@@ -12,7 +12,7 @@ import { RedisStore } from "../store/redis-store.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Stores {
-  /** For the ledger and turns. */
+  /** For the ledger and its locks. */
   openStore: OpenStore;
   /** For caps and used approvals: shared if there is a shared store, and otherwise this process's own. */
   counters: Store;
@@ -22,10 +22,10 @@ export interface Stores {
 
 export function storesFor(
   settings: Settings,
-  around: { clock: Clock; log: Log; stateFolder?: string; isDemo?: boolean },
+  platform: { clock: Clock; log: Log; stateFolder?: string; isDemo?: boolean },
 ): Stores {
   const { STORE_URL, STATE_DIR } = settings;
-  const { clock, log, stateFolder, isDemo } = around;
+  const { clock, log, stateFolder, isDemo } = platform;
   if (STORE_URL && !isDemo) {
     const shared = new RedisStore({
       url: STORE_URL,

@@ -15,7 +15,7 @@ import { serveOverHttp } from "../mcp/transports/http/server.ts";
 import { mayAskApproval } from "../policy/tools.ts";
 import { FairQueue } from "../servicenow/fair-queue.ts";
 import { configuredAccount } from "./account.ts";
-import { accountFor, type Site, siteOf } from "./deployment.ts";
+import { accountFor, type Deployment, deploymentOf } from "./deployment.ts";
 import { oauthClientFor } from "./oauth-wiring.ts";
 import { viewsFolder } from "./paths.ts";
 import type { Runtime } from "./runtime.ts";
@@ -29,23 +29,27 @@ interface Team {
 }
 
 /** Each person gets a ServiceNow token, caches and sessions of their own. */
-function asThemselves(site: Site, issuer: string): Team {
-  const { settings } = site;
+function perPersonAccounts(deployment: Deployment, issuer: string): Team {
+  const { settings } = deployment;
   const publicUrl = required(settings, "PUBLIC_URL", PURPOSE);
   const userClaim = required(settings, "OIDC_USER_CLAIM", PURPOSE);
   const { verify, ready } = identityProvider({
     issuer,
     userClaim,
     audience: settings.OIDC_AUDIENCE ?? `${publicUrl}/mcp`,
-    fetch: site.fetch,
+    fetch: deployment.fetch,
   });
-  const credentialsOf = jwtBearerCredentials(settings, oauthClientFor(site, "jwt_bearer"), site.clock);
+  const credentialsOf = jwtBearerCredentials(
+    settings,
+    oauthClientFor(deployment, "jwt_bearer"),
+    deployment.clock,
+  );
   const accounts = new LRUCache<string, Account>({
     max: MAX_PEOPLE,
     ttl: 8 * HOUR,
     ttlAutopurge: true,
     updateAgeOnGet: true,
-    memoMethod: (person) => accountFor(site, credentialsOf(person), { name: person }),
+    memoMethod: (person) => accountFor(deployment, credentialsOf(person), { name: person }),
   });
   return {
     access: {
@@ -61,11 +65,11 @@ function asThemselves(site: Site, issuer: string): Team {
   };
 }
 
-async function teamOf(site: Site, host: string): Promise<Team> {
-  const { HTTP_TOKENS, OIDC_ISSUER, PUBLIC_URL } = site.settings;
+async function teamOf(deployment: Deployment, host: string): Promise<Team> {
+  const { HTTP_TOKENS, OIDC_ISSUER, PUBLIC_URL } = deployment.settings;
   if (HTTP_TOKENS && OIDC_ISSUER)
     throw new Failure("config", "Set SERVICENOW_HTTP_TOKENS or SERVICENOW_OIDC_ISSUER, not both.");
-  if (OIDC_ISSUER) return asThemselves(site, OIDC_ISSUER);
+  if (OIDC_ISSUER) return perPersonAccounts(deployment, OIDC_ISSUER);
   const isReachable = !isLoopback(host) || (PUBLIC_URL && !isLoopback(new URL(PUBLIC_URL).hostname));
   if (!HTTP_TOKENS && isReachable)
     throw new Failure(
@@ -74,28 +78,28 @@ async function teamOf(site: Site, host: string): Promise<Team> {
     );
   return {
     access: { verify: HTTP_TOKENS && staticTokens(HTTP_TOKENS) },
-    accountOf: await configuredAccount(site),
+    accountOf: await configuredAccount(deployment),
   };
 }
 
 export async function startTeamServer(
-  { environment, around }: Runtime,
+  { environment, platform }: Runtime,
   { host, port }: { host: string; port: number },
 ) {
   const { surface, settings: given } = environment;
   if (given instanceof Failure) throw given;
   // The folders are the server's, not the caller's.
   const settings = { ...given, UPLOAD_DIR: undefined, EXPORT_DIR: undefined };
-  const metrics = createMetrics(around.log);
+  const metrics = createMetrics(platform.log);
   const { log } = metrics;
-  const site = {
-    ...siteOf(settings, { ...around, log }),
+  const deployment = {
+    ...deploymentOf(settings, { ...platform, log }),
     sharedLimit: new FairQueue(settings.MAX_INSTANCE_REQUESTS),
   };
-  const { access, accountOf } = await teamOf(site, host);
-  const approvals = new Approvals(site.counters, settings.APPROVAL_KEY);
-  const asksPeople = mayAskApproval(settings);
-  if (asksPeople && !settings.APPROVAL_KEY)
+  const { access, accountOf } = await teamOf(deployment, host);
+  const approvals = new Approvals(deployment.counters, settings.APPROVAL_KEY);
+  const asksForApproval = mayAskApproval(settings);
+  if (asksForApproval && !settings.APPROVAL_KEY)
     log("warn", "approvals_hold_on_this_replica_only", { setting: "SERVICENOW_APPROVAL_KEY" });
   const common = { surface, log, approvals: async () => approvals, viewsFolder: viewsFolder() };
   const server = await serveOverHttp({
@@ -108,15 +112,15 @@ export async function startTeamServer(
         ? staticTokens([{ name: "metrics", token: settings.METRICS_TOKEN }])
         : undefined,
     },
-    admission: new Admission(around.clock, settings.MAX_REQUESTS_PER_MINUTE, site.sharedStore),
+    admission: new Admission(platform.clock, settings.MAX_REQUESTS_PER_MINUTE, deployment.sharedStore),
     backendFor: (visitor) => ({
       ...common,
       mayWrite: visitor.mayWrite,
       principal: visitor.name,
       account: () => accountOf(visitor),
     }),
-    asksForApproval: asksPeople,
-    store: site.counters,
+    asksForApproval: asksForApproval,
+    store: deployment.counters,
     log,
     metrics,
   });

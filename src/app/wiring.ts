@@ -5,20 +5,20 @@ import { Approvals } from "../mcp/approvals.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { configuredAccount } from "./account.ts";
-import { type Surroundings, siteOf } from "./deployment.ts";
+import { deploymentOf, type Platform } from "./deployment.ts";
 import { viewsFolder } from "./paths.ts";
 
 /** One instance and one identity. Nothing is checked or fetched until the first call. */
-export function createBackend({ surface, settings }: Configuration, around: Surroundings): Backend {
+export function createBackend({ surface, settings }: Configuration, platform: Platform): Backend {
   const loadAccount = once(async () => {
     if (settings instanceof Failure) throw settings;
-    return configuredAccount(siteOf(settings, around));
+    return configuredAccount(deploymentOf(settings, platform));
   });
   return {
     surface,
-    log: around.log,
+    log: platform.log,
     viewsFolder: viewsFolder(),
-    approvals: once(async () => new Approvals(new MemoryStore(around.clock))),
+    approvals: once(async () => new Approvals(new MemoryStore(platform.clock))),
     account: async () => (await loadAccount())(),
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
-import type { Site } from "../app/deployment.ts";
+import type { Deployment } from "../app/deployment.ts";
 import { oauthAccount, oauthClientFor } from "../app/oauth-wiring.ts";
 import { authType } from "../auth/credentials.ts";
 import { oauthGrant } from "../auth/grant.ts";
@@ -69,15 +69,15 @@ function awaitReturn(redirect: URL, state: string, whenListening: () => void): P
 export const usesBrowser = (settings: Settings) =>
   authType(settings) === "oauth" && oauthGrant(settings) === "authorization_code";
 
-export async function logIn(site: Site, { browser }: { browser: boolean }) {
-  const { settings } = site;
+export async function logIn(deployment: Deployment, { browser }: { browser: boolean }) {
+  const { settings } = deployment;
   if (!usesBrowser(settings)) {
     throw new Failure(
       "config",
       "These settings would not use a browser sign-in. Set SERVICENOW_CLIENT_ID and SERVICENOW_OAUTH_GRANT=authorization_code, or run `setup`.",
     );
   }
-  const client = oauthClientFor(site, "authorization_code");
+  const client = oauthClientFor(deployment, "authorization_code");
   const { state, url, finish } = await client.beginLogin();
   const returned = await awaitReturn(new URL(settings.REDIRECT_URI), state, () => {
     console.error(
@@ -93,7 +93,7 @@ export async function logIn(site: Site, { browser }: { browser: boolean }) {
         );
   });
   const tokens = await finish(returned);
-  const store = new TokenStore(site.configFolder, settings);
+  const store = new TokenStore(deployment.configFolder, settings);
   const login = {
     version: 1 as const,
     instance: settings.INSTANCE_URL,
@@ -102,7 +102,7 @@ export async function logIn(site: Site, { browser }: { browser: boolean }) {
     ...savedForm(tokens),
   };
   const place = await store.locked(() => store.create(login));
-  const me = await orFailure((await oauthAccount(site)()).instance.identity());
+  const me = await orFailure((await oauthAccount(deployment)()).instance.identity());
   console.error(
     `Signed in${me && !(me instanceof Failure) ? ` as ${describeMe(me)}` : ""}. The tokens are in ${place}.`,
   );
@@ -112,15 +112,15 @@ export async function logIn(site: Site, { browser }: { browser: boolean }) {
     );
 }
 
-export async function logOut(site: Site) {
-  if (!site.settings.CLIENT_ID) {
+export async function logOut(deployment: Deployment) {
+  if (!deployment.settings.CLIENT_ID) {
     throw new Failure(
       "config",
       "These settings have no browser sign-in. To end an earlier one, set its SERVICENOW_CLIENT_ID.",
     );
   }
-  const client = oauthClientFor(site, "authorization_code");
-  const store = new TokenStore(site.configFolder, site.settings);
+  const client = oauthClientFor(deployment, "authorization_code");
+  const store = new TokenStore(deployment.configFolder, deployment.settings);
   await store.locked(async () => {
     const saved = await orFailure(store.load());
     if (!saved) return console.error("Nobody is signed in to this instance.");

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
-import { siteOf } from "../app/deployment.ts";
+import { deploymentOf } from "../app/deployment.ts";
 import type { GlobalOptions } from "../app/environment.ts";
 import { loadRuntime } from "../app/runtime.ts";
 import { createBackend } from "../app/wiring.ts";
@@ -34,18 +34,18 @@ const program = new Command("servicenow-mcp")
 const options = () => program.opts<GlobalOptions>();
 
 async function backend() {
-  const { environment, around } = await loadRuntime(options());
+  const { environment, platform } = await loadRuntime(options());
   // A one-off command prints its own outcome, so a log line would only repeat it.
   const isSilent = environment.surface.LOG_LEVEL !== "debug";
   const { settings } = environment;
   // No host is waiting, so a report may take its time.
-  const patient =
+  const withLongReports =
     settings instanceof Failure
       ? settings
       : { ...settings, REPORT_TIMEOUT: settings.REPORT_TIMEOUT ?? HOUR / SECOND };
   return createBackend(
-    { ...environment, settings: patient },
-    isSilent ? { ...around, log: () => {} } : around,
+    { ...environment, settings: withLongReports },
+    isSilent ? { ...platform, log: () => {} } : platform,
   );
 }
 
@@ -114,11 +114,11 @@ program
   .option("--host <address>", "any but loopback needs authentication", "127.0.0.1")
   .action(async (flags) => (await import("./serve.ts")).serve(await loadRuntime(options()), flags));
 
-async function site() {
-  const { environment, around } = await loadRuntime(options());
+async function deployment() {
+  const { environment, platform } = await loadRuntime(options());
   if (options().demo) throw new Failure("config", "The demo is always signed in, and saves no tokens.");
   if (environment.settings instanceof Failure) throw environment.settings;
-  return siteOf(environment.settings, around);
+  return deploymentOf(environment.settings, platform);
 }
 
 const NO_BROWSER = ["--no-browser", "print the sign-in address without opening it"] as const;
@@ -151,12 +151,12 @@ program
   .command("login")
   .description("sign in as yourself, in the browser")
   .option(...NO_BROWSER)
-  .action(async (flags) => (await import("./login.ts")).logIn(await site(), flags));
+  .action(async (flags) => (await import("./login.ts")).logIn(await deployment(), flags));
 
 program
   .command("logout")
   .description("revoke and delete the tokens from login")
-  .action(async () => (await import("./login.ts")).logOut(await site()));
+  .action(async () => (await import("./login.ts")).logOut(await deployment()));
 
 /** Otherwise a bare `--demo` would take the word after it for a profile. */
 const withProfile = (word: string) => (word === "--demo" ? `--demo=${DEFAULT_PROFILE}` : word);

@@ -4,8 +4,8 @@ import { createBackend } from "../app/wiring.ts";
 import { serveOverStdio } from "../mcp/transports/stdio.ts";
 
 export async function serveStdio(options: GlobalOptions) {
-  const { environment, around } = await loadRuntime(options);
+  const { environment, platform } = await loadRuntime(options);
   if (environment.ignored?.length)
-    around.log("info", "variables_ignored", { names: environment.ignored.join(", ") });
-  serveOverStdio(createBackend(environment, around));
+    platform.log("info", "variables_ignored", { names: environment.ignored.join(", ") });
+  serveOverStdio(createBackend(environment, platform));
 }

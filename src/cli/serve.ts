@@ -4,7 +4,7 @@ import { once } from "../core/once.ts";
 
 export async function serve(runtime: Runtime, address: { host: string; port: number }) {
   const { url, drain } = await startTeamServer(runtime, address);
-  const { log } = runtime.around;
+  const { log } = runtime.platform;
   // The listener stays, because a library that tidies up on exit raises the signal again once it is the last one.
   const stop = once(async () => {
     log("info", "stopping");

@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import * as prompts from "@clack/prompts";
 import { configuredAccount } from "../app/account.ts";
 import { commandLine } from "../app/command-line.ts";
-import { siteOf } from "../app/deployment.ts";
+import { deploymentOf } from "../app/deployment.ts";
 import { type GlobalOptions, realVariables, shadowNote } from "../app/environment.ts";
 import { configFolder, ownLaunch, savedSettingsPath } from "../app/paths.ts";
-import { surroundings } from "../app/runtime.ts";
+import { realPlatform } from "../app/runtime.ts";
 import { readEnvFile } from "../config/env-file.ts";
 import { expandPath } from "../config/parsers.ts";
 import { saveEnvFile } from "../config/save-env-file.ts";
@@ -121,9 +121,9 @@ const CREDENTIALS = Object.keys(SETTING_GROUPS["Instance and sign-in"])
 async function prove(variables: Record<string, string>, path: string, browser: boolean) {
   const { surface, settings } = readSettings(variables);
   if (settings instanceof Failure) throw settings;
-  const site = siteOf(settings, surroundings(surface.LOG_LEVEL, path));
-  if (settings.OAUTH_GRANT === "authorization_code") await logIn(site, { browser });
-  const { instance } = await (await configuredAccount(site))();
+  const deployment = deploymentOf(settings, realPlatform(surface.LOG_LEVEL, path));
+  if (settings.OAUTH_GRANT === "authorization_code") await logIn(deployment, { browser });
+  const { instance } = await (await configuredAccount(deployment))();
   await instance.assertReachable();
   const me = await instance.identity();
   console.error(`Connected to ${settings.INSTANCE_URL}${me ? ` as ${describeMe(me)}` : ""}.`);
@@ -136,7 +136,7 @@ async function endReplacedLogin(before: Variables, after: Variables, path: strin
   const isSameLogin = old.INSTANCE_URL === current.INSTANCE_URL && old.CLIENT_ID === current.CLIENT_ID;
   if (isSameLogin) return;
   console.error(`Ending the earlier browser sign-in to ${old.INSTANCE_URL}.`);
-  await logOut(siteOf(old, surroundings(surface.LOG_LEVEL, path)));
+  await logOut(deploymentOf(old, realPlatform(surface.LOG_LEVEL, path)));
 }
 
 function printEntry(host: string, words: string[]) {

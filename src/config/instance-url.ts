@@ -16,8 +16,8 @@ export function instanceOrigin(text: string): string {
   if (!/^([a-z\d_.-]+|\[[\da-f:]+\])$/.test(url.hostname)) {
     throw new Error("has characters that no host name has; check for stray or curly quotes");
   }
-  const isBareName = address !== text && /^[a-z\d-]+$/.test(url.host) && !isLoopback(url.hostname);
-  return isBareName ? `https://${url.host}.service-now.com` : url.origin;
+  const isBareName = address !== text && /^[a-z\d-]+\.?$/.test(url.host) && !isLoopback(url.hostname);
+  return isBareName ? `https://${url.host.replace(".", "")}.service-now.com` : url.origin;
 }
 
 /** A gateway's path, with a slash before it and none after. */

@@ -14,6 +14,7 @@ const read = (settings) => readSettings(prefixed({ INSTANCE_URL: "acme", ...sett
 test("an instance is named in any usual way", () => {
   const forms = [
     "acme",
+    "acme.",
     " ACME.service-now.com ",
     "https://acme.service-now.com/",
     "https://acme.service-now.com/nav_to.do?uri=incident.do#x",

@@ -28,7 +28,7 @@ export async function examineSimulator({ way = "basic", settings, arrange, throu
   const fetch = through ? (url, init) => through(new URL(url), (to) => sim.fetch(to, init)) : sim.fetch;
   const examination = await examine({
     environment: { ...readSettings(variables), doubts: [] },
-    around: {
+    platform: {
       clock,
       fetch,
       log: createLog("error", () => {}),

@@ -1,5 +1,5 @@
 import { configuredAccount } from "../../app/account.ts";
-import { ANONYMOUS, connectionTo, type Site, siteOf } from "../../app/deployment.ts";
+import { ANONYMOUS, connectionTo, type Deployment, deploymentOf } from "../../app/deployment.ts";
 import { type Environment, realVariables } from "../../app/environment.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { authType } from "../../auth/credentials.ts";
@@ -28,10 +28,10 @@ const failed = (check: string, { code, message }: Failure): Finding => ({
 });
 
 /** With no credentials, so that a network fault is never taken for a sign-in fault, or the reverse. */
-async function reach(site: Site): Promise<Finding[]> {
-  const { INSTANCE_URL, PROXY, CA_FILE } = site.settings;
+async function reach(deployment: Deployment): Promise<Finding[]> {
+  const { INSTANCE_URL, PROXY, CA_FILE } = deployment.settings;
   const outcome = await orFailure(
-    connectionTo(site, ANONYMOUS).request({
+    connectionTo(deployment, ANONYMOUS).request({
       path: "/api/now/table/incident",
       params: { sysparm_limit: 1, sysparm_fields: "sys_id" },
     }),
@@ -59,15 +59,15 @@ async function reach(site: Site): Promise<Finding[]> {
   ];
 }
 
-async function providerFinding({ fetch }: Site, issuer: string): Promise<Finding> {
+async function providerFinding({ fetch }: Deployment, issuer: string): Promise<Finding> {
   const outcome = await orFailure(identityProvider({ issuer, fetch, audience: "", userClaim: "" }).ready());
   return outcome instanceof Failure
     ? failed("provider", outcome)
     : { check: "provider", status: "ok", detail: issuer };
 }
 
-async function signIn(site: Site): Promise<Call> {
-  const account = await (await configuredAccount(site))();
+async function signIn(deployment: Deployment): Promise<Call> {
+  const account = await (await configuredAccount(deployment))();
   // The person has agreed in the terminal before any write is tried.
   const call = beginCall(account, {
     tool: "doctor",
@@ -94,7 +94,7 @@ function entryFinding({ ignored = [] }: Environment): Finding {
 
 /** Each stage needs the one before it. */
 async function runChecks(
-  { environment, around }: Runtime,
+  { environment, platform }: Runtime,
   answers: Answers,
 ): Promise<{ findings: Finding[]; call?: Call }> {
   const { settings } = environment;
@@ -104,18 +104,18 @@ async function runChecks(
     ...ignored.map((name) => `${name} is not a setting, and is ignored.`),
   ];
   if (settings instanceof Failure) return { findings: [failed("settings", settings)] };
-  const unwatched = siteOf(settings, around);
-  const site = { ...unwatched, fetch: answers.watching(unwatched.fetch) };
+  const unwatched = deploymentOf(settings, platform);
+  const deployment = { ...unwatched, fetch: answers.watching(unwatched.fetch) };
   const findings: Finding[] = [
     doubts.length > 0
       ? { check: "settings", status: "warn", detail: "A value may be misread.", fix: doubts.join(" ") }
       : { check: "settings", status: "ok", detail: "valid" },
     entryFinding(environment),
   ];
-  if (around.fetch) findings.push({ check: "network", status: "skipped", detail: "The demo uses none." });
-  else findings.push(...(await reach(site)));
+  if (platform.fetch) findings.push({ check: "network", status: "skipped", detail: "The demo uses none." });
+  else findings.push(...(await reach(deployment)));
   if (findings.some(({ status }) => status === "fail")) return { findings };
-  if (settings.OIDC_ISSUER) findings.push(await providerFinding(site, settings.OIDC_ISSUER));
+  if (settings.OIDC_ISSUER) findings.push(await providerFinding(deployment, settings.OIDC_ISSUER));
   if (settings.OIDC_ISSUER && !settings.USERNAME) {
     return {
       findings: [
@@ -128,7 +128,7 @@ async function runChecks(
       ],
     };
   }
-  const call = await orFailure(signIn(site));
+  const call = await orFailure(signIn(deployment));
   if (call instanceof Failure) return { findings: [...findings, failed("sign_in", call)] };
   return {
     findings: [

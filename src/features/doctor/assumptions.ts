@@ -2,13 +2,13 @@ import { MINUTE } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Call } from "../call.ts";
 import type { Answers } from "./answers.ts";
-import { Bench } from "./probes/bench.ts";
+import { ProbeContext } from "./probes/bench.ts";
 import { INCIDENT_PROBES } from "./probes/incidents.ts";
 import { KNOWLEDGE_PROBES } from "./probes/knowledge.ts";
 import { PEOPLE_PROBES } from "./probes/people.ts";
 import { couldNotTell, type Outcome, type Probes } from "./probes/probe.ts";
 import { QUERY_PROBES } from "./probes/queries.ts";
-import { SURROUNDING_PROBES } from "./probes/related-tables.ts";
+import { RELATED_TABLE_PROBES } from "./probes/related-tables.ts";
 import { SLA_PROBES } from "./probes/slas.ts";
 
 /** Each has a row in docs/assumptions.md, under the same id. */
@@ -18,7 +18,7 @@ export const PROBES: Probes = {
   ...SLA_PROBES,
   ...PEOPLE_PROBES,
   ...KNOWLEDGE_PROBES,
-  ...SURROUNDING_PROBES,
+  ...RELATED_TABLE_PROBES,
 };
 
 /** For all probes together, so that a slow instance does not cost a timeout for each. */
@@ -41,12 +41,12 @@ function whyUntried(error: unknown): Outcome {
 
 /** Tries what the product assumes of an instance, as far as reads can. */
 export function tryAssumptions(call: Pick<Call, "sideReader">, answers: Answers): Promise<TriedAssumption[]> {
-  const bench = new Bench(call.sideReader(TIME_ALLOWED), answers);
+  const context = new ProbeContext(call.sideReader(TIME_ALLOWED), answers);
   return Promise.all(
     Object.entries(PROBES).map(async ([id, { assumption, run }]) => ({
       id,
       assumption,
-      ...(await run(bench).catch(whyUntried)),
+      ...(await run(context).catch(whyUntried)),
     })),
   );
 }

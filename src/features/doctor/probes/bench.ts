@@ -24,7 +24,7 @@ const SLA_FIELDS = ["task", "stage", "active", "planned_end_time", "sla.target"]
 const SLAS_PER_INCIDENT = 5;
 
 /** What the probes work with. Each sample is read once, and only if a probe asks for it. */
-export class Bench {
+export class ProbeContext {
   constructor(
     readonly reader: Reader,
     readonly answers: Pick<Answers, "sawHeader">,

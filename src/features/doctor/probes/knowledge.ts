@@ -1,6 +1,6 @@
 import { allOf, type Term, where } from "../../../servicenow/query/query.ts";
 import { isObject } from "../../../servicenow/row.ts";
-import type { Bench } from "./bench.ts";
+import type { ProbeContext } from "./bench.ts";
 import { couldNotTell, failsIfRefused, holdsIf, type Probes } from "./probe.ts";
 
 const ARTICLES = "/api/sn_km_api/knowledge/articles";
@@ -8,7 +8,7 @@ const ARTICLES = "/api/sn_km_api/knowledge/articles";
 /** Few, as an article can hold megabytes of pasted pictures. */
 const ARTICLES_READ = 3;
 
-async function published({ reader }: Bench, term: Term) {
+async function published({ reader }: ProbeContext, term: Term) {
   const query = allOf(where("workflow_state", "=", "published"), term);
   return (await reader.lookups.list("kb_knowledge", { query, fields: ["text"], limit: ARTICLES_READ })).rows;
 }
@@ -31,9 +31,9 @@ export const KNOWLEDGE_PROBES: Probes = {
   },
   knowledge_text: {
     assumption: "The account may read the `text` of `kb_knowledge` articles",
-    run: (bench) =>
+    run: (context) =>
       failsIfRefused(
-        published(bench, where("text", "ISNOTEMPTY")).then((rows) => {
+        published(context, where("text", "ISNOTEMPTY")).then((rows) => {
           if (rows.length === 0) return couldNotTell("no published article can be read");
           return holdsIf(
             rows.some(({ values }) => "text" in values),
@@ -44,12 +44,15 @@ export const KNOWLEDGE_PROBES: Probes = {
   },
   knowledge_templates: {
     assumption: "The Knowledge API's `content` has a template article's fields filled in",
-    async run(bench) {
-      const article = (await published(bench, where("text", "ISEMPTY"))).find(
+    async run(context) {
+      const article = (await published(context, where("text", "ISEMPTY"))).find(
         ({ values }) => values.text === "",
       );
       if (!article) return couldNotTell("no published article has an empty text");
-      const result = await bench.reader.lookups.endpoint(`${ARTICLES}/${encodeURIComponent(article.id)}`, {});
+      const result = await context.reader.lookups.endpoint(
+        `${ARTICLES}/${encodeURIComponent(article.id)}`,
+        {},
+      );
       if (!isObject(result) || result.template !== true) return couldNotTell("no template article was found");
       return holdsIf([result.content].flat().some(hasText), "the content is empty");
     },

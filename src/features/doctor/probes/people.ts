@@ -44,15 +44,15 @@ export const PEOPLE_PROBES: Probes = {
   },
   inactive_users_hidden: {
     assumption: "Inactive users are hidden from the account",
-    async run(bench) {
-      const { lookups, policy } = bench.reader;
+    async run(context) {
+      const { lookups, policy } = context.reader;
       policy.assertVisible("active");
       const query = allOf(where("active", "=", "false"));
       const { rows } = await lookups.people("sys_user", { query, fields: ["active"], limit: 1 });
       if (rows[0]?.values.active === "false") return fails("an inactive user can be read");
       if (rows.length > 0) return couldNotTell("the term on active is ignored");
       // Finding none proves it only if there is one, and a dot-walk still reaches a hidden user.
-      const isOneKnown = (await bench.incidents()).some(({ values }) =>
+      const isOneKnown = (await context.incidents()).some(({ values }) =>
         [values["caller_id.active"], values["assigned_to.active"]].includes("false"),
       );
       return isOneKnown ? HOLDS : couldNotTell("no sampled incident names an inactive user");
@@ -61,12 +61,12 @@ export const PEOPLE_PROBES: Probes = {
   on_call: {
     assumption:
       "`/api/now/on_call_rota/whoisoncall` takes `group_ids`, and gives `group`, `order` and the people",
-    async run(bench) {
-      const ids = (await bench.incidents()).flatMap(({ values }) => values.assignment_group || []);
+    async run(context) {
+      const ids = (await context.incidents()).flatMap(({ values }) => values.assignment_group || []);
       const groups = unique(ids).slice(0, GROUPS_ASKED);
       if (groups.length === 0) return NO_SAMPLE;
       return failsIfRefused(
-        bench.reader.lookups
+        context.reader.lookups
           .endpoint("/api/now/on_call_rota/whoisoncall", { group_ids: groups.join(",") })
           .then((result) => judgeShifts(result, groups)),
       );

@@ -1,6 +1,6 @@
 import { isRefusal } from "../../../core/failure.ts";
 import { isAbsentTable } from "../../../records/table-refusals.ts";
-import type { Bench } from "./bench.ts";
+import type { ProbeContext } from "./bench.ts";
 
 export interface Outcome {
   verdict: "holds" | "fails" | "could_not_tell";
@@ -13,7 +13,7 @@ export interface Probe {
   /** Word for word as in that page. */
   assumption: string;
   /** A `Failure` that escapes becomes "could not tell". */
-  run(bench: Bench): Promise<Outcome>;
+  run(context: ProbeContext): Promise<Outcome>;
 }
 
 export type Probes = Record<string, Probe>;

@@ -33,16 +33,16 @@ function hasColumns(table: OtherTable, ...columns: string[]): Probe {
 const publicName = (table: string, index: number) =>
   TASK_KINDS.some((kind) => kind.table === table) ? table : `table ${index + 1}`;
 
-export const SURROUNDING_PROBES: Probes = {
+export const RELATED_TABLE_PROBES: Probes = {
   task_table: { assumption: "The account may read `task`", run: opensTable("task") },
   other_tasks: {
     assumption: "The account may read each table in `SERVICENOW_TASK_TABLES`",
-    async run(bench) {
+    async run(context) {
       const tables = new Map(
-        bench.reader.policy.taskTables.map((table, index) => [publicName(table, index), table]),
+        context.reader.policy.taskTables.map((table, index) => [publicName(table, index), table]),
       );
       if (tables.size === 0) return couldNotTell("the setting is `none`");
-      return onEach([...tables.keys()], (name) => opensTable(tables.get(name) ?? name)(bench));
+      return onEach([...tables.keys()], (name) => opensTable(tables.get(name) ?? name)(context));
     },
   },
   affected_cis: hasColumns("task_ci", "task", "ci_item"),
@@ -54,13 +54,13 @@ export const SURROUNDING_PROBES: Probes = {
   article_links: { assumption: "The account may read `m2m_kb_task`", run: opensTable("m2m_kb_task") },
   metrics: {
     assumption: "The account may read `metric_instance`, whose rows name their `field`, `value` and `start`",
-    async run(bench) {
-      const ids = (await bench.recent()).map(({ id }) => id);
+    async run(context) {
+      const ids = (await context.recent()).map(({ id }) => id);
       if (ids.length === 0) return NO_SAMPLE;
       const fields = ["id", "field", "value", "start"];
       const request = { query: allOf(anyOf("id", ids)), fields, limit: METRICS_READ };
       return failsIfRefused(
-        readLinkedRows(bench.reader.lookups, "metric_instance", request).then(({ rows }) =>
+        readLinkedRows(context.reader.lookups, "metric_instance", request).then(({ rows }) =>
           rows.length === 0
             ? couldNotTell("no sampled incident has a metric")
             : holdsIf(

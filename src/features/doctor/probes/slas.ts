@@ -3,7 +3,7 @@ import { havingSla } from "../../../records/slas.ts";
 import { where } from "../../../servicenow/query/query.ts";
 import type { Row } from "../../../servicenow/row.ts";
 import { opensTable } from "./access.ts";
-import { type Bench, NO_RECORD } from "./bench.ts";
+import { NO_RECORD, type ProbeContext } from "./bench.ts";
 import { couldNotTell, fails, holdsIf, type Outcome, type Probes } from "./probe.ts";
 import { aroundTime, equalOrEmpty, NO_SAMPLE, tellsApart, tryOnColumn } from "./terms.ts";
 
@@ -13,12 +13,12 @@ const STAGES = ["in_progress", "paused", "completed", "cancelled", ...COMPATIBIL
 const havingSlaRecord = (id: string) => havingSla([[where("sys_id", "=", id)]]);
 
 /** Filters an SLA record by a column of its incident. */
-async function tryWalk(bench: Bench, prefix: string, column: string): Promise<Outcome> {
-  bench.reader.policy.assertVisible(column);
-  const incidents = await bench.incidents();
-  for (const sla of await bench.slas()) {
+async function tryWalk(context: ProbeContext, prefix: string, column: string): Promise<Outcome> {
+  context.reader.policy.assertVisible(column);
+  const incidents = await context.incidents();
+  for (const sla of await context.slas()) {
     const value = incidents.find(({ id }) => id === sla.values.task)?.values[column];
-    if (value) return tellsApart(bench, bench.reader.slas, sla, equalOrEmpty(prefix + column, value));
+    if (value) return tellsApart(context, context.reader.slas, sla, equalOrEmpty(prefix + column, value));
   }
   return NO_SAMPLE;
 }
@@ -37,52 +37,52 @@ export const SLA_PROBES: Probes = {
   sla_table: { assumption: "The account may read `task_sla`", run: opensTable("task_sla") },
   related_list_queries: {
     assumption: "`RLQUERY` works in the Table API",
-    async run(bench) {
-      const { incidents } = bench.reader;
-      const [rows, slas] = await Promise.all([bench.incidents(), orFailure(bench.slas())]);
+    async run(context) {
+      const { incidents } = context.reader;
+      const [rows, slas] = await Promise.all([context.incidents(), orFailure(context.slas())]);
       if (slas instanceof Failure && !isRefusal(slas)) throw slas;
       const [sla] = slas instanceof Failure ? [] : slas;
       const row = rows.find(({ id }) => id === sla?.values.task);
       if (sla && row)
-        return tellsApart(bench, incidents, row, [havingSlaRecord(sla.id), havingSlaRecord(NO_RECORD)]);
+        return tellsApart(context, incidents, row, [havingSlaRecord(sla.id), havingSlaRecord(NO_RECORD)]);
       // With no SLA record to look for, only a dropped term can show.
-      const isDropped = rows[0] && (await bench.meets(incidents, rows[0], havingSlaRecord(NO_RECORD)));
+      const isDropped = rows[0] && (await context.meets(incidents, rows[0], havingSlaRecord(NO_RECORD)));
       return isDropped ? fails("the term is ignored") : couldNotTell("no SLA record can be read");
     },
   },
   sla_task_walks: {
     assumption: "`task_sla` can be filtered through `task`",
-    run: (bench) => tryWalk(bench, "task.", "priority"),
+    run: (context) => tryWalk(context, "task.", "priority"),
   },
   sla_incident_walks: {
     assumption: "`task_sla` can be filtered through `task.ref_incident`",
-    run: (bench) => tryWalk(bench, "task.ref_incident.", "caller_id"),
+    run: (context) => tryWalk(context, "task.ref_incident.", "caller_id"),
   },
   sla_ranges: {
     assumption: "`<` and `>` are applied to an SLA's breach time",
-    run: async (bench) =>
-      tryOnColumn(bench, bench.reader.slas, await bench.slas(), "planned_end_time", aroundTime),
+    run: async (context) =>
+      tryOnColumn(context, context.reader.slas, await context.slas(), "planned_end_time", aroundTime),
   },
   sla_stages: {
     assumption:
       "An SLA's stage is `in_progress`, `paused`, `completed`, `cancelled`, `achieved` or `breached`",
-    run: async (bench) =>
-      allInStage(await bench.slas(), (stage) => STAGES.includes(stage), "have another stage"),
+    run: async (context) =>
+      allInStage(await context.slas(), (stage) => STAGES.includes(stage), "have another stage"),
   },
   sla_completed_stage: {
     assumption: "A finished SLA is `completed`, not `achieved` or `breached`",
-    run: async (bench) =>
+    run: async (context) =>
       allInStage(
-        (await bench.slas()).filter((sla) => sla.values.active === "false" && !isCancelled(sla)),
+        (await context.slas()).filter((sla) => sla.values.active === "false" && !isCancelled(sla)),
         (stage) => !COMPATIBILITY_STAGES.includes(stage),
         "are achieved or breached",
       ),
   },
   sla_targets: {
     assumption: "An SLA's definition says whether its `target` is response or resolution",
-    async run(bench) {
-      bench.reader.policy.assertVisible("sla.target");
-      const targets = (await bench.slas()).map(({ values }) => values["sla.target"]);
+    async run(context) {
+      context.reader.policy.assertVisible("sla.target");
+      const targets = (await context.slas()).map(({ values }) => values["sla.target"]);
       if (targets.length === 0) return NO_SAMPLE;
       const others = targets.filter((target) => target !== "response" && target !== "resolution");
       return holdsIf(others.length === 0, `${others.length} of ${targets.length} sampled do not`);
@@ -90,9 +90,9 @@ export const SLA_PROBES: Probes = {
   },
   sla_pauses_on_resolve: {
     assumption: "A resolution SLA pauses while its incident is Resolved",
-    async run(bench) {
-      const resolved = new Set((await bench.resolved()).map(({ id }) => id));
-      const slas = (await bench.slas()).filter(
+    async run(context) {
+      const resolved = new Set((await context.resolved()).map(({ id }) => id));
+      const slas = (await context.slas()).filter(
         (sla) =>
           resolved.has(sla.values.task ?? "") &&
           sla.values["sla.target"] === "resolution" &&

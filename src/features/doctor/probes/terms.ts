@@ -2,7 +2,7 @@ import { DAY } from "../../../core/clock.ts";
 import type { Records } from "../../../records/records.ts";
 import { type Term, where } from "../../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, toStoredTime } from "../../../servicenow/row.ts";
-import type { Bench } from "./bench.ts";
+import type { ProbeContext } from "./bench.ts";
 import { couldNotTell, fails, failsIfRefused, holdsIf, type Outcome } from "./probe.ts";
 
 export const NO_SAMPLE = couldNotTell("no sampled record to try it on");
@@ -11,8 +11,8 @@ export const NO_SAMPLE = couldNotTell("no sampled record to try it on");
 export type Pair = [met: Term, broken: Term];
 
 /** It takes both terms: an instance that drops the kind passes the first, and one that matches nothing the second. */
-export function tellsApart(bench: Bench, records: Records, row: Row, pair: Pair): Promise<Outcome> {
-  const tried = Promise.all(pair.map((term) => bench.meets(records, row, term)));
+export function tellsApart(context: ProbeContext, records: Records, row: Row, pair: Pair): Promise<Outcome> {
+  const tried = Promise.all(pair.map((term) => context.meets(records, row, term)));
   return failsIfRefused(
     tried.then(([meetsTrue, meetsFalse]) =>
       meetsFalse
@@ -24,15 +24,15 @@ export function tellsApart(bench: Bench, records: Records, row: Row, pair: Pair)
 
 /** `tellsApart` on the first of the rows that has a value in the column. */
 export async function tryOnColumn(
-  bench: Bench,
+  context: ProbeContext,
   records: Records,
   rows: Row[],
   column: string,
   pairFor: (column: string, value: string) => Pair,
 ): Promise<Outcome> {
-  bench.reader.policy.assertVisible(column);
+  context.reader.policy.assertVisible(column);
   const row = rows.find(({ values }) => values[column]);
-  return row ? tellsApart(bench, records, row, pairFor(column, row.values[column] ?? "")) : NO_SAMPLE;
+  return row ? tellsApart(context, records, row, pairFor(column, row.values[column] ?? "")) : NO_SAMPLE;
 }
 
 export const equalOrEmpty = (column: string, value: string): Pair => [

@@ -7,26 +7,26 @@ import { HttpRefusal } from "./refusal.ts";
 
 const MEGABYTE = 1024 * 1024;
 
-/** Something of which each person, and everyone together, may hold only so much at once. */
-class Shares {
+/** Limits how much of a resource is in use at once, for each person and in total. */
+class Quota {
   readonly #held = new Map<string, number>();
   total = 0;
 
   constructor(
     private readonly perPerson: number,
     private readonly inAll: number,
-    private readonly tooMuch: string,
+    private readonly refusal: string,
   ) {}
 
   take(person: string, amount: number) {
     if ((this.#held.get(person) ?? 0) + amount > this.perPerson)
-      throw new HttpRefusal(429, "rate_limited", this.tooMuch, { "retry-after": "1" });
+      throw new HttpRefusal(429, "rate_limited", this.refusal, { "retry-after": "1" });
     if (this.total + amount > this.inAll)
       throw new HttpRefusal(503, "unavailable", "The server is full", { "retry-after": "2" });
-    this.giveBack(person, -amount);
+    this.release(person, -amount);
   }
 
-  giveBack(person: string, amount: number) {
+  release(person: string, amount: number) {
     const held = (this.#held.get(person) ?? 0) - amount;
     if (held > 0) this.#held.set(person, held);
     else this.#held.delete(person);
@@ -36,8 +36,8 @@ class Shares {
 
 /** Turns work away at once, so that nobody waits behind a queue that one person has filled. */
 export class Admission {
-  readonly calls = new Shares(8, 256, "More than 8 calls at once");
-  readonly bodyBytes = new Shares(16 * MEGABYTE, 128 * MEGABYTE, "More than 16 MB of requests at once");
+  readonly calls = new Quota(8, 256, "More than 8 calls at once");
+  readonly bodyBytes = new Quota(16 * MEGABYTE, 128 * MEGABYTE, "More than 16 MB of requests at once");
   isDraining = false;
   readonly #allowances = new LRUCache<string, { left: number; at: number }>({ max: 10_000 });
 

@@ -99,7 +99,7 @@ export function createEndpoint(parts: EndpointParts) {
         request.method === "POST" ? await readBody(request, hold) : undefined,
       );
     } finally {
-      admission.bodyBytes.giveBack(person, heldBytes);
+      admission.bodyBytes.release(person, heldBytes);
     }
   }
 
@@ -117,7 +117,7 @@ export function createEndpoint(parts: EndpointParts) {
       });
     if (await legacy.passesOn(person, body)) return void response.writeHead(202).end();
     const messages = [body].flat().filter(isObject);
-    // A call in flight may be waiting for a person's answer, so answers are taken to the last.
+    // A call in flight may be waiting for a person's answer, so answers are accepted even while the server stops.
     if (messages.length === 0 || messages.some(({ method }) => method)) admission.assertOpen();
     if (messages.length > 1) await admission.spend(person, messages.length - 1);
     if (!visitor.mayWrite && messages.some(isWrite)) throw lacksWriteScope(access);
@@ -134,7 +134,7 @@ export function createEndpoint(parts: EndpointParts) {
     // The caller's token goes no further than here.
     const auth: AuthInfo = { token: "", clientId: "", scopes: [], extra: { exchange } };
     await toMcp(Object.assign(request, { auth }), response, body).finally(() =>
-      admission.calls.giveBack(person, work),
+      admission.calls.release(person, work),
     );
   }
 
