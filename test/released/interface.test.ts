@@ -1,4 +1,5 @@
-// A program written against a released version must keep working, so each list here may only grow.
+// A program that follows the user docs of the last release must keep working. Result keys that those docs do not
+// name are left out of the pinned file, and may change.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +7,7 @@ import { test } from "node:test";
 import { ERROR_CODES } from "../../src/core/failure.ts";
 import { surface } from "./surface.ts";
 
-const released = JSON.parse(readFileSync(join(import.meta.dirname, "21963f8.json"), "utf8"));
+const released = JSON.parse(readFileSync(join(import.meta.dirname, "13384e5.json"), "utf8"));
 const current = await surface();
 
 // A list of warnings is still there when the tour happens to leave it empty.

@@ -29,7 +29,7 @@ async function commands() {
   return [...flagsIn(help), ...(await Promise.all(own)).flat()];
 }
 
-/** What a program can rely on, read from the running product. `21963f8.json` is this value at that commit. */
+/** What a program can rely on, read from the running product. `13384e5.json` is its documented part at that commit. */
 export async function surface() {
   const { client, tools } = await openDesk();
   const tours = await Promise.all(PROFILE_NAMES.map(tour));
