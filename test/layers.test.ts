@@ -141,6 +141,11 @@ const RULES = [
     ],
   },
   {
+    name: "commands print through output/, except for the settings and the entry that are to be copied",
+    faultsIn: filesWith(/\bconsole\.(?!log\(entry\()\w+\(/, /^(output\/terminal|app\/demo)\.ts/),
+    planted: [{ "cli/a.ts": "console.error(failure.message);" }],
+  },
+  {
     name: "nothing below output/ shortens text",
     faultsIn: filesWith(/\bshorten\(/, /^(mcp\/|tools\/|output\/|core\/words\.ts|servicenow\/response\.ts)/),
     planted: [{ "features/a.ts": "return shorten(note, 90);" }],

@@ -7,6 +7,7 @@ import { didYouMean, nearMiss } from "../core/words.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { createServer } from "../mcp/server.ts";
 import { withRests } from "../output/parts.ts";
+import { print } from "../output/terminal.ts";
 import { isObject } from "../servicenow/row.ts";
 import type { PortableSchema } from "../tools/arguments.ts";
 import { TOOLS } from "../tools/index.ts";
@@ -48,7 +49,7 @@ export async function callTool(backend: Backend, name: string, json: string, asJ
       .map((part) => (part.type === "text" ? withRests(part.text) : `[${part.type} content]`))
       .join("\n");
     if (isError) process.exitCode = 1;
-    console.log(asJson && !isError ? JSON.stringify(structuredContent, null, 2) : text);
+    print(asJson && !isError ? JSON.stringify(structuredContent, null, 2) : text);
   });
 }
 
@@ -66,6 +67,6 @@ export function printTools(backend: Backend, asJson: boolean) {
       );
       return [name, `  ${description}`, ...parameters].join("\n");
     };
-    console.log(asJson ? JSON.stringify(tools, null, 2) : tools.map(describe).join("\n\n"));
+    print(asJson ? JSON.stringify(tools, null, 2) : tools.map(describe).join("\n\n"));
   });
 }

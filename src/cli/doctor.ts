@@ -1,5 +1,6 @@
 import type { Runtime } from "../app/runtime.ts";
 import { isHealthy } from "../features/doctor/diagnosis.ts";
+import { printToStderr } from "../output/terminal.ts";
 import { examine } from "./doctor/examine.ts";
 import { printExamination, printWriteTest } from "./doctor/print.ts";
 import { reportOf, saveReport } from "./doctor/report.ts";
@@ -22,5 +23,5 @@ export async function doctor(runtime: Runtime, flags: DoctorFlags) {
   // Last, so that a file that cannot be written costs none of the findings.
   if (flags.report === undefined) return;
   await saveReport(flags.report, await reportOf(examination, observations));
-  console.error(`The report is in ${flags.report}.`);
+  printToStderr(`The report is in ${flags.report}.`);
 }

@@ -5,6 +5,7 @@ import { expandPath } from "../config/parsers.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { callFor, readerOf } from "../mcp/requester.ts";
 import { Output } from "../output/output.ts";
+import { print } from "../output/terminal.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { exportIncidentsTool as tool } from "../tools/export-incidents.ts";
 
@@ -41,8 +42,8 @@ export async function exportToFile(
     call.warnings.add("assumed", warning),
   );
   call.settings = { ...call.settings, EXPORT_DIR: folder };
-  const output = new Output();
+  const output = new Output(call);
   const result = await tool.run(given, call, output).finally(() => bar.stop());
   const view = await call.metadata.view();
-  console.log(output.text(await tool.render(output.value(result), view, given, output)));
+  print(output.text(await tool.render(await output.result(result), view, given, output)));
 }

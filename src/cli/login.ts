@@ -12,6 +12,7 @@ import type { Settings } from "../config/schema.ts";
 import { MINUTE } from "../core/clock.ts";
 import { Failure, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
+import { printToStderr } from "../output/terminal.ts";
 
 const PATIENCE = 10 * MINUTE;
 
@@ -41,13 +42,13 @@ function awaitReturn(redirect: URL, state: string, whenListening: () => void): P
     });
     pasted.on("line", (line) => {
       if (line.trim() && !accept(line.trim()))
-        console.error(
+        printToStderr(
           "That is not the address from this sign-in: its state differs. Paste the whole address.",
         );
     });
     timer = setTimeout(() => reject(new Failure("timeout", "Nobody signed in within 10 minutes.")), PATIENCE);
     server.once("error", (error: NodeJS.ErrnoException) => {
-      console.error(
+      printToStderr(
         `Cannot listen on ${redirect.host} (${error.code}), so you will have to paste the address.`,
       );
       whenListening();
@@ -80,7 +81,7 @@ export async function logIn(deployment: Deployment, { browser }: { browser: bool
   const client = oauthClientFor(deployment, "authorization_code");
   const { state, url, finish } = await client.beginLogin();
   const returned = await awaitReturn(new URL(settings.REDIRECT_URI), state, () => {
-    console.error(
+    printToStderr(
       `Sign in at:\n\n${url}\n\nIf the browser is on another machine, it ends on a page that does not load. Paste that page's address here.`,
     );
     // The address is on the screen, so a browser that does not start costs nothing.
@@ -103,11 +104,11 @@ export async function logIn(deployment: Deployment, { browser }: { browser: bool
   };
   const place = await store.locked(() => store.create(login));
   const me = await orFailure((await oauthAccount(deployment)()).instance.identity());
-  console.error(
+  printToStderr(
     `Signed in${me && !(me instanceof Failure) ? ` as ${describeMe(me)}` : ""}. The tokens are in ${place}.`,
   );
   if (!tokens.refresh)
-    console.error(
+    printToStderr(
       "The instance gave no refresh token, so this lasts only until the access token expires. An application with a secret gets one.",
     );
 }
@@ -123,7 +124,7 @@ export async function logOut(deployment: Deployment) {
   const store = new TokenStore(deployment.configFolder, deployment.settings);
   await store.locked(async () => {
     const saved = await orFailure(store.load());
-    if (!saved) return console.error("Nobody is signed in to this instance.");
+    if (!saved) return printToStderr("Nobody is signed in to this instance.");
     const tokens = saved instanceof Failure ? [] : [saved.refresh_token ?? [], saved.access_token].flat();
     const failure =
       saved instanceof Failure
@@ -144,6 +145,6 @@ export async function logOut(deployment: Deployment) {
         `The tokens were deleted here, but not revoked; do that in ServiceNow, under Self-Service > My Connected Apps. ${failure.message}`,
       );
     }
-    console.error("Signed out, and the tokens are revoked.");
+    printToStderr("Signed out, and the tokens are revoked.");
   });
 }

@@ -6,7 +6,8 @@ import { createBackend } from "../app/wiring.ts";
 import { HOUR, SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
-import { Output } from "../output/output.ts";
+import { printToStderr } from "../output/terminal.ts";
+
 import { HOSTS } from "./hosts.ts";
 import { serveStdio } from "./serve-stdio.ts";
 import { WAYS } from "./sign-in-ways.ts";
@@ -166,6 +167,6 @@ try {
 } catch (error) {
   const { code, message } = error as NodeJS.ErrnoException;
   if (!(error instanceof Failure) && !code) throw error;
-  console.error(new Output().text(error instanceof Failure ? `${code}: ${message}` : message));
+  printToStderr(error instanceof Failure ? `${code}: ${message}` : message);
   process.exitCode = 1;
 }

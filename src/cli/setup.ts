@@ -14,6 +14,7 @@ import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName } from
 import { isPathVariable, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure, invalid, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
+import { printToStderr } from "../output/terminal.ts";
 import { HOSTS, type Host } from "./hosts.ts";
 import { logIn, logOut, usesBrowser } from "./login.ts";
 import { QUESTIONS, type Question, WAYS } from "./sign-in-ways.ts";
@@ -126,7 +127,7 @@ async function prove(variables: Record<string, string>, path: string, browser: b
   const { instance } = await (await configuredAccount(deployment))();
   await instance.assertReachable();
   const me = await instance.identity();
-  console.error(`Connected to ${settings.INSTANCE_URL}${me ? ` as ${describeMe(me)}` : ""}.`);
+  printToStderr(`Connected to ${settings.INSTANCE_URL}${me ? ` as ${describeMe(me)}` : ""}.`);
 }
 
 /** Once its settings are replaced, `logout` could no longer reach an earlier browser sign-in. */
@@ -135,13 +136,13 @@ async function endReplacedLogin(before: Variables, after: Variables, path: strin
   if (old instanceof Failure || current instanceof Failure || !old.CLIENT_ID || !usesBrowser(old)) return;
   const isSameLogin = old.INSTANCE_URL === current.INSTANCE_URL && old.CLIENT_ID === current.CLIENT_ID;
   if (isSameLogin) return;
-  console.error(`Ending the earlier browser sign-in to ${old.INSTANCE_URL}.`);
+  printToStderr(`Ending the earlier browser sign-in to ${old.INSTANCE_URL}.`);
   await logOut(deploymentOf(old, realPlatform(surface.LOG_LEVEL, path)));
 }
 
 function printEntry(host: string, words: string[]) {
   const { where, entry } = HOSTS[host as Host];
-  console.error(`\n${where}\n`);
+  printToStderr(`\n${where}\n`);
   if (entry) console.log(entry(ownLaunch(words)));
 }
 
@@ -165,12 +166,12 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
     throw new Failure(error.code, `${error.message}${flagsHint} No settings were saved.`);
   });
   await saveEnvFile(path, variables, CREDENTIALS);
-  console.error(
+  printToStderr(
     `Saved in ${path}, which only you can read. To check the rest, run: ${commandLine(["--config", path, "doctor"])}`,
   );
   const ended = await orFailure(endReplacedLogin(before, after, path));
-  if (ended instanceof Failure) console.error(ended.message);
+  if (ended instanceof Failure) printToStderr(ended.message);
   const shadow = !options.config && shadowNote();
-  if (shadow) console.error(shadow);
+  if (shadow) printToStderr(shadow);
   printEntry(host, ["--config", path, "--pinned"]);
 }

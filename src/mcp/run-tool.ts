@@ -5,7 +5,7 @@ import { errorResult, toolResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
 import { assertToolAllowed } from "../policy/tools.ts";
 import { readArguments } from "../tools/arguments.ts";
-import type { Excerpting } from "../tools/excerpts.ts";
+
 import { runAssuming } from "../tools/run-assuming.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Requester } from "../writes/context.ts";
@@ -39,7 +39,8 @@ function failureResult(
   call: Call | undefined,
   showsViews: boolean,
 ): CallToolResult {
-  const isUntouched = tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.status.mayHaveChanged;
+  const isUntouched =
+    tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.status.mayHaveChanged;
   return errorResult(
     new Output(call),
     { code, message: isUntouched ? `${message} Nothing was changed.` : message },
@@ -67,7 +68,7 @@ async function resultOf(
   const view = await call.metadata.view();
   const result = await toolResult(output, {
     value: whole,
-    excerpts: (value) => (tool as Partial<Excerpting>).excerpts?.(output, value, call.warnings),
+    excerpts: (value) => tool.excerpts?.(output, value, call.warnings),
     render: (value) => tool.render(value, view, given, output),
     forPrograms: (value) => tool.forPrograms?.(value) ?? value,
     isStructured: RESULTS === "both",

@@ -4,9 +4,9 @@ import { counted } from "../core/words.ts";
 import { findRecurring, type RecurringArguments } from "../features/triage/recurring.ts";
 import { inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { localTime, selectionText, type View, zoneLine } from "../output/values.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, identifier, moment, name } from "./parameters.ts";
+import { defineTool } from "./tool.ts";
 
 /** The length of the stock column. */
 const MAX_TITLE = 160;
@@ -45,7 +45,7 @@ function render(found: Recurring, view: View, given: RecurringArguments): string
   );
 }
 
-export const findRecurringIncidentsTool = defineToolWithExcerpts({
+export const findRecurringIncidentsTool = defineTool({
   name: "find_recurring_incidents",
   title: "Find recurring incidents",
   effect: "read",

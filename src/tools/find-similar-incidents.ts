@@ -5,9 +5,9 @@ import { findSimilar } from "../features/triage/similar.ts";
 import type { Output } from "../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { selectionText, type View, valueText, zoneLine } from "../output/values.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, moment, names, otherWordings } from "./parameters.ts";
+import { defineTool } from "./tool.ts";
 
 const MAX_NOTES = 600;
 
@@ -50,7 +50,7 @@ function render(found: SimilarIncidents, view: View): string {
   );
 }
 
-export const findSimilarIncidentsTool = defineToolWithExcerpts({
+export const findSimilarIncidentsTool = defineTool({
   name: "find_similar_incidents",
   title: "Find similar incidents",
   effect: "read",

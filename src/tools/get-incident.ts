@@ -5,10 +5,10 @@ import type { Metadata } from "../instance/metadata.ts";
 import type { Output } from "../output/output.ts";
 import { isBookmark, partAt } from "../output/parts.ts";
 import { lines } from "../output/quoting.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { INCIDENT } from "./outputs.ts";
 import { incident, moment, names } from "./parameters.ts";
 import { incidentText, storedText } from "./text/incident.ts";
+import { defineTool } from "./tool.ts";
 
 /** Some hosts fill in every optional argument, so an empty list cannot be told from an omitted one. */
 const DEFAULT_PARTS = "No or empty `include` means journal and slas; `fields` alone omits them.";
@@ -32,7 +32,7 @@ async function withHistoryCut(output: Output, incident: Incident): Promise<Incid
   return changes ? { ...incident, _history: await Promise.all(changes) } : incident;
 }
 
-export const getIncidentTool = defineToolWithExcerpts({
+export const getIncidentTool = defineTool({
   name: "get_incident",
   title: "Read an incident",
   effect: "read",

@@ -6,10 +6,10 @@ import { readableNote } from "../output/notes.ts";
 import type { Output } from "../output/output.ts";
 import { inQuotes, label, lines, oneLine, warningLines } from "../output/quoting.ts";
 import { localTime, selectionText, type View, windowText, zoneLine } from "../output/values.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { COUNT, OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, moment, name } from "./parameters.ts";
 import { otherTasksText } from "./text/related.ts";
+import { defineTool } from "./tool.ts";
 
 const MAX_TITLE = 70;
 const MAX_NOTE = 90;
@@ -64,7 +64,7 @@ function render(summary: QueueSummary, view: View): string {
   );
 }
 
-export const getQueueSummaryTool = defineToolWithExcerpts({
+export const getQueueSummaryTool = defineTool({
   name: "get_queue_summary",
   title: "Summarise a queue",
   effect: "read",

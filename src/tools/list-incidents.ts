@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { listIncidents } from "../features/incidents/list.ts";
 import { withNotesCut } from "../output/notes.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { COUNT, COUNT_OR_NULL, OBJECT, OBJECTS, output, TEXT, TEXT_OR_NULL, TEXTS } from "./outputs.ts";
 import { filters, name, names, path } from "./parameters.ts";
 import { listText } from "./text/list.ts";
+import { defineTool } from "./tool.ts";
 
-export const listIncidentsTool = defineToolWithExcerpts({
+export const listIncidentsTool = defineTool({
   name: "list_incidents",
   title: "List incidents",
   effect: "read",

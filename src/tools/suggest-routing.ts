@@ -3,9 +3,9 @@ import { counted } from "../core/words.ts";
 import { suggestRouting } from "../features/triage/routing.ts";
 import { label, lines, warningLines } from "../output/quoting.ts";
 import { briefText } from "../output/values.ts";
-import { defineToolWithExcerpts } from "./excerpts.ts";
 import { OBJECT, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, otherWordings } from "./parameters.ts";
+import { defineTool } from "./tool.ts";
 
 const MAX_TITLE = 60;
 
@@ -29,7 +29,7 @@ function render({ suggestions, voters, outage, problem, support_group, warnings 
   );
 }
 
-export const suggestRoutingTool = defineToolWithExcerpts({
+export const suggestRoutingTool = defineTool({
   name: "suggest_routing",
   title: "Suggest routing",
   effect: "read",

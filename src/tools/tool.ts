@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { Warnings } from "../core/warnings.ts";
 import type { Call } from "../features/call.ts";
 import type { Output } from "../output/output.ts";
 import type { View } from "../output/values.ts";
@@ -20,8 +21,10 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
   output: OutputSchema;
   /** A host that has views shows the result in one. */
   hasView?: true;
-  /** Features return whole texts. A tool that gives only excerpts makes them with `output`. */
+  /** Returns whole texts. `output` is for those that need converting first: articles, and pages of a file. */
   run(given: z.output<z.ZodObject<Shape>>, call: Call, output: Output): Promise<Value>;
+  /** Replaces whole texts with excerpts, for both forms of the result. */
+  excerpts?(output: Output, whole: Value, warnings: Warnings): Promise<Value>;
   /**
    * Gets the value after it has been cleaned. The text may be of any length: what does not fit in one result is
    * held, to be read in parts.

@@ -6,6 +6,7 @@ import type { TriedAssumption } from "../../features/doctor/assumptions.ts";
 import { isHealthy, statusesOf } from "../../features/doctor/diagnosis.ts";
 import { NOT_TRIED, type Observation } from "../../features/doctor/write-trial.ts";
 import { oneLine } from "../../output/quoting.ts";
+import { print } from "../../output/terminal.ts";
 import type { Examination } from "./examine.ts";
 
 const MARKS = { ok: "ok  ", warn: "warn", fail: "FAIL", skipped: "skip" };
@@ -42,20 +43,18 @@ export function printExamination(
 ) {
   const settings = sources(environment);
   if (asJson) {
-    console.log(
-      JSON.stringify({ ok: isHealthy(findings), settings, checks: findings, assumptions }, null, 2),
-    );
+    print(JSON.stringify({ ok: isHealthy(findings), settings, checks: findings, assumptions }, null, 2));
     return;
   }
-  for (const [name, source] of Object.entries(settings)) console.log(`${name} is from ${source}`);
+  for (const [name, source] of Object.entries(settings)) print(`${name} is from ${source}`);
   for (const { check, status, detail, fix } of findings) {
-    console.log(
+    print(
       `${MARKS[status]}  ${check.padEnd(12)} ${oneLine(detail)}${fix ? `\n${" ".repeat(19)}${oneLine(fix)}` : ""}`,
     );
   }
   if (assumptions.length === 0) return;
-  console.log("\nWhat is assumed of the instance (docs/assumptions.md says what follows if one fails):");
-  for (const tried of assumptions) console.log(assumptionLine(tried));
+  print("\nWhat is assumed of the instance (docs/assumptions.md says what follows if one fails):");
+  for (const tried of assumptions) print(assumptionLine(tried));
 }
 
 /** Holds no address, name, secret or incident text. */
@@ -68,11 +67,11 @@ export function printWriteTest(
   const node = process.version;
   if (asJson) {
     const checks = statusesOf(findings);
-    console.log(JSON.stringify({ version, node, checks, assumptions, observations }, null, 2));
+    print(JSON.stringify({ version, node, checks, assumptions, observations }, null, 2));
     return;
   }
-  console.log(`${name} ${version} on Node ${node}`);
-  console.log(findings.map(({ check, status }) => `${check} ${status}`).join(", "));
-  for (const tried of assumptions) console.log(assumptionLine(tried));
-  for (const observation of observations) console.log(observationLine(observation));
+  print(`${name} ${version} on Node ${node}`);
+  print(findings.map(({ check, status }) => `${check} ${status}`).join(", "));
+  for (const tried of assumptions) print(assumptionLine(tried));
+  for (const observation of observations) print(observationLine(observation));
 }

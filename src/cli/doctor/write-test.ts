@@ -1,6 +1,7 @@
 import { Failure, failedWith, invalid } from "../../core/failure.ts";
 import type { Call } from "../../features/call.ts";
 import { type Observation, runWriteTrial } from "../../features/doctor/write-trial.ts";
+import { printToStderr } from "../../output/terminal.ts";
 
 async function confirmTrial(origin: string) {
   const message = `Create one test incident on ${origin}, write to it and cancel it? Its rules and notifications will run.`;
@@ -17,7 +18,7 @@ export async function writeTest(call: Call, isAgreed: boolean): Promise<Observat
       ? new Failure("forbidden", `${error.message} The role snc_read_only blocks every write.`)
       : error;
   });
-  console.error(
+  printToStderr(
     isCancelled
       ? `The test incident ${number} is cancelled.`
       : `The test incident ${number} could not be cancelled; please do that by hand.`,
