@@ -82,7 +82,8 @@ test("no result passes 10,000 tokens, and an ordinary log has pages of over 11,0
       for (const form of [page.text, JSON.stringify(page.data)]) assert.ok(countTokens(form) <= 10_000);
   }
   const log = attach("2026-06-17 10:00:01 INFO Saved the route <|endoftext|>\n".repeat(900));
-  const { data } = await read(log, { offset: -11_000 }); assert.deepEqual([data.text.length, data.next_offset], [11_000, null]);
+  const { data } = await read(log, { offset: -11_000 });
+  assert.deepEqual([data.text.length, data.next_offset], [11_000, null]);
 });
 
 test("a search prints what grep prints, and following its offsets finds each match once", {
