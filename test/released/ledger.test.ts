@@ -31,7 +31,7 @@ test("a released ledger entry stops a duplicate, both before and after its write
 
   sim.insert("incident", { sys_id: "3430af401685d51b922ed1f2f6836406", short_description: "Printer jam" });
   sim.addJournal(identifier, { field: "comments", text: "On it", userName: sim.account.username });
-  sim.attach(identifier, { fileName: "a.txt", contentType: "text/plain", content: "log" });
+  sim.attach(identifier, { name: "a.txt", contentType: "text/plain", bytes: Buffer.from("log") });
   desk.clock.advance(3_600_000);
   for (const call of CALLS) assert.equal((await desk.ok(...call)).data._replayed, true, call[0]);
   assert.deepEqual(desk.writes(), []);

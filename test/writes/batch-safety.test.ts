@@ -58,6 +58,15 @@ for (const [name, fault, whose] of [
     assert.deepEqual(copies(desk, all), [2, 2, 2, 2]);
   });
 
+test("a family gets a batch's comment once each where its children cannot be listed", async () => {
+  const desk = await openDesk({ settings: { RETRIES: 0 } });
+  const { parent, child, grandchild } = addFamily(desk);
+  const match = ({ params }) => params.sysparm_query?.startsWith("parent_incident");
+  desk.sim.addFault({ kind: "status", status: 500, match, times: 99 });
+  await desk.ok(...commenting([grandchild, parent]));
+  assert.deepEqual(copies(desk, [parent, child, grandchild]), [1, 1, 1]);
+});
+
 test("a final refusal finishes a batch, so the same comment an hour later is a new one", async () => {
   const desk = await openDesk();
   const rows = addIncidents(desk, 3);

@@ -42,10 +42,15 @@ function movementOf({ metadata }: Reader, { plan, before, related }: IncidentInt
 }
 
 export async function cascadesTo(reader: Reader, intent: IncidentIntent): Promise<string[]> {
+  const { before, related, batch } = intent;
   if (!movementOf(reader, intent).reachesChildren) return [];
   // A descendant outside the scope is a failure here too, which `effectsOf` reports.
-  const found = await orFailure(intent.related.descendants(intent.before));
-  return found instanceof Failure ? [] : (found?.rows.map(({ id }) => id) ?? []);
+  const found = await orFailure(related.descendants(before));
+  if (found instanceof Failure) return [];
+  if (found?.unseen === 0) return found.rows.map(({ id }) => id);
+  // Where the children cannot all be read, the other incidents of the batch are followed up to their ancestors.
+  const ancestries = await Promise.all(batch.map((other) => related.ancestors(other.before)));
+  return batch.filter((_, index) => ancestries[index]?.has(before.id)).map((other) => other.before.id);
 }
 
 /**

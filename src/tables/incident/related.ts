@@ -1,6 +1,8 @@
 // What an incident's rules need beside the incident itself: its children, its new parent and its open tasks.
+
 import { Failure, orFailure } from "../../core/failure.ts";
 import { CASCADING_FIELDS } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { plannedValue } from "../planned.ts";
 import type { Draft, RuleContext } from "../table.ts";
@@ -22,6 +24,8 @@ export interface Related {
   openTasks?: OpenTasks;
   /** The active children, their children and so on; undefined where they cannot be read. */
   descendants(incident: Row): Promise<Children | undefined>;
+  /** The sys_ids of any incident's parent, grandparent and so on. */
+  ancestors(incident: Row): Promise<Set<string>>;
 }
 
 /** Assigning a new incident moves it on to In Progress, and its children with it. */
@@ -64,6 +68,14 @@ export async function readRelated(context: RuleContext, drafts: Draft[]): Promis
     family.fetchChildrenOfEach(reaching),
     readForPlans(context, family, drafts),
   ]);
+  const lineages = new Map<string, Promise<Set<string>>>();
+  const ancestors = async (incident: Row) => {
+    const parent = unredacted(incident).values.parent_incident;
+    if (!parent) return new Set<string>();
+    const lineage = lineages.get(parent) ?? family.lineage(parent);
+    lineages.set(parent, lineage);
+    return lineage;
+  };
   return drafts.map(({ identifier }, index) => {
     const readAhead = identifier && children[reaching.indexOf(identifier)];
     const walk = async (incident: Row) =>
@@ -74,6 +86,7 @@ export async function readRelated(context: RuleContext, drafts: Draft[]): Promis
     let walking: ReturnType<typeof walk> | undefined;
     return {
       ...byPlan[index],
+      ancestors,
       descendants(incident) {
         walking ??= walk(incident);
         return walking;
