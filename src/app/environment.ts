@@ -4,7 +4,7 @@ import { type EnvFile, readEnvFile, readIfOurs } from "../config/env-file.ts";
 import { clashingVariables, isOverridden, merge } from "../config/merge.ts";
 import { expandPath } from "../config/parsers.ts";
 import { PREFIX, SETTING_GROUPS } from "../config/schema.ts";
-import { type Configuration, isSet, readSettings, type Variables } from "../config/settings.ts";
+import { type Configuration, isSet, readSettings, unusable, type Variables } from "../config/settings.ts";
 import { Failure } from "../core/failure.ts";
 import { unique } from "../core/words.ts";
 import { commandLine } from "./command-line.ts";
@@ -67,11 +67,7 @@ export function readEnvironment(
   adjust?: (variables: Variables) => Variables,
 ): Environment {
   const real = realVariables();
-  const refusal = (settings: Failure): Environment => ({
-    surface: { ...readSettings(real).surface, MODE: "read-only" },
-    settings,
-    doubts: [],
-  });
+  const refusal = (failure: Failure): Environment => ({ ...unusable(failure, real), doubts: [] });
   const paths = userConfig || pinned ? [savedSettingsPath()] : searchedPaths();
   let file: EnvFile | undefined;
   try {

@@ -103,3 +103,9 @@ export function readSettings(variables: Variables): Configuration {
   if (unknown.length > 0) problems.push(`Set but unknown: ${unknown.join(", ")}.`);
   return { surface, settings: new Failure("config", problems.join(" ")) };
 }
+
+/** The configuration when the settings file cannot be used. Its policy is unknown, so no write tool is listed. */
+export const unusable = (failure: Failure, variables: Variables): Configuration => ({
+  surface: { ...readSettings(variables).surface, MODE: "read-only" },
+  settings: failure,
+});
