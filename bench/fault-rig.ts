@@ -79,7 +79,12 @@ export async function openRig({
     },
   });
   const stateDir = join(tempFolder(), "state");
-  const env = cleanEnv({ ...reaching(sim, listener.url), TIMEOUT: timeoutSeconds, STATE_DIR: stateDir });
+  const env = cleanEnv({
+    ...reaching(sim, listener.url),
+    TIMEOUT: timeoutSeconds,
+    CONFIRM: "none",
+    STATE_DIR: stateDir,
+  });
   const started = [];
   const stateEntries = () => (existsSync(stateDir) ? readdirSync(stateDir, { recursive: true }) : []);
 

@@ -99,7 +99,7 @@ export async function startTeamServer(
   const { access, accountOf } = await teamOf(deployment, host);
   const approvals = new Approvals(deployment.counters, settings.APPROVAL_KEY);
   const asksForApproval = mayAskApproval(settings);
-  if (asksForApproval && !settings.APPROVAL_KEY)
+  if (asksForApproval && settings.STORE_URL && !settings.APPROVAL_KEY)
     log("warn", "approvals_hold_on_this_replica_only", { setting: "SERVICENOW_APPROVAL_KEY" });
   const common = { surface, log, approvals: async () => approvals, viewsFolder: viewsFolder() };
   const server = await serveOverHttp({

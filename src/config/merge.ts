@@ -38,7 +38,7 @@ const isSubset = (given: string[] = [], filed?: string[]) =>
 /** Whether a variable's value is stricter than the file's. A policy setting that is not listed must be equal. */
 const IS_STRICTER: { [Name in SettingName]?: (given: Settings[Name], filed: Settings[Name]) => boolean } = {
   MODE: inOrder(["full", "notes-only", "read-only"]),
-  CONFIRM: inOrder(["none", "customer-visible", "all"]),
+  CONFIRM: inOrder(["none", "auto", "customer-visible", "all"]),
   READ_ONLY: (given, filed) => given || !filed,
   FOLLOW_UPS: (given) => !given,
   GROUPS: isSubset,

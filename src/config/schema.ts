@@ -166,9 +166,9 @@ const policy = {
     help: "The kinds of task, other than incidents, that may be read; or `none`.",
   },
   CONFIRM: {
-    schema: oneOf(["none", "all", "customer-visible"]),
-    default: "none",
-    help: "Writes that a person must approve in the client: `none`, `all` or `customer-visible`.",
+    schema: oneOf(["auto", "none", "all", "customer-visible"]),
+    default: "auto",
+    help: "Writes that a person must approve in the client: `auto` (those that can leak internal text), `customer-visible`, `all` or `none`.",
   },
   FOLLOW_UPS: {
     schema: flag.optional(),
@@ -240,7 +240,7 @@ const team = {
       return value;
     }).optional(),
     secret: true,
-    help: "Signs approvals. Give every replica the same one.",
+    help: "Signs approvals, and keys the hashes of what was shown. Give every replica the same one.",
   },
   MAX_REQUESTS_PER_MINUTE: {
     schema: positiveWhole,

@@ -3,6 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { fingerprint } from "../core/fingerprint.ts";
 import { Instance } from "../instance/instance.ts";
 import { Policy } from "../policy/policy.ts";
+import { ShownMemory } from "../policy/shown/memory.ts";
 import { Api } from "../servicenow/api.ts";
 import type { Connection } from "../servicenow/connection.ts";
 import type { OpenStore } from "../store/fallback-store.ts";
@@ -26,6 +27,8 @@ export interface Account extends AccountParts {
   api: Api;
   instance: Instance;
   policy: Policy;
+  /** Each person on a shared account has a memory of their own. */
+  shownTo(principal: string | undefined): ShownMemory;
 }
 
 export function createAccount(connection: Connection, parts: AccountParts): Account {
@@ -45,5 +48,19 @@ export function createAccount(connection: Connection, parts: AccountParts): Acco
     ),
     clientSysId: "unknown",
   };
-  return { ...parts, writes, api, instance, policy };
+  const memories = new Map<string | undefined, ShownMemory>();
+  const shownTo = (principal: string | undefined) => {
+    const memory =
+      memories.get(principal) ??
+      new ShownMemory({
+        // A folder that cannot be written is reported by the first write, which needs it too.
+        store: parts.openStore(() => {}),
+        now: () => api.now(),
+        identity: [api.origin, parts.name, principal],
+        secret: settings.APPROVAL_KEY,
+      });
+    memories.set(principal, memory);
+    return memory;
+  };
+  return { ...parts, writes, api, instance, policy, shownTo };
 }

@@ -1,8 +1,10 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Settings } from "../config/schema.ts";
 import { type Clock, HOST_PATIENCE, SECOND } from "../core/clock.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
 import { Metadata } from "../instance/metadata.ts";
+import type { Shown } from "../policy/shown/memory.ts";
 import type { Progress } from "../records/reader.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
@@ -10,6 +12,9 @@ import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/idempotency/ledger.ts";
 import { Writer } from "../writes/writer.ts";
 import type { Account } from "./account.ts";
+
+/** A read waits this long for a shared store, so that a write on another replica knows what it showed. */
+const SHARED_STORE_PATIENCE_MS = 200;
 
 /** What a tool is handed. A read passes on only the `Reader` in it. */
 export interface Call extends Reader {
@@ -20,6 +25,7 @@ export interface Call extends Reader {
   sideReader(timeoutMs: number): Reader;
   /** For work that may go on after the call has answered. It ends only with `signal`, and waits out rate limits. */
   backgroundReader(signal: AbortSignal, progress: Progress): Reader;
+  noteShown(shown: Shown[]): Promise<void>;
   signal: AbortSignal;
   /** The time until the assistant stops waiting. */
   msLeft(): number;
@@ -46,6 +52,7 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     );
   };
   const reader = readerOn(api);
+  const shown = account.shownTo(principal);
   const writer = once(() => {
     const onFault = (cause: string) =>
       reader.warnings.add(
@@ -65,7 +72,18 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
       signal,
       onDamage: () => onFault("a damaged entry"),
     });
-    return new Writer({ ...reader, api, ledger, store, state: account.writes, requester, settings, clock });
+    return new Writer({
+      ...reader,
+      api,
+      ledger,
+      store,
+      shown,
+      recall: once(() => shown.recall()),
+      state: account.writes,
+      requester,
+      settings,
+      clock,
+    });
   });
   return {
     ...reader,
@@ -77,6 +95,11 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     sideReader: (timeoutMs) => readerOn(api.with({ signal: AbortSignal.timeout(timeoutMs) })),
     backgroundReader: (until, onProgress) =>
       readerOn(api.with({ signal: until, endsAt: undefined, waitsOutRateLimits: true }), onProgress),
+    async noteShown(records) {
+      const logging = shown.remember(records);
+      if (settings.STORE_URL)
+        await Promise.race([logging, delay(SHARED_STORE_PATIENCE_MS, undefined, { ref: false })]);
+    },
     signal,
     msLeft: () => api.msLeft(),
   };

@@ -11,6 +11,7 @@ import type {
 import { unique } from "../core/words.ts";
 import { listsBehind } from "../features/reports/lists-behind.ts";
 import { fieldOf, type Schema } from "../instance/schema.ts";
+import { NO_RISKS } from "../policy/leaks.ts";
 import { allowsEffect, type Effect } from "../policy/tools.ts";
 import type { Context } from "../records/context.ts";
 import { formFields } from "../tools/text/incident.ts";
@@ -48,7 +49,7 @@ export async function viewMeta(
   const me = form && (await orFailure(metadata.instance.identity()));
   const filtered = CHOICE_FILTERS.filter((name) => name in given);
   const names = unique([...(form ?? []), ...records.flatMap(Object.keys), ...group_by, ...filtered]);
-  const cannotBeApproved = policy.needsApproval({ isInternal: true }) && !requester.approve;
+  const cannotBeApproved = policy.needsApproval({ isInternal: true }, NO_RISKS, false) && !requester.approve;
   const allows = (field: string, effect: Effect) =>
     mayWrite && allowsEffect(surface, effect) && !policy.hides(field) && !cannotBeApproved;
   return {

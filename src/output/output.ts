@@ -1,5 +1,6 @@
 // The one way out. Features return whole values; here text is converted from HTML, then cleaned, then cut.
 // Cleaning comes before cutting so that it always sees the whole of a text.
+
 import type { Failure } from "../core/failure.ts";
 import { cutAbridged, shorten } from "../core/words.ts";
 import type { Call } from "../features/call.ts";
@@ -7,6 +8,7 @@ import { withInvisibleSpelledOut, withoutInvisible } from "./characters.ts";
 import { readableText } from "./html/readable.ts";
 import { firstPart } from "./parts.ts";
 import { oneLine } from "./quoting.ts";
+import { shownIn } from "./shown.ts";
 
 /** Makes the text of one call ready to leave the server. */
 export class Output {
@@ -35,7 +37,9 @@ export class Output {
 
   /** Every record that a tool or a resource gives passes through here once, with its texts still whole. */
   async result<T extends object>(whole: T, excerpts?: (whole: T) => Promise<T> | undefined): Promise<T> {
-    return this.value((await excerpts?.(whole)) ?? whole);
+    const excerpted = (await excerpts?.(whole)) ?? whole;
+    await this.call?.noteShown(await shownIn(whole, excerpted));
+    return this.value(excerpted);
   }
 
   /** A stored text as a person would read it. With `length`, its beginning, which ends in "…" if there is more. */

@@ -12,6 +12,7 @@ import {
 } from "../instance/schema.ts";
 import { isSupportingTable, MIRRORS } from "../instance/stock.ts";
 import { anyOf, type Condition } from "../servicenow/query/query.ts";
+import type { Risks } from "./leaks.ts";
 
 export const refusedByPolicy = (why: string) =>
   new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
@@ -204,8 +205,18 @@ export class Policy {
     this.assertWritable([], true);
   }
 
-  needsApproval({ isInternal }: { isInternal: boolean }): boolean {
+  get guardsAgainstLeaks() {
+    return this.settings.CONFIRM !== "none";
+  }
+
+  /** A paraphrase is only a possibility, so it is asked about where that can be done, and never refused. */
+  needsApproval(
+    { isInternal }: { isInternal: boolean },
+    { leaks, mayParaphrase }: Risks,
+    canAsk: boolean,
+  ): boolean {
     const { CONFIRM } = this.settings;
+    if (CONFIRM === "auto") return leaks.length > 0 || (canAsk && mayParaphrase.length > 0);
     return CONFIRM === "all" || (CONFIRM === "customer-visible" && !isInternal);
   }
 }

@@ -1,14 +1,22 @@
+import { unique } from "../core/words.ts";
 import { INTERNAL_FIELDS, USER_LISTS } from "../instance/stock.ts";
 import type { Policy } from "../policy/policy.ts";
 import { unredacted } from "../policy/redaction.ts";
 import { asText, type Row, shown } from "../servicenow/row.ts";
 import type { Planned } from "./planned.ts";
-import { itemsOf, plannedValue } from "./planned.ts";
+import { isNote, itemsOf, plannedValue } from "./planned.ts";
 
 export interface Audience {
   description: string;
   /** Only staff who could see the incident anyway will see this, and nobody is added to a list. */
   isInternal: boolean;
+  /** The free text that people outside the desk may see. */
+  texts?: string[];
+  /** The addresses of no active user that are added to a list. */
+  outsiders?: string[];
+  /** The sys_ids of the callers who may see it, and the name of this record's. */
+  callers?: string[];
+  callerName?: string;
 }
 
 export const SEEN_BY_CALLER: Audience = { description: "staff and the caller", isInternal: false };
@@ -22,12 +30,14 @@ const MAILING_LISTS = [
 const holdsPeople = ({ field }: Planned) =>
   USER_LISTS.includes(field.name) || (field.kind === "list" && field.target === "sys_user");
 
-function addsRecipient(planned: Planned, before: Row): boolean {
+function addedRecipients(planned: Planned, before: Row): string[] {
   const held = itemsOf(before.values[planned.field.name]?.toLowerCase() ?? "");
-  return (
-    holdsPeople(planned) && itemsOf(asText(planned.value).toLowerCase()).some((item) => !held.includes(item))
-  );
+  const items = holdsPeople(planned) ? itemsOf(asText(planned.value).toLowerCase()) : [];
+  return items.filter((item) => !held.includes(item));
 }
+
+const isFreeText = ({ field, value }: Planned) =>
+  ["text", "journal", "unknown"].includes(field.kind) && !field.choices && /\p{L}/u.test(asText(value));
 
 /** Whether a work note on this incident is mailed to an outside address, or to its caller. */
 function leaksWorkNotes(row: Row, plan: Planned[] = []): boolean {
@@ -71,12 +81,24 @@ export function audienceOf(
   if (showsFields)
     main = `staff; the caller may see the fields${hasWorkNote && !leaksHere ? ", but not the work note" : ""}`;
   if (names.includes("comments")) main = "the caller and the watch list";
+  const added = plan.flatMap((planned) => addedRecipients(planned, before));
+  const isMailedOut = leaksHere || leakingChildren.length > 0;
+  const outward = plan.filter(
+    (planned) =>
+      isFreeText(planned) && (!INTERNAL_FIELDS.has(planned.field.name) || (isMailedOut && isNote(planned))),
+  );
+  const newCaller = plan.find(({ field }) => field.name === "caller_id");
+  const callerOf = (row: Row) => unredacted(row).values.caller_id ?? "";
+  const isPassedOn = movesChildren || outward.some(isNote);
   return {
+    texts: outward.map(({ value }) => asText(value)),
+    outsiders: added.filter((item) => item.includes("@")),
+    callers: unique([
+      newCaller ? asText(newCaller.value) : callerOf(before),
+      ...(isPassedOn ? children.map(callerOf) : []),
+    ]),
+    callerName: newCaller ? newCaller.label : shown(before, "caller_id"),
     description: [main, ...listed].join("; "),
-    isInternal:
-      !showsFields &&
-      !leaksHere &&
-      leakingChildren.length === 0 &&
-      !plan.some((planned) => addsRecipient(planned, before)),
+    isInternal: !showsFields && !isMailedOut && added.length === 0,
   };
 }

@@ -5,6 +5,7 @@ import type { TableSpec } from "../records/spec.ts";
 import { asText } from "../servicenow/row.ts";
 import { type Audience, audienceOf } from "./audience.ts";
 import type { Planned } from "./planned.ts";
+import { isNote } from "./planned.ts";
 import { type Effects, NO_CASCADE, type Table } from "./table.ts";
 
 /** What an instance works out for a new task that its author would want to hear of. */
@@ -46,7 +47,10 @@ export const plainTable = (spec: TableSpec, identifyingFields: string[]): Table<
   cascadesTo: async () => [],
   async effectsOf({ policy }, { plan, before }) {
     const lists = plan.filter(({ field }) => field.kind === "list");
-    return plainEffects(audienceOf(policy, lists, before), plan);
+    const audience = audienceOf(policy, lists, before);
+    // Its notes are mailed to its lists like any task's.
+    const { texts } = audienceOf(policy, [...lists, ...plan.filter(isNote)], before);
+    return plainEffects({ ...audience, texts: lists.length > 0 ? texts : [] }, plan);
   },
 
   isWorthReporting,

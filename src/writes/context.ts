@@ -1,6 +1,7 @@
 import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import { Warnings } from "../core/warnings.ts";
+import type { Recollection, ShownMemory } from "../policy/shown/memory.ts";
 import type { Progress, Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Store } from "../store/store.ts";
@@ -35,9 +36,12 @@ export interface WriteContext extends Reader {
 
   ledger: Ledger;
   store: Store;
+  shown: ShownMemory;
+  /** What this identity was shown before this call. */
+  recall(): Promise<Recollection>;
   state: WriteState;
   requester: Requester;
-  settings: Pick<Settings, "AUDIT_LOG" | "USERNAME">;
+  settings: Pick<Settings, "AUDIT_LOG" | "USERNAME" | "OIDC_ISSUER">;
   clock: Clock;
   call: CallStatus;
 }

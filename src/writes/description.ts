@@ -3,9 +3,11 @@
 
 import { groupLines } from "../core/grouped-lines.ts";
 import type { FieldChange } from "../core/results.ts";
-import { counted, unique } from "../core/words.ts";
+import { counted, listed, unique } from "../core/words.ts";
 import type { Metadata } from "../instance/metadata.ts";
 import { fieldOf, type Schema } from "../instance/schema.ts";
+import type { Risks } from "../policy/leaks.ts";
+import { NO_RISKS } from "../policy/leaks.ts";
 import type { PreparedWrite, ShownWrite } from "./write.ts";
 
 /** Past this, a new value that several records share is said once, apart from their old values. */
@@ -31,6 +33,15 @@ function cascadeLines({ cascade: { children, unnamed }, table }: ShownWrite): st
   ];
 }
 
+function riskLines({ leaks, mayParaphrase }: Risks = NO_RISKS): string[] {
+  if (leaks.length > 0) return leaks.map((leak) => `Possible leak: ${leak}`);
+  return mayParaphrase.length > 0
+    ? [
+        `The assistant has read the work notes of ${listed(mayParaphrase.toSorted(), 5)}. Check that this text gives none of that away.`,
+      ]
+    : [];
+}
+
 async function linesOf(metadata: Metadata, write: ShownWrite, isInBatch: boolean): Promise<string[]> {
   const schema = await metadata.schema(write.table.spec.table);
   const changeLines = (change: FieldChange) =>
@@ -40,10 +51,13 @@ async function linesOf(metadata: Metadata, write: ShownWrite, isInBatch: boolean
           `${fieldOf(schema, change.field).label} was: ${JSON.stringify(change.from_label ?? change.from)}`,
         ]
       : [changeLine(schema, change)];
+  const { texts = [], callerName } = write.audience;
   return [
+    ...riskLines(write.risks),
     ...write.changes.flatMap(changeLines),
     ...(write.reasons ?? []),
     `Seen by: ${write.audience.description}.`,
+    ...(texts.length > 0 && callerName ? [`The caller is ${JSON.stringify(callerName)}.`] : []),
     ...cascadeLines(write),
   ];
 }

@@ -3,6 +3,7 @@
 import type { Failure } from "../core/failure.ts";
 import type { FieldChange } from "../core/results.ts";
 import type { Warnings } from "../core/warnings.ts";
+import type { Risks } from "../policy/leaks.ts";
 import type { Row } from "../servicenow/row.ts";
 import type { Effects, Forecast, Table } from "../tables/table.ts";
 
@@ -61,7 +62,7 @@ export interface Replay {
 export type Prepared = PreparedWrite | Replay;
 
 /** A prepared write as a person is shown it. */
-export type ShownWrite = PreparedWrite & Forecast;
+export type ShownWrite = PreparedWrite & Forecast & { risks?: Risks };
 
 export interface Sent {
   row: Row;

@@ -59,7 +59,7 @@ function callsOn({ marks, number, row, nameOf, sim }) {
     ["create_incident", newIncident],
     ["update_incident", { ...assignment, dry_run: true }],
     ["update_incident", assignment],
-    ["update_incident", { identifier: catchUp, fields: { priority: "1", correlation_id: "x" } }],
+    ["update_incident", { identifier: catchUp, fields: { contact_type: null, correlation_id: "x" } }],
     ["update_incident", { identifier: catchUp, fields: { impact: "1" }, expected_version: "0" }],
     ["add_incident_comment", note],
     ["add_incident_comment", note],

@@ -9,6 +9,7 @@ import { Unreadable } from "./limits.ts";
 import type { TextPresenter } from "./passage.ts";
 
 export interface AttachmentContent extends Content {
+  number?: string;
   attachment: Attachment;
   /** Where a person can open the file. */
   url: string;
@@ -50,6 +51,7 @@ export async function readAttachment(
   try {
     const content = await readContent(attachment, download, { ...given, warnings, presenter });
     return {
+      number: incident.values.number,
       attachment,
       url,
       ...content,

@@ -61,7 +61,7 @@ export function presentItem({ number, outcome }: BatchItem): BatchEntry {
 }
 
 /** What to do about the writes of a batch that failed. */
-export const adviceOnRest = (items: BatchItem[]) =>
+const adviceOnRest = (items: BatchItem[]) =>
   items.some(({ outcome }) => mayPassOnRepeat(outcome))
     ? "Repeating this call finishes the rest."
     : "Those were refused for good. Once the cause is mended, name only them.";

@@ -26,7 +26,7 @@ export const planFingerprint = (plan: Planned[]) =>
       .sort(),
   );
 
-const noteKey = (ledger: Ledger, { id }: Row, { field, value }: Planned) =>
+export const noteKey = (ledger: Ledger, { id }: Row, { field, value }: Planned) =>
   ledger.personalKey("note", id, field.name, asText(value).trim());
 const listKey = (ledger: Ledger, { id }: Row, { field }: Planned) => ledger.sharedKey("list", id, field.name);
 const updateKey = (ledger: Ledger, { id }: Row, write: string) => ledger.personalKey("update", id, write);

@@ -9,7 +9,7 @@ import type { NewEntry } from "../idempotency/ledger.ts";
 import { withoutRepeats } from "../idempotency/repeats.ts";
 import { withListsEdited } from "../plan/lists.ts";
 import { changesOfRepeat } from "../verify/compare.ts";
-import { assertUndisturbed, assertVersion } from "../verify/conflicts.ts";
+import { assertAsShown, assertUndisturbed, assertVersion } from "../verify/conflicts.ts";
 import { findNote } from "../verify/notes.ts";
 import type { Prepared, Replay, SincePrepared, WriteResult } from "../write.ts";
 import { reportUpdate, sendUpdate } from "./send-update.ts";
@@ -80,6 +80,7 @@ export async function prepareUpdate(
   if (plan.length === 0) return replayOf(context, table, { plan: asked, before }, recovered);
   assertVersion(table, before, intent.expectedVersion);
   if (recheck) await assertUndisturbed(context, table, { plan, before }, recheck);
+  else if (intent.expectedVersion === undefined) await assertAsShown(context, { plan, before });
   const effects = await table.effectsOf(context, { ...intent, plan, before });
   const update = { table, target, plan, asked, firstStep: effects.firstStep ?? [] };
   return {

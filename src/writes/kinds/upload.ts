@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { Failure } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { uploadAttachment } from "../../servicenow/attachments.ts";
@@ -65,7 +66,10 @@ async function prepareUpload(
     return { row, changes: [], outcome: isWhole ? "stored" : "partly_stored", transactionId };
   };
   return {
-    ...plainEffects(SEEN_BY_CALLER),
+    ...plainEffects({
+      ...SEEN_BY_CALLER,
+      texts: [file.name, ...(isUtf8(file.content) ? [file.content.toString()] : [])],
+    }),
     title: `Attach ${JSON.stringify(file.name)} to ${record.values.number}?\n${file.description}\n${size} bytes, SHA-256 ${file.sha256}`,
     table,
     record: { sys_id: record.id, number: record.values.number },

@@ -64,11 +64,12 @@ async function compareNote(
     );
     return applied;
   }
-  const exactIn = (entries?: string[]) => entries?.filter((entry) => isSameNote(entry, text)).length;
+  const exactIn = (entries?: { text: string }[]) =>
+    entries?.filter((entry) => isSameNote(entry.text, text)).length;
   if ((exactIn(later.ownEntries) ?? later.copies) > (exactIn(earlier?.ownEntries) ?? earlier?.copies ?? 0))
     return applied;
   const [old = [], own = []] = (await find(false)).map((matches) => matches?.ownEntries);
-  return own.length > old.length ? { ...ignored, status: "overridden", to: own[0] ?? "" } : ignored;
+  return own.length > old.length ? { ...ignored, status: "overridden", to: own[0]?.text ?? "" } : ignored;
 }
 
 /** Each field as it was asked for against what is stored, then what the instance changed by itself. */

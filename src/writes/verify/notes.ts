@@ -14,8 +14,8 @@ interface NoteMatches {
   /** When the newest of them was written. */
   latestAt?: number;
   isRecent: boolean;
-  /** The text of all this account's entries, newest first. Undefined where the journal cannot be split. */
-  ownEntries?: string[];
+  /** This account's entries, newest first; everyone's if its name is not known. Undefined where the journal cannot be split. */
+  ownEntries?: { text: string; at: number; isMine?: boolean }[];
 }
 
 interface Matching {
@@ -71,7 +71,7 @@ export async function findNote(
   return {
     copies: matches.length,
     latestAt: matches[0]?.at,
-    ownEntries: own.map(({ text }) => text),
+    ownEntries: own.map(({ text, at, author }) => ({ text, at, isMine: isMine(author) })),
     isRecent: matches.some(({ author, at }) => isMine(author) && isRecent(at)),
   };
 }
