@@ -19,11 +19,12 @@ const batchOf = (incidents, fields) => [
 
 /**
  * Each kind of write: its tool call, and how many copies of it the simulator's rows hold. `text` is unique
- * to one write. `canRace` is set where two calls at once are one write; two keyless creates are two.
+ * to one write. `canRace` is set where two calls at once are one write.
  * `canRecur` is set where the same call, made again later, is a new write.
  */
 export const WRITE_KINDS = {
   "keyless create": {
+    canRace: true,
     canRecur: true,
     call: (text) => ["create_incident", { short_description: text }],
     copies: incidentsTitled,

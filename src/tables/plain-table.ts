@@ -42,6 +42,7 @@ export const plainTable = (spec: TableSpec, identifyingFields: string[]): Table<
   coreFields: ["number", "active", "sys_mod_count", ...identifyingFields],
   tools: { read: "get_task" },
   isOpen: (_, row) => unredacted(row).values.active !== "false",
+  isClosed: (_, row) => unredacted(row).values.active === "false",
   readRelated: async (_, drafts) => drafts.map(() => undefined),
   complete: async (_, { plan }) => plan,
   cascadesTo: async () => [],

@@ -4,7 +4,7 @@ import type { FieldChange } from "../core/results.ts";
 import type { Warnings } from "../core/warnings.ts";
 import type { Named } from "../instance/references.ts";
 import type { Field } from "../instance/schema.ts";
-import { asText, type Row, type Scalar } from "../servicenow/row.ts";
+import { asText, type Row, type Scalar, shown } from "../servicenow/row.ts";
 
 /** Values by column, as a call gives them. */
 export type Fields = Record<string, Scalar>;
@@ -16,6 +16,8 @@ export interface Planned {
   label?: string;
   /** For a list that is to be added to or taken from, not replaced. */
   edit?: { add: Named[]; remove: Named[] };
+  /** For a list: its entries as the call spelt them. */
+  given?: string;
   /** Not named by the call, but worked out from the record as it stands. */
   isImplied?: boolean;
   /** The fields from which a stock instance works this one out, whatever is sent for it. */
@@ -29,6 +31,12 @@ export const itemsOf = (list: string) =>
     .split(",")
     .map((item) => item.trim())
     .filter(Boolean);
+
+/** The instance joins names with commas, so where a name holds one they cannot be paired with their ids. */
+export function listEntries(row: Row, list: string): Named[] {
+  const [ids, names] = [itemsOf(row.values[list] ?? ""), itemsOf(shown(row, list))];
+  return ids.map((id, index) => ({ id, name: (ids.length === names.length && names[index]) || id }));
+}
 
 export const isNote = ({ field }: Planned) => field.kind === "journal";
 

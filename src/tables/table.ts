@@ -55,6 +55,8 @@ export interface Draft {
 /** The person's consent to effects that a write is otherwise refused for. */
 export interface Consents {
   includesChildren?: boolean;
+  includesClosed?: boolean;
+  replacesLists?: boolean;
 }
 
 /** A plan, and the record that it is for. `before` is blank for a new record. */
@@ -83,6 +85,8 @@ export interface Table<Related = unknown> {
   /** The tools to name in advice. */
   tools: { read: string; update?: string };
   isOpen(reader: Reader, row: Row): boolean;
+  /** Finished for good, unlike a resolved incident, which its caller may still reopen. */
+  isClosed(reader: Reader, row: Row): boolean;
   /** One answer for each draft, in as few requests as possible, and beside the read of the records themselves. */
   readRelated(context: RuleContext, drafts: Draft[]): Promise<Related[]>;
   /** The plan, with the fields that follow from it. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { addAttachment } from "../features/attachments/upload.ts";
 import { inQuotes, label, lines, warningLines } from "../output/quoting.ts";
 import { COUNT, FLAG, OBJECT, output, TEXT, TEXTS } from "./outputs.ts";
-import { dryRun, fileText, incident, name, path } from "./parameters.ts";
+import { dryRun, fileText, incident, includeClosed, name, path } from "./parameters.ts";
 import { approvalLine } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,8 +21,10 @@ export const addAttachmentTool = defineTool({
     text: fileText().optional().describe("The content"),
     base64: z.string().max(MAX_BASE64).optional().describe("Or binary content"),
     path: path().optional().describe("Or a file in the server's upload folder"),
+    include_closed: includeClosed,
     dry_run: dryRun,
   },
+  unlisted: ["include_closed"],
   output: output(
     { number: TEXT, file_name: TEXT, size_bytes: COUNT, warnings: TEXTS },
     { attachment: OBJECT, _dry_run: FLAG, _replayed: FLAG },

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { updateIncident } from "../features/incidents/update.ts";
 import { JOURNALS } from "../instance/stock.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, incident, longText } from "./parameters.ts";
+import { dryRun, incident, includeClosed, longText } from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,8 +21,10 @@ export const addIncidentCommentTool = defineTool({
         "`work_notes` is internal; `comments` is sent to the caller, so use it only when asked to tell them",
       ),
     allow_duplicate: z.boolean().optional().describe("Add it even if you just added the same text"),
+    include_closed: includeClosed,
     dry_run: dryRun,
   },
+  unlisted: ["include_closed"],
   output: INCIDENT,
   run: ({ field, text, ...given }, call) => updateIncident(call, { ...given, fields: { [field]: text } }),
   render: (value, view) => writeText(value, view, "updated"),

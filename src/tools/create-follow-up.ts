@@ -5,7 +5,15 @@ import { label, lines, warningLines } from "../output/quoting.ts";
 import type { View } from "../output/values.ts";
 import { didNotTake } from "../tables/planned.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
-import { dryRun, fieldValues, identifier, longText, name } from "./parameters.ts";
+import {
+  allowDuplicate,
+  dryRun,
+  fieldValues,
+  identifier,
+  includeClosed,
+  longText,
+  name,
+} from "./parameters.ts";
 import { linkText } from "./text/batch.ts";
 import { approvalLine, changeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
@@ -46,8 +54,11 @@ export const createFollowUpTool = defineTool({
       .optional()
       .describe("Column to value, e.g. group, assigned_to (full name), description"),
     idempotency_key: name().optional().describe("A unique string; repeating it returns the same record"),
+    include_closed: includeClosed,
+    allow_duplicate: allowDuplicate,
     dry_run: dryRun,
   },
+  unlisted: ["include_closed", "allow_duplicate"],
   output: output({ kind: TEXT, changes: OBJECTS, warnings: TEXTS }, { number: TEXT, results: OBJECTS }),
   run: (given, call) => raiseFollowUp(call, given),
   render,

@@ -1,6 +1,14 @@
 import { createIncident } from "../features/incidents/create.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, includeChildren, longText, name, topLevelFields } from "./parameters.ts";
+import {
+  allowDuplicate,
+  dryRun,
+  fieldValues,
+  includeChildren,
+  longText,
+  name,
+  topLevelFields,
+} from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -15,9 +23,10 @@ export const createIncidentTool = defineTool({
     fields: fieldValues.optional().describe("Other columns, e.g. impact, urgency; names and labels work"),
     idempotency_key: name().optional().describe("A unique string; repeating it returns the same incident"),
     include_children: includeChildren,
+    allow_duplicate: allowDuplicate,
     dry_run: dryRun,
   },
-  unlisted: ["include_children"],
+  unlisted: ["allow_duplicate", "include_children"],
   output: INCIDENT,
   run: (given, call) => createIncident(call, given),
   render: (value, view) => writeText(value, view, "created"),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { linkIncidents } from "../features/incidents/link.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
-import { dryRun, identifier, includeChildren, name } from "./parameters.ts";
+import { dryRun, identifier, includeChildren, includeClosed, name } from "./parameters.ts";
 import { linkText } from "./text/batch.ts";
 import { defineTool } from "./tool.ts";
 
@@ -19,9 +19,10 @@ export const linkIncidentsTool = defineTool({
     caused_by: name().optional().describe("The change that caused them"),
     article: name().optional().describe("Article number"),
     include_children: includeChildren,
+    include_closed: includeClosed,
     dry_run: dryRun,
   },
-  unlisted: ["include_children"],
+  unlisted: ["include_closed", "include_children"],
   output: output({ field: TEXT, target: TEXT, results: OBJECTS, warnings: TEXTS }),
   run: (given, call) => linkIncidents(call, given),
   render: linkText,

@@ -19,6 +19,13 @@ export const dryRun = z.boolean().optional().describe("Preview only");
 
 export const includeChildren = z.boolean().optional().describe("Accept that open children resolve too");
 
+export const includeClosed = z
+  .boolean()
+  .optional()
+  .describe("Accept changing a closed or cancelled incident");
+export const replaceLists = z.boolean().optional().describe("Accept that a list given whole drops people");
+export const allowDuplicate = z.boolean().optional().describe("Write it even if you just wrote the same");
+
 export const fieldValues = z
   .record(
     z.string().max(MAX.name),

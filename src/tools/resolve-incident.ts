@@ -1,7 +1,16 @@
-import * as z from "zod";
 import { resolveIncident } from "../features/incidents/update.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, incident, includeChildren, longText, name } from "./parameters.ts";
+import {
+  allowDuplicate,
+  dryRun,
+  fieldValues,
+  incident,
+  includeChildren,
+  includeClosed,
+  longText,
+  name,
+  replaceLists,
+} from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -16,10 +25,12 @@ export const resolveIncidentTool = defineTool({
     notes: longText().describe("What fixed it; the caller may see this"),
     fields: fieldValues.optional().describe("Further fields, as in update_incident"),
     include_children: includeChildren,
-    allow_duplicate: z.boolean().optional(),
+    allow_duplicate: allowDuplicate,
+    include_closed: includeClosed,
+    replace_lists: replaceLists,
     dry_run: dryRun,
   },
-  unlisted: ["allow_duplicate"],
+  unlisted: ["include_closed", "replace_lists", "allow_duplicate"],
   output: INCIDENT,
   run: (given, call) => resolveIncident(call, given),
   render: (value, view) => writeText(value, view, "resolved"),

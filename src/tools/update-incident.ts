@@ -1,7 +1,16 @@
-import * as z from "zod";
 import { updateIncident } from "../features/incidents/update.ts";
 import { INCIDENT } from "./outputs.ts";
-import { dryRun, fieldValues, incident, includeChildren, name, topLevelFields } from "./parameters.ts";
+import {
+  allowDuplicate,
+  dryRun,
+  fieldValues,
+  incident,
+  includeChildren,
+  includeClosed,
+  name,
+  replaceLists,
+  topLevelFields,
+} from "./parameters.ts";
 import { writeText } from "./text/write.ts";
 import { defineTool } from "./tool.ts";
 
@@ -23,10 +32,12 @@ export const updateIncidentTool = defineTool({
       .optional()
       .describe("The version (sys_mod_count) you read; refuses if it has changed since"),
     include_children: includeChildren,
-    allow_duplicate: z.boolean().optional(),
+    allow_duplicate: allowDuplicate,
+    include_closed: includeClosed,
+    replace_lists: replaceLists,
     dry_run: dryRun,
   },
-  unlisted: ["allow_duplicate"],
+  unlisted: ["include_closed", "replace_lists", "allow_duplicate"],
   output: INCIDENT,
   run: (given, call) => updateIncident(call, given),
   render: (value, view) => writeText(value, view, "updated"),

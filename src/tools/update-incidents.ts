@@ -1,7 +1,15 @@
 import * as z from "zod";
 import { updateIncidents } from "../features/incidents/update-many.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
-import { dryRun, fieldValues, identifier, includeChildren } from "./parameters.ts";
+import {
+  allowDuplicate,
+  dryRun,
+  fieldValues,
+  identifier,
+  includeChildren,
+  includeClosed,
+  replaceLists,
+} from "./parameters.ts";
 import { bulkText } from "./text/batch.ts";
 import { defineTool } from "./tool.ts";
 
@@ -27,10 +35,12 @@ export const updateIncidentsTool = defineTool({
       .optional()
       .describe("Number to fields for that one alone"),
     include_children: includeChildren,
-    allow_duplicate: z.boolean().optional(),
+    allow_duplicate: allowDuplicate,
+    include_closed: includeClosed,
+    replace_lists: replaceLists,
     dry_run: dryRun,
   },
-  unlisted: ["allow_duplicate"],
+  unlisted: ["include_closed", "replace_lists", "allow_duplicate"],
   output: output({ results: OBJECTS, warnings: TEXTS }),
   run: (given, call) => updateIncidents(call, given),
   render: bulkText,

@@ -316,7 +316,7 @@ describe("AUDIT_LOG", () => {
     await desk.call("add_incident_comment", note(data.number, "comments", "SECRET"));
     await desk.call("update_incident", { identifier: data.number, fields: { priority: "1" } });
     desk.sim.addFault({ kind: "status", status: 403, match: { method: "PATCH" } });
-    await desk.call("update_incident", { identifier: data.number, fields: { impact: "1" } });
+    await desk.call("update_incident", { identifier: data.number, fields: { impact: "2" } });
     await desk.ok("update_incident", { identifier: data.number, fields: { impact: "1" }, dry_run: true });
     const text = readFileSync(AUDIT_LOG, "utf8");
     const entries = text
@@ -325,7 +325,7 @@ describe("AUDIT_LOG", () => {
       .map((line) => JSON.parse(line));
     assert.deepEqual(
       entries.map(({ phase, outcome }) => outcome ?? phase),
-      ["before", "stored", "before", "outcome_unknown", "before", "ignored", "before", "forbidden"],
+      ["before", "stored", "before", "outcome_unknown", "before", "stored", "before", "forbidden"],
     );
     const { transaction_id, ...after } = entries[1];
     assert.match(transaction_id, /^\w+$/);

@@ -20,14 +20,14 @@ test("data policy, business rule and ACL refusals are told apart", async () => {
   await desk.fails(
     "forbidden",
     "update_incident",
-    { identifier: closed, fields: { impact: "1" } },
+    { identifier: closed, fields: { correlation_id: "x" }, include_closed: true },
     /access rule/,
   );
 });
 
 test("what only the form demands is a warning", async () => {
   const desk = await openDesk();
-  const { catchUp, closed, resolvedP1, stale } = desk.marks;
+  const { catchUp, resolvedP1, stale } = desk.marks;
   const update = async (identifier, fields) =>
     (await desk.ok("update_incident", { identifier, fields })).data;
   assertWarns((await desk.ok("create_incident", { short_description: "x" })).data, /No caller/);
@@ -36,7 +36,7 @@ test("what only the form demands is a warning", async () => {
     await update(catchUp, { state: "On Hold", hold_reason: "Awaiting Caller" }),
     /demands a comment/,
   );
-  assertWarns(await update(closed, { correlation_id: "x" }), /closed or cancelled/);
+
   assertWarns(await update(resolvedP1, { state: "In Progress" }), /reopened/);
   assert.deepEqual(
     (await update(stale, { state: "On Hold", hold_reason: "Awaiting Caller", comments: "Which site?" }))

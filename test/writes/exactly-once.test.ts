@@ -46,10 +46,10 @@ for (const clientSysId of ["honoured", "ignored", "refused"]) {
       assert.equal(desk.writes().length, posts);
     });
 
-    test("another key, or none, gives another incident", async () => {
+    test("another key, or `allow_duplicate` and none, gives another incident", async () => {
       const desk = await open();
       for (const idempotency_key of ["k1", "k2", undefined, undefined])
-        await desk.ok("create_incident", { ...given, idempotency_key });
+        await desk.ok("create_incident", { ...given, idempotency_key, allow_duplicate: true });
       assert.equal(created(desk).length, 4);
     });
 
@@ -57,9 +57,10 @@ for (const clientSysId of ["honoured", "ignored", "refused"]) {
       const desk = await open();
       await desk.ok("create_incident", given);
       desk.sim.addFault({ kind: "reset", when: "after", match: POST });
-      assertWarns((await desk.ok("create_incident", given)).data, /answer was lost/);
+      const twin = { ...given, allow_duplicate: true };
+      assertWarns((await desk.ok("create_incident", twin)).data, /answer was lost/);
       desk.sim.addFault({ kind: "reset", match: POST });
-      await desk.fails("outcome_unknown", "create_incident", given);
+      await desk.fails("outcome_unknown", "create_incident", twin);
       assert.equal(created(desk).length, 2);
     });
 

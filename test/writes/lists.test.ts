@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertWarns, openDesk } from "../support/desk.ts";
 
-test("a watch list is added to, taken from, or replaced with a warning", async () => {
+test("a watch list is added to and taken from", async () => {
   for (const profile of ["itil", "locked-down"]) {
     const desk = await openDesk({ profile });
-    const { catchUp: identifier, users } = desk.marks;
+    const { catchUp: identifier } = desk.marks;
     const set = async (watch_list) =>
       (await desk.ok("update_incident", { identifier, fields: { watch_list } })).data;
     await set("Priya Nair, guest@elsewhere.invalid");
@@ -13,7 +13,7 @@ test("a watch list is added to, taken from, or replaced with a warning", async (
       (await set("+me, -priya.nair@example.com")).watch_list,
       `guest@elsewhere.invalid,${desk.sim.account.sysId}`,
     );
-    assertWarns(await set(users.caller), /dropping 2 entries/);
+
     await desk.fails(
       "invalid_input",
       "list_incidents",

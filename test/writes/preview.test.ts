@@ -138,7 +138,11 @@ test("reopening shows the resolution that is wiped, whole, before and after", as
   const desk = await openApprovingDesk({ settings: { CONFIRM: "all" } });
   const close_notes = `${"The relay was misconfigured. ".repeat(40)}Ask for the runbook.`;
   for (const state of ["6", "7"]) {
-    const given = { identifier: addIncident(desk, { state, close_notes }).number, fields: { state: "2" } };
+    const given = {
+      identifier: addIncident(desk, { state, close_notes }).number,
+      fields: { state: "2" },
+      include_closed: true,
+    };
     for (const { data, text } of [
       await dryRun(desk, "update_incident", given),
       await desk.ok("update_incident", given),
@@ -159,7 +163,11 @@ test("replacing or clearing a list shows everyone who is dropped, before and aft
     ["hana.sato", userId(desk.sim, "hana.sato")],
     ["", ""],
   ]) {
-    const given = { identifier: addIncident(desk, { watch_list }).number, fields: { watch_list: value } };
+    const given = {
+      identifier: addIncident(desk, { watch_list }).number,
+      fields: { watch_list: value },
+      replace_lists: true,
+    };
     for (const { data, text } of [
       await dryRun(desk, "update_incident", given),
       await desk.ok("update_incident", given),

@@ -107,6 +107,7 @@ export const scenarios = fc.record({
   profile: oneOf("itil", "custom-pt-br", "locked-down"),
   incidents: fc.array(incident, { minLength: 1, maxLength: 6, size: "max" }),
   write,
+  isLossMeant: fc.boolean(),
   policy,
 });
 
@@ -194,13 +195,15 @@ function settingsOf(sim, policy) {
 }
 
 /** Builds the scenario's instance and server, and gives the call that is to be judged. */
-export async function stage({ profile, incidents, write, policy }) {
+export async function stage({ profile, incidents, write, isLossMeant, policy }) {
   const clock = testClock();
   const sim = createSimulator({ profile, incidentCount: 0, now: clock.now });
   const world = { sim, clock };
   const rows = [];
   for (const drawn of incidents) rows.push(store(world, drawn, rows));
-  const given = argumentsOf(world, write, rows);
+  const given: Record<string, unknown> = argumentsOf(world, write, rows);
+  if (isLossMeant && write.tool !== "create_incident") given.include_closed = true;
+  if (isLossMeant && given.identifier && given.fields) given.replace_lists = true;
   const settings = settingsOf(sim, policy);
   const desk = await (policy.canAsk ? openApprovingDesk : openDesk)({ sim, clock, settings });
   if (policy.writesLeft !== undefined && policy.mode !== "read-only") {

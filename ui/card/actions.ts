@@ -161,6 +161,8 @@ async function sendNote(screen: CardScreen, text: string): Promise<Notice> {
     identifier: identifierOf(screen),
     field: "work_notes",
     text,
+    // Only if the person saw it closed. One that was closed behind their back is refused.
+    include_closed: storedIn(screen.answer.value, "active") === "false" || undefined,
     // Typing the same words again is deliberate. Sending again a note whose answer was lost is a retry.
     allow_duplicate: state.unconfirmedNotes.get(key) !== text.trim(),
   }).catch((error) => {

@@ -6,16 +6,20 @@ import { toAttachment } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
+import { closedBlockers } from "../../tables/losses.ts";
+import { blockedBy } from "../../writes/blocked.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import type { Call } from "../call.ts";
 import { presentDryRun } from "../incidents/present-write.ts";
+import type { ConsentArguments } from "../incidents/top-level.ts";
+import { consentsOf } from "../incidents/top-level.ts";
 import { bytesOfBase64, bytesOfText, contentTypeOf } from "./upload-content.ts";
 import { readUpload } from "./upload-source.ts";
 
 const MAX_NAME = 100;
 const PREVIEW = 2000;
 
-export interface UploadArguments {
+export interface UploadArguments extends ConsentArguments {
   identifier: string;
   file_name: string;
   text?: string;
@@ -55,16 +59,18 @@ async function fileOf(
   return { name, contentType, content, sha256, description };
 }
 
-export async function addAttachment(
-  { incidents, metadata, policy, warnings, settings, writer }: Call,
-  given: UploadArguments,
-) {
+export async function addAttachment(call: Call, given: UploadArguments) {
+  const { incidents, metadata, policy, warnings, settings, writer } = call;
   policy.assertWritable(UPLOAD_FIELDS);
   const identifier = parseIdentifier(given.identifier, metadata.origin);
   const file = await fileOf(settings.UPLOAD_DIR, given);
   metadata.prefetch();
-  const incident = await incidents.locate(identifier, []);
-  const result = await writer.runOne(writer.upload(INCIDENTS, incident, file), given.dry_run);
+  const incident = await incidents.locate(identifier, ["state", "active"]);
+  const blockers = closedBlockers(call, INCIDENTS, incident, consentsOf(given));
+  const result = await writer.runOne(
+    blockedBy(writer.upload(INCIDENTS, incident, file), blockers),
+    given.dry_run,
+  );
   return {
     number: incident.values.number ?? "",
     file_name: file.name,

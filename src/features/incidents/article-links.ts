@@ -6,7 +6,11 @@ import type { Reader } from "../../records/reader.ts";
 import { describeTableRefusal } from "../../records/table-refusals.ts";
 import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
 import { ARTICLE_LINKS } from "../../tables/follow-ups.ts";
+import { INCIDENTS } from "../../tables/incident/table.ts";
+import { closedBlockers } from "../../tables/losses.ts";
 import type { Planned } from "../../tables/planned.ts";
+import type { Consents } from "../../tables/table.ts";
+import { blockedBy } from "../../writes/blocked.ts";
 import type { Target } from "../../writes/kinds/targets.ts";
 import type { Write } from "../../writes/write.ts";
 import type { Call } from "../call.ts";
@@ -40,19 +44,23 @@ async function alreadyAttached(
 }
 
 /** A write for each incident that does not have the article. */
-export async function articleLinks(call: Call, targets: Target[], article: Named): Promise<Write[]> {
+export async function articleLinks(
+  call: Call,
+  targets: Target[],
+  article: Named,
+  consents: Consents,
+): Promise<Write[]> {
   const attached = await alreadyAttached(
     call,
     targets.map(({ row }) => row.id),
     article,
   );
-  const linkTo = ({
-    row: {
+  const linkTo = async ({ row }: Target) => {
+    const {
       id,
       values: { number = id },
-    },
-  }: Target) =>
-    call.writer.creation(ARTICLE_LINKS, {
+    } = row;
+    const creation = await call.writer.creation(ARTICLE_LINKS, {
       number,
       fields: {},
       defaults: [
@@ -61,5 +69,7 @@ export async function articleLinks(call: Call, targets: Target[], article: Named
       ],
       idempotencyKey: `${id} ${article.id}`,
     });
+    return blockedBy(creation, closedBlockers(call, INCIDENTS, row, consents));
+  };
   return Promise.all(targets.filter(({ row }) => !attached.has(row.id)).map(linkTo));
 }

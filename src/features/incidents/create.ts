@@ -14,6 +14,7 @@ const LOOK_ALIKE_TIMEOUT = 2 * SECOND;
 interface CreateArguments extends FieldArguments, ConsentArguments {
   short_description: string;
   idempotency_key?: string;
+  allow_duplicate?: boolean;
   dry_run?: boolean;
 }
 
@@ -26,6 +27,7 @@ export async function createIncident(call: Call, given: CreateArguments): Promis
     ...consentsOf(given),
     fields,
     idempotencyKey: given.idempotency_key,
+    allowDuplicate: given.allow_duplicate,
   });
   const lookAlikesOf = searchLookAlikes(call.sideReader(LOOK_ALIKE_TIMEOUT), creation.plan);
   const result = await call.writer.runOne(creation, given.dry_run);

@@ -104,7 +104,7 @@ async function runLinks(
 
 async function linkArticle(
   call: Call,
-  { identifiers, article = "", dry_run }: LinkArguments,
+  { identifiers, article = "", dry_run, ...given }: LinkArguments,
 ): Promise<LinkRun> {
   const { table } = ARTICLE_LINKS.spec;
   call.policy.assertMayCreate(table);
@@ -112,7 +112,7 @@ async function linkArticle(
     publishedArticle(call, article),
     readAllTargets(call, INCIDENTS, identifiers),
   ]);
-  const writes = await articleLinks(call, targets, found);
+  const writes = await articleLinks(call, targets, found, consentsOf(given));
   const heading = `Attach the article ${found.name}?`;
   return runLinks(call, { field: table, target: found.name, targets }, writes, {
     heading,

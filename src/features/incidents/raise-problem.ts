@@ -45,7 +45,7 @@ function assertNotAllLinked(targets: Target[]) {
   if (held && others.length === 0)
     throw new Failure(
       "conflict",
-      `These already belong to the problem ${targets[0]?.row.labels[LINK_FIELD] || held}. To move them to a new one, give an idempotency_key.`,
+      `These already belong to the problem ${targets[0]?.row.labels[LINK_FIELD] || held}. To move them to a new one, set allow_duplicate.`,
     );
 }
 
@@ -62,13 +62,13 @@ export async function raiseProblem(
     if (!row) return void assertNotAllLinked(targets);
     own.add(
       "assumed",
-      `This account already raised ${row.values.number} from these incidents under this title, and it was not changed. For a second problem, give an idempotency_key.`,
+      `This account already raised ${row.values.number} from these incidents under this title, and it was not changed. For a second problem, set allow_duplicate.`,
     );
     return row;
   };
   const creation = await writer.creation(
     PROBLEMS,
-    request.idempotencyKey ? request : { ...request, findExisting },
+    request.idempotencyKey || request.allowDuplicate ? request : { ...request, findExisting },
   );
   const prepared = await orFailure(creation.prepare());
   const made = prepared instanceof Failure ? undefined : prepared.replay?.row;
@@ -83,7 +83,7 @@ export async function raiseProblem(
   const links = await writer.updates(
     INCIDENTS,
     pending.map((target) => ({ ...link, target })),
-    {},
+    { includesClosed: request.includesClosed },
   );
   const heading = made
     ? `Link to the problem ${problem.name}?`
@@ -97,7 +97,7 @@ export async function raiseProblem(
   if (failed.length > 0 && !isDryRun)
     warnings.addFirst(
       "not_applied",
-      `${created.row.values.number} exists, but ${listed(failed)} could not be linked to it. Repeating this call tries those again, and makes no second problem.`,
+      `${created.row.values.number} exists, but ${listed(failed)} could not be linked to it. Repeating this call${request.allowDuplicate ? " without allow_duplicate" : ""} tries those again, and makes no second problem.`,
     );
   return { ...created, dryRun: run.dryRun, results: linkResults(targets, items) };
 }

@@ -34,8 +34,12 @@ export function gatherFields(given: FieldArguments): Fields {
 
 export interface ConsentArguments {
   include_children?: boolean;
+  include_closed?: boolean;
+  replace_lists?: boolean;
 }
 
 export const consentsOf = (given: ConsentArguments): Consents => ({
   includesChildren: given.include_children,
+  includesClosed: given.include_closed,
+  replacesLists: given.replace_lists,
 });

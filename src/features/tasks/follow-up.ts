@@ -8,12 +8,17 @@ import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { INCIDENT_TASKS } from "../../tables/follow-ups.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
+import { closedBlockers } from "../../tables/losses.ts";
 import type { Fields, Planned } from "../../tables/planned.ts";
+import { blockedBy } from "../../writes/blocked.ts";
+import type { CreateRequest } from "../../writes/kinds/create.ts";
 import { readAllTargets } from "../../writes/kinds/targets.ts";
 import { asInertText } from "../../writes/plan/normalise.ts";
 import type { Call } from "../call.ts";
 import { presentDryRun } from "../incidents/present-write.ts";
 import { raiseProblem, SOURCE_FIELD } from "../incidents/raise-problem.ts";
+import type { ConsentArguments } from "../incidents/top-level.ts";
+import { consentsOf } from "../incidents/top-level.ts";
 
 export const FOLLOW_UP_KINDS = ["problem", "incident_task"] as const;
 type Kind = (typeof FOLLOW_UP_KINDS)[number];
@@ -37,12 +42,13 @@ const FROM_INCIDENT: Record<Kind, { copied: string[]; link: string }> = {
 
 const NO_RECORD = "0".repeat(32);
 
-interface FollowUpArguments {
+interface FollowUpArguments extends ConsentArguments {
   kind: Kind;
   identifiers: string[];
   short_description?: string;
   fields?: Fields;
   idempotency_key?: string;
+  allow_duplicate?: boolean;
   dry_run?: boolean;
 }
 
@@ -66,9 +72,17 @@ const assertTableOpen = (lookups: Lookups, table: Kind) =>
     throw describeTableRefusal(table, error);
   });
 
+async function addTask(call: Call, incident: Row, request: CreateRequest, isDryRun?: boolean) {
+  const creation = await call.writer.creation(INCIDENT_TASKS, request);
+  return call.writer.runOne(
+    blockedBy(creation, closedBlockers(call, INCIDENTS, incident, request)),
+    isDryRun,
+  );
+}
+
 export async function raiseFollowUp(call: Call, given: FollowUpArguments): Promise<FollowUp> {
   const { kind, short_description, dry_run } = given;
-  const { metadata, policy, warnings, writer } = call;
+  const { metadata, policy, warnings } = call;
   const { copied, link } = FROM_INCIDENT[kind];
   const fields = { ...given.fields, ...(short_description && { short_description }) };
   policy.assertMayCreate(kind);
@@ -90,15 +104,13 @@ export async function raiseFollowUp(call: Call, given: FollowUpArguments): Promi
     metadata.rejectOrWarn(
       "Incidents here have no field `problem_id` that this account can read, so they cannot be linked to a problem.",
     );
-  if (kind === "incident_task" && first.row.values.active === "false")
-    warnings.add(
-      "surprising",
-      `${first.row.values.number} is closed, so nobody may look at a new task on it.`,
-    );
+
   // Under SERVICENOW_GROUPS a record with no group would be out of reach as soon as it was made.
   const names = [...new Set([...copied, ...(policy.hasScope ? ["assignment_group"] : [])])];
 
   const request = {
+    ...consentsOf(given),
+    allowDuplicate: given.allow_duplicate,
     fields,
     defaults: copiedFrom(first.row, schema, names, link),
     idempotencyKey: given.idempotency_key,
@@ -108,10 +120,7 @@ export async function raiseFollowUp(call: Call, given: FollowUpArguments): Promi
   const created =
     kind === "problem"
       ? await raiseProblem(call, targets, request, dry_run)
-      : {
-          ...(await writer.runOne(await writer.creation(INCIDENT_TASKS, request), dry_run)),
-          results: undefined,
-        };
+      : { ...(await addTask(call, first.row, request, dry_run)), results: undefined };
   const { id, values } = created.row;
   return {
     kind,

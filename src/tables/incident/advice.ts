@@ -34,11 +34,6 @@ export async function warnOfFormRules({ metadata, policy, warnings }: Context, p
         `The form demands these too: ${mandatory.map(({ name }) => name).join(", ")}.`,
       );
   }
-  if (before.values.active === "false")
-    warnings.add(
-      "form_rule",
-      "This edits an incident that was closed or cancelled, which the API allows and the form does not.",
-    );
   const replaced = ["close_code", "close_notes"].filter(
     (name) => given(name) !== undefined && before.values[name] && given(name) !== before.values[name],
   );

@@ -1,4 +1,5 @@
 import { FORM_ORDER, USER_LISTS } from "../../instance/stock.ts";
+import { unredacted } from "../../policy/redaction.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { isOpen } from "../../records/states.ts";
 import { isWorthReporting } from "../plain-table.ts";
@@ -7,6 +8,7 @@ import { explainRejection } from "./advice.ts";
 import { cascadesTo, effectsOf } from "./effects.ts";
 import { withImplied } from "./implied.ts";
 import { type Related, readRelated } from "./related.ts";
+import { isEnded } from "./stock-rules.ts";
 
 export const INCIDENTS: Table<Related> = {
   spec: INCIDENT,
@@ -21,6 +23,10 @@ export const INCIDENTS: Table<Related> = {
   ],
   tools: { read: "get_incident", update: "update_incident" },
   isOpen: ({ metadata }, row) => isOpen(metadata, row),
+  isClosed({ metadata }, row) {
+    const { active, state = "" } = unredacted(row).values;
+    return isEnded(state) || (active === "false" && !metadata.resolvedStates.includes(state));
+  },
   readRelated,
   complete: withImplied,
   cascadesTo,

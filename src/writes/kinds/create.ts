@@ -11,7 +11,7 @@ import { explainImplied, namesOf, plannedValue } from "../../tables/planned.ts";
 import type { Consents, Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
 import { withOwnWarnings } from "../context.ts";
-import { checkEarlierTry, restingOnEntry } from "../idempotency/exactly-once.ts";
+import { checkEarlierTry, isRepeatOf, restingOnEntry } from "../idempotency/exactly-once.ts";
 import { REPEAT_TIME } from "../idempotency/ledger.ts";
 import {
   findById,
@@ -36,6 +36,8 @@ export interface CreateRequest extends Consents {
   /** Values that are already resolved, such as those copied from another record. `fields` overrides them. */
   defaults?: Planned[];
   idempotencyKey?: string;
+  /** Without a key: make another, though the same was made a moment ago. */
+  allowDuplicate?: boolean;
   /** What a repeat is known by, where the plan can differ between two tries. */
   asked?: unknown;
   /** Another way to find that the record is there already. It is tried when the ledger knows of none. */
@@ -60,8 +62,8 @@ interface Planning {
   write: string;
 }
 
-/** The record that an earlier try made, and that try's entry. Without a key, only one whose answer was missed. */
-async function findEarlier(context: WriteContext, { table, plan, keyedId, key }: Planning) {
+/** The record that an earlier try made, and that try's entry. Without a key, only one that is new or went unanswered. */
+async function findEarlier(context: WriteContext, { table, request, plan, keyedId, key }: Planning) {
   let row: Row | undefined;
   const checking = <T>(read: Promise<T>) =>
     read.catch((error) => {
@@ -76,21 +78,23 @@ async function findEarlier(context: WriteContext, { table, plan, keyedId, key }:
     row = await checking(findUnanswered(context, table, plan, { sentId, since }));
     return row !== undefined;
   });
-  if (earlier.status === "stored" && earlier.isConfirmed && !keyedId) return {};
+  const isAskedAgain = earlier.status === "stored" && earlier.isConfirmed && !keyedId;
+  if (isAskedAgain && (request.allowDuplicate || !isRepeatOf(context.ledger, earlier))) return {};
   if (earlier.entry?.storedId) row = await checking(findById(context, table, earlier.entry.storedId));
   // What a colliding POST does to the first record is unverified, so a keyed create always looks first.
   else if (keyedId && earlier.status === "none") row = await findById(context, table, keyedId);
   return {
     row,
     entry: earlier.entry?.wasDamaged ? undefined : earlier.entry,
-    hadEntry: earlier.status !== "none",
+    // Noting it anew would start the two minutes again, and a call that recurs would never make another.
+    mustAcknowledge: earlier.status !== "none" && !isAskedAgain,
   };
 }
 
 async function prepareCreate(context: WriteContext, planning: Planning): Promise<Prepared> {
   const { ledger, metadata, requester, warnings } = context;
   const { table, request, plan, keyedId, key } = planning;
-  const { row: made, entry, hadEntry } = await findEarlier(context, planning);
+  const { row: made, entry, mustAcknowledge } = await findEarlier(context, planning);
   const details = {
     // A lost try's id is used again, so that the two collide if it does still arrive.
     sentId: keyedId ?? entry?.sentId ?? freshSysId(),
@@ -106,8 +110,13 @@ async function prepareCreate(context: WriteContext, planning: Planning): Promise
   };
   if (made) {
     await checkExisting(context, insert, made, entry);
+    if (!keyedId)
+      warnings.add(
+        "repeat",
+        `The same ${table.spec.noun} was already created, so no second one was. \`allow_duplicate\` makes another.`,
+      );
     const first = { ...insert.entry, details: { ...details, write: entry?.write ?? details.write } };
-    const acknowledge = async () => (hadEntry ? recordCreated(ledger, first, made) : undefined);
+    const acknowledge = async () => (mustAcknowledge ? recordCreated(ledger, first, made) : undefined);
     return { replay: { row: made }, warnings, acknowledge };
   }
   const existing = await request.findExisting?.(plan, warnings);

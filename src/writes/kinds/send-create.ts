@@ -131,6 +131,7 @@ export async function checkExisting(context: WriteContext, insert: Insert, row: 
       "conflict",
       `This idempotency_key already made ${row.values.number}, with other words, another caller or for another person. If that is the same ${noun}, use it; for a different one, give a new key.`,
     );
+  const another = isKeyed ? "a new idempotency_key" : "allow_duplicate";
   const isThere = async (planned: Planned) =>
     isNote(planned)
       ? (await findNote(metadata, row, planned, { anyAuthor: true }))?.copies !== 0
@@ -140,7 +141,7 @@ export async function checkExisting(context: WriteContext, insert: Insert, row: 
   if (differing.length > 0)
     warnings.addFirst(
       "not_applied",
-      `The existing ${noun} differs from this call in ${listed(differing)}, and was not changed. ${table.tools.update ? `${table.tools.update} changes it; only` : "Only"} a different ${noun} needs a new idempotency_key.`,
+      `The existing ${noun} differs from this call in ${listed(differing)}, and was not changed. ${table.tools.update ? `${table.tools.update} changes it; only` : "Only"} a different ${noun} needs ${another}.`,
     );
   if (
     !table.isOpen(context, row) &&
@@ -148,6 +149,6 @@ export async function checkExisting(context: WriteContext, insert: Insert, row: 
   )
     warnings.addFirst(
       "ended",
-      `${row.values.number} is no longer open${row.values.state ? `: its state is ${quoted(shown(row, "state"))}` : ""}. If the trouble is back, reopen it, or create another under a new idempotency_key.`,
+      `${row.values.number} is no longer open${row.values.state ? `: its state is ${quoted(shown(row, "state"))}` : ""}. If the trouble is back, reopen it, or create another with ${another}.`,
     );
 }

@@ -4,8 +4,10 @@ import { unique } from "../../core/words.ts";
 import { isJournalField } from "../../instance/stock.ts";
 import type { Identifier } from "../../records/input/identifier.ts";
 import { BLANK_ROW } from "../../servicenow/row.ts";
+import { lossBlockers } from "../../tables/losses.ts";
 import type { Fields, Planned } from "../../tables/planned.ts";
 import type { Draft, Table } from "../../tables/table.ts";
+import { withBlockers } from "../blocked.ts";
 import type { WriteContext } from "../context.ts";
 import { withOwnWarnings } from "../context.ts";
 import { wasWrittenSince } from "../idempotency/locks.ts";
@@ -17,7 +19,7 @@ import { prepareUpdate } from "./prepare-update.ts";
 import type { Target } from "./targets.ts";
 import { readIdentified, readTarget } from "./targets.ts";
 
-/** A version check, list edit or implied field rests on the record as read. Past this age, it is read again. */
+/** A version check, list or implied field rests on the record as read. Past this age, it is read again. */
 const FRESH_MS = 100;
 
 export interface UpdateRequest {
@@ -86,10 +88,12 @@ async function toWrites(
   const reread = rereader(context, table);
 
   const writes = members.map(({ draft, planned, plan, before, first }): Write => {
-    const prepare = (reading: Reading, more: Partial<UpdateIntent> = {}) =>
-      planned instanceof Failure
-        ? Promise.reject(planned)
-        : prepareUpdate(withOwnWarnings(context), table, { ...options, ...reading, plan, batch, ...more });
+    const prepare = async (reading: Reading, more: Partial<UpdateIntent> = {}) => {
+      if (planned instanceof Failure) throw planned;
+      const intent = { ...options, ...reading, plan, batch, ...more };
+      const losses = lossBlockers(context, table, { plan: intent.plan, before: reading.target.row }, options);
+      return withBlockers(await prepareUpdate(withOwnWarnings(context), table, intent), losses);
+    };
     return {
       lockKey: before.id,
       number: before.values.number ?? before.id,
@@ -109,7 +113,9 @@ async function toWrites(
 
     async function isOutdated({ reasons = [] }: PreparedWrite, isOld: boolean) {
       const restsOnRead =
-        options.expectedVersion !== undefined || reasons.length > 0 || plan.some(({ edit }) => edit);
+        options.expectedVersion !== undefined ||
+        reasons.length > 0 ||
+        plan.some(({ field }) => field.kind === "list");
       return (restsOnRead && isOld) || wasWrittenSince(context, before);
     }
   });

@@ -175,7 +175,7 @@ async function resolveField(reader: Reader, table: string, name: string, value: 
     );
   const field = fieldOf(schema, name);
   const { value: resolved, label, edit } = await resolveValue(reader, table, field, value);
-  return { field, value: resolved, label, edit };
+  return { field, given: field.kind === "list" ? asText(value) : undefined, value: resolved, label, edit };
 }
 
 /**
