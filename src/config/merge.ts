@@ -40,6 +40,7 @@ const IS_STRICTER: { [Name in SettingName]?: (given: Settings[Name], filed: Sett
   MODE: inOrder(["full", "notes-only", "read-only"]),
   CONFIRM: inOrder(["none", "auto", "customer-visible", "all"]),
   READ_ONLY: (given, filed) => given || !filed,
+  MASK_SECRETS: (given) => given,
   FOLLOW_UPS: (given) => !given,
   GROUPS: isSubset,
   TASK_TABLES: isSubset,

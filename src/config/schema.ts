@@ -170,6 +170,11 @@ const policy = {
     default: "auto",
     help: "Writes that a person must approve in the client: `auto` (those that can leak internal text), `customer-visible`, `all` or `none`.",
   },
+  MASK_SECRETS: {
+    schema: flag,
+    default: "true",
+    help: "`false` shows the model passwords, tokens, private keys and card numbers in text, which are otherwise [masked](masking.md).",
+  },
   FOLLOW_UPS: {
     schema: flag.optional(),
     help: "`true` allows raising problems and incident tasks, and attaching articles. Otherwise only incidents are written.",

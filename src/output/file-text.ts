@@ -1,6 +1,9 @@
 // A file can be too large to clean whole, so each piece of it is cleaned together with the text on either side.
+import { withoutMarkers } from "../core/secrets/marker.ts";
+import { masked } from "../core/secrets/mask.ts";
 import { shorten } from "../core/words.ts";
 import { CONTEXT_LENGTH, type Passage, type TextPresenter } from "../features/attachments/passage.ts";
+import { withoutInvisible } from "./characters.ts";
 import type { Output } from "./output.ts";
 import { blockQuote } from "./quoting.ts";
 import { lengthWithin } from "./tokens.ts";
@@ -9,35 +12,53 @@ import { lengthWithin } from "./tokens.ts";
 const MAX_TOKENS = 8800;
 const LINE_LENGTH = 300;
 
-/** Cleans the three parts as one text, and then drops what it shares with each side cleaned alone. */
+/** Cleans the three parts as one text. The middle is what that does not share with each side alone. */
 function cleanPassage(output: Output, { before, text, after }: Passage): string {
   const [whole, head, tail] = [
-    output.clean(before + text + after),
-    output.clean(before),
-    output.clean(after),
+    withoutInvisible(before + text + after),
+    withoutInvisible(before),
+    withoutInvisible(after),
   ];
   let [start, end] = [0, whole.length];
   while (start < head.length && whole[start] === head[start]) start++;
   for (let index = tail.length - 1; end > start && whole[end - 1] === tail[index]; index--) end--;
-  return whole.slice(start, end);
+  return output.masksSecrets ? masked(whole, start, end) : whole.slice(start, end);
+}
+
+/** The stretch of a line that begins at `from`. */
+const stretchOf = ({ before, text, after }: Passage, from: number): Passage => ({
+  before: (before + text.slice(Math.max(0, from - CONTEXT_LENGTH), from)).slice(-CONTEXT_LENGTH),
+  text: text.slice(from, from + CONTEXT_LENGTH),
+  after: (text.slice(from + CONTEXT_LENGTH, from + 2 * CONTEXT_LENGTH) + after).slice(0, CONTEXT_LENGTH),
+});
+
+/** A match inside a secret does not count, or a series of searches could spell the secret out. */
+function firstMatch(output: Output, line: Passage, pattern: RegExp): number {
+  const matches = new RegExp(pattern, `${pattern.flags}g`);
+  for (let match = matches.exec(line.text); match; match = matches.exec(line.text)) {
+    const stretch = stretchOf(line, match.index);
+    const cleaned = cleanPassage(output, stretch);
+    if (cleaned === withoutInvisible(stretch.text)) return match.index;
+    const shownAt = withoutMarkers(cleaned, "\n").search(pattern);
+    if (shownAt === 0) return match.index;
+    if (shownAt < 0) matches.lastIndex = match.index + CONTEXT_LENGTH / 2;
+  }
+  return -1;
 }
 
 /** A long line is cut to the stretch around its match. */
-function lineExcerpt(output: Output, { before, text, after }: Passage, matchIndex: number): string {
+function lineExcerpt(output: Output, line: Passage, matchIndex: number): string {
+  const { text } = line;
   const wanted = text.length > LINE_LENGTH ? Math.max(0, matchIndex - LINE_LENGTH / 3) : 0;
   const from = wanted + Number(/[\udc00-\udfff]/.test(text.charAt(wanted)));
-  const to = from + CONTEXT_LENGTH;
-  const cleaned = cleanPassage(output, {
-    before: (before + text.slice(0, from)).slice(-CONTEXT_LENGTH),
-    text: text.slice(from, to),
-    after: (text.slice(to) + after).slice(0, CONTEXT_LENGTH),
-  });
-  const isWhole = to >= text.length;
+  const cleaned = cleanPassage(output, stretchOf(line, from));
+  const isWhole = from + CONTEXT_LENGTH >= text.length;
   return `${from > 0 ? "…" : ""}${shorten(isWhole ? cleaned : `${cleaned}…`, LINE_LENGTH)}`;
 }
 
 export const fileTextPresenter = (output: Output): TextPresenter => ({
   page: (passage) => cleanPassage(output, passage),
+  find: (passage, pattern) => firstMatch(output, passage, pattern),
   line: (passage, matchIndex) => lineExcerpt(output, passage, matchIndex),
   fits: (text) =>
     [blockQuote(text), JSON.stringify(text)].every((form) => lengthWithin(form, MAX_TOKENS) === form.length),

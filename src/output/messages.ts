@@ -73,7 +73,7 @@ export const viewResource = (resource: { uri: string; mimeType: string }, html: 
 });
 
 export const promptResult = (output: Output, text: string) => ({
-  messages: [{ role: "user" as const, content: textBlock(output.text(text)) }],
+  messages: [{ role: "user" as const, content: textBlock(output.composed(text)) }],
 });
 
 export const progressNotification = (progressToken: string | number, progress: number, total?: number) => ({

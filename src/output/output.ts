@@ -2,6 +2,7 @@
 // Cleaning comes before cutting so that it always sees the whole of a text.
 
 import type { Failure } from "../core/failure.ts";
+import { masked } from "../core/secrets/mask.ts";
 import { cutAbridged, shorten } from "../core/words.ts";
 import type { Call } from "../features/call.ts";
 import { withInvisibleSpelledOut, withoutInvisible } from "./characters.ts";
@@ -10,14 +11,29 @@ import { firstPart } from "./parts.ts";
 import { oneLine } from "./quoting.ts";
 import { shownIn } from "./shown.ts";
 
+const SENT_UNMASKED = "Secrets are masked in this question only. The text that is sent holds the real ones.";
+
 /** Makes the text of one call ready to leave the server. */
 export class Output {
   /** There is no call where the settings or the sign-in failed, or nothing of the instance is involved. */
   constructor(private readonly call?: Call) {}
 
+  get masksSecrets(): boolean {
+    return this.call?.settings.MASK_SECRETS ?? true;
+  }
+
   /** Every string that leaves the server passes through here, some more than once, so it must be idempotent. */
   clean(text: string): string {
-    return withoutInvisible(text);
+    const visible = withoutInvisible(text);
+    return this.masksSecrets ? masked(visible) : visible;
+  }
+
+  /**
+   * For text that is ours, the user's own, or laid out from cleaned values. It is not masked, because a layout can
+   * look like a secret, as does the count in "Password: 1204".
+   */
+  composed(text: string): string {
+    return cutAbridged(withoutInvisible(text));
   }
 
   /** For text that may hold a message of ours, with quotations that are still to be cut. */
@@ -57,17 +73,19 @@ export class Output {
     return copy as T;
   }
 
-  /** The text if it fits, or else its beginning and how to read the rest. */
+  /** A composed text if it fits, or else its beginning and how to read the rest. */
   fitted(text: string, tokens?: number): string {
-    return this.call ? firstPart(this.text(text), this.call.metadata, tokens) : this.text(text);
+    return this.call ? firstPart(this.composed(text), this.call.metadata, tokens) : this.composed(text);
   }
 
   failure({ code, message }: Pick<Failure, "code" | "message">): string {
-    return this.fitted(oneLine(`${code}: ${message}`));
+    return this.fitted(oneLine(`${code}: ${this.clean(message)}`));
   }
 
   /** What a person is asked to approve. Invisible characters are shown, as they would be written. */
   question(summary: string): string {
-    return this.text(withInvisibleSpelledOut(summary));
+    const whole = withInvisibleSpelledOut(summary);
+    const shown = this.clean(whole);
+    return cutAbridged(shown === withoutInvisible(whole) ? shown : `${shown}\n${SENT_UNMASKED}`);
   }
 }

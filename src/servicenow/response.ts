@@ -1,5 +1,6 @@
 import { SECOND } from "../core/clock.ts";
 import { type ErrorCode, Failure, type FailureDetails } from "../core/failure.ts";
+import { masked } from "../core/secrets/mask.ts";
 import { shorten } from "../core/words.ts";
 
 const MAX_RESPONSE_BYTES = 32 * 1024 * 1024;
@@ -41,7 +42,8 @@ function reasonIn(body: Record<string, unknown> | undefined, text: string): stri
   const error = body?.error as { message?: unknown; detail?: unknown } | undefined;
   const parts = body ? [error?.message, error?.detail] : [/[<{]/.test(text) ? "" : text];
   const reason = parts.filter((part) => typeof part === "string" && part.trim()).join(": ");
-  return shorten(reason.replace(/\s+/g, " ").trim(), 400) || undefined;
+  // The reason may quote a record, and half of a secret could not be recognised after the cut.
+  return shorten(masked(reason.slice(0, 20_000)).replace(/\s+/g, " ").trim(), 400) || undefined;
 }
 
 function retryAfterMs(headers: Headers, now: number): number | undefined {

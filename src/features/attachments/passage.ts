@@ -11,6 +11,8 @@ export interface Passage {
 /** Given by output/. The reader chooses byte ranges, and leaves cleaning and cutting to this. */
 export interface TextPresenter {
   page(passage: Passage): string;
+  /** The index in a line of the first match that may be shown, or -1. */
+  find(passage: Passage, pattern: RegExp): number;
   /** `matchIndex` is -1 for a line that is shown only as context. */
   line(passage: Passage, matchIndex: number): string;
   /** Whether the text fits in one result. */

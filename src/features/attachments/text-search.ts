@@ -9,7 +9,7 @@ import {
   UTF8,
 } from "./encoding.ts";
 import { MB } from "./limits.ts";
-import { CONTEXT_LENGTH } from "./passage.ts";
+import { CONTEXT_LENGTH, type Passage } from "./passage.ts";
 import type { TextPage, TextReading, TextSource } from "./text-page.ts";
 
 /** One call searches this much, and `next_offset` leads on. */
@@ -68,7 +68,10 @@ export async function searchText(
 ): Promise<TextPage & { matches: number }> {
   const lineFeed = lineFeedIn(source.encoding ?? UTF8);
   const base = start - (start % lineFeed.length);
-  const bytes = await source.slice(base, Math.min(source.size, base + WINDOW_BYTES));
+  // What lies before the offset is not searched, but may show that the first line begins inside a secret.
+  const leadLength = Math.min(base, CONTEXT_LENGTH);
+  const withLead = await source.slice(base - leadLength, Math.min(source.size, base + WINDOW_BYTES));
+  const bytes = withLead.subarray(leadLength);
   const lines = new Lines(bytes, lineFeed);
   // The window may end inside a line, which is left for the next call.
   const end = (base + bytes.length < source.size && lines.before(bytes.length)) || bytes.length;
@@ -76,7 +79,7 @@ export async function searchText(
 
   let guessed: string | undefined;
   const textOf = (from: number, to: number) => {
-    const piece = bytes.subarray(from, to);
+    const piece = withLead.subarray(leadLength + from, leadLength + to);
     if (source.encoding || isMostlyUtf8(piece))
       return decode(piece, source.encoding ?? UTF8, base + from === 0);
     guessed ??= guessEncoding(piece);
@@ -84,26 +87,38 @@ export async function searchText(
   };
   assertIsText(textOf(0, Math.min(end, BLOCK_BYTES)));
 
+  const passageAt = (line: number): Passage => {
+    const next = lines.after(line);
+    const [text = "", lineEnd = ""] = textOf(line, next).split(/(\r?\n$)/);
+    const before = textOf(Math.max(-leadLength, line - CONTEXT_LENGTH), line);
+    return { before, text, after: lineEnd + textOf(next, next + CONTEXT_LENGTH) };
+  };
+  const hasMatch = (line: number) => {
+    const text = textOf(line, lines.after(line));
+    // The line alone is cheaper to judge, and rules out most matches that lie in a secret.
+    return (
+      presenter.find({ before: "", text, after: "" }, pattern) >= 0 &&
+      presenter.find(passageAt(line), pattern) >= 0
+    );
+  };
+
   // Decoding line by line is slow, so that is done only in a block that has a match.
   const found: number[] = [];
   for (let block = 0; block < end && found.length <= MAX_MATCHES; ) {
     const blockEnd = Math.min(end, lines.after(block + BLOCK_BYTES));
     if (pattern.test(textOf(block, blockEnd)))
-      for (let line = block; line < blockEnd; line = lines.after(line))
-        if (pattern.test(textOf(line, lines.after(line)))) found.push(line);
+      for (let line = block; line < blockEnd && found.length <= MAX_MATCHES; line = lines.after(line))
+        if (hasMatch(line)) found.push(line);
     block = blockEnd;
     await letOthersRun();
   }
   if (guessed) warnings.add("assumed", guessWarning(guessed));
 
   const print = (line: number, index: number, shown: number[]) => {
-    const next = lines.after(line);
-    const [text = "", lineEnd = ""] = textOf(line, next).split(/(\r?\n$)/);
-    const before = textOf(Math.max(0, line - CONTEXT_LENGTH), line);
-    const after = lineEnd + textOf(next, next + CONTEXT_LENGTH);
-    const matchIndex = text.search(pattern);
+    const passage = passageAt(line);
+    const matchIndex = presenter.find(passage, pattern);
     const gap = index > 0 && shown[index - 1] !== lines.before(line) ? "--\n" : "";
-    return `${gap}${base + line}${matchIndex < 0 ? "-" : ":"}${presenter.line({ before, text, after }, matchIndex)}`;
+    return `${gap}${base + line}${matchIndex < 0 ? "-" : ":"}${presenter.line(passage, matchIndex)}`;
   };
   for (let matches = Math.min(found.length, MAX_MATCHES); ; matches = Math.floor(matches * 0.75)) {
     const next = found[matches] ?? end;

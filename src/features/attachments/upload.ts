@@ -9,6 +9,7 @@ import { INCIDENTS } from "../../tables/incident/table.ts";
 import { closedBlockers } from "../../tables/losses.ts";
 import { blockedBy } from "../../writes/blocked.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
+import { assertNoMarker } from "../../writes/plan/normalise.ts";
 import type { Call } from "../call.ts";
 import { presentDryRun } from "../incidents/present-write.ts";
 import type { ConsentArguments } from "../incidents/top-level.ts";
@@ -53,6 +54,7 @@ async function fileOf(
   else content = base64 === undefined ? bytesOfText(name, text ?? "") : bytesOfBase64(base64);
   if (content.length === 0)
     throw invalid("The file is empty. Give its content in one of `text`, `base64` and `path`.");
+  if (path === undefined && isUtf8(content)) assertNoMarker(name, content.toString());
   const contentType = await contentTypeOf(name, content, text !== undefined);
   const sha256 = createHash("sha256").update(content).digest("hex");
   const description = path === undefined ? previewOf(content) : `From ${JSON.stringify(path)}`;

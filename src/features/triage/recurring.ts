@@ -1,6 +1,7 @@
 import type { Zone } from "luxon";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { Failure, invalid } from "../../core/failure.ts";
+import { masked } from "../../core/secrets/mask.ts";
 import type { Recurrence, Recurring, Trend } from "../../core/triage-results.ts";
 import { counted, unique } from "../../core/words.ts";
 import { offsetAt } from "../../instance/zone-offset.ts";
@@ -51,7 +52,9 @@ async function readPeriod({ incidents, progress, warnings }: Reader, query: Quer
   for await (const page of incidents.scan(query, FIELDS, ROWS_PER_PAGE)) {
     const rows = page.rows.slice(0, MAX_READ - read);
     for (const row of rows) {
-      const { number = row.id, short_description: title = "", opened_at, problem_id } = row.values;
+      const { number = row.id, short_description = "", opened_at, problem_id } = row.values;
+      // A cluster's title gets wildcards, which could leave too little of a secret to recognise it by.
+      const title = masked(short_description);
       const alike = byTitle.get(title) ?? [];
       const problem = problem_id && shown(row, "problem_id");
       alike.push({ id: row.id, number, openedAt: fromStoredTime(opened_at), problem });

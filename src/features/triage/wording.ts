@@ -1,3 +1,5 @@
+import { withoutMarkers } from "../../core/secrets/marker.ts";
+import { masked } from "../../core/secrets/mask.ts";
 import { gistOf } from "./gist.ts";
 import { type Word, wordsIn } from "./vocabulary.ts";
 
@@ -14,7 +16,10 @@ export interface Term extends Word {
 /** One wording of what is looked for: its distinct words, those of the title first. */
 export type Wording = Term[];
 
-export function wordingOf(title: string, body?: string): Wording {
+/** The words are searched for and shown one by one, when nothing would tell that one of them is a password. */
+const withoutSecrets = (text: string) => withoutMarkers(masked(text), " ");
+
+export function wordingOf(title: string, body = ""): Wording {
   const terms = new Map<string, Term>();
   const add = (word: Word, isInTitle: boolean) => {
     const term = terms.get(word.key) ?? { ...word, forms: [], count: 0, isInTitle };
@@ -24,8 +29,8 @@ export function wordingOf(title: string, body?: string): Wording {
     term.count += isInTitle ? TITLE_WEIGHT : 1;
     terms.set(word.key, term);
   };
-  for (const word of wordsIn(title)) add(word, true);
-  for (const word of wordsIn(body)) add(word, false);
+  for (const word of wordsIn(withoutSecrets(title))) add(word, true);
+  for (const word of wordsIn(withoutSecrets(body))) add(word, false);
   return [...terms.values()];
 }
 

@@ -1,4 +1,5 @@
 import { invalid } from "../../core/failure.ts";
+import { firstMarkerIn } from "../../core/secrets/marker.ts";
 import { quoted } from "../../core/words.ts";
 import { COLUMN_ALIASES, isJournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -16,6 +17,15 @@ const SCRIPT = /^[\s\p{C}]*javascript\s*:/iu;
 /** Text that the instance would obey, not store, is put in quotation marks. For values that we copy, not the caller's. */
 export const asInertText = (text: string) => (text === "NULL" || SCRIPT.test(text) ? `"${text}"` : text);
 
+/** Text that was read with a secret masked must not be written back, as the marker would take the secret's place. */
+export function assertNoMarker(name: string, text: string) {
+  const marker = firstMarkerIn(text);
+  if (marker)
+    throw invalid(
+      `${quoted(name)} holds ${marker}, which stands for a secret that you were not shown, and would be stored in its place. To keep the secret, leave that text as it is and add a note, or have the person edit it in ServiceNow. To write without the secret, put other words in place of the marker.`,
+    );
+}
+
 /** What no instance may be sent, whatever its metadata says. */
 function assertSendable(fields: Fields) {
   for (const [typed, value] of Object.entries(fields)) {
@@ -30,6 +40,7 @@ function assertSendable(fields: Fields) {
       throw invalid(
         `The instance takes "NULL" in ${quoted(typed)} as an order to clear it. Send "" for that, or other words.`,
       );
+    assertNoMarker(typed, asText(value));
     if (SCRIPT.test(asText(value)))
       throw invalid(
         `${quoted(typed)} begins with "javascript:", which the instance may run as a script. Put a word before it.`,
