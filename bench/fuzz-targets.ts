@@ -1,5 +1,6 @@
-// Hostile input for the query and journal parsers, and how each is fed.
+// Hostile input for the query and journal parsers and for masking, and how each is fed.
 import fc from "fast-check";
+import { masked } from "../src/core/secrets/mask.ts";
 import { wallClock } from "../src/instance/display-time.ts";
 import { checkAgainstField, checkSyntax } from "../src/records/filters/check-condition.ts";
 import { headersIn, splitJournal } from "../src/records/journal/split.ts";
@@ -95,6 +96,25 @@ export const TARGETS = {
         0,
       );
       if (!entries.every((entry) => typeof entry.text === "string")) throw new Error("An entry has no text");
+    },
+  },
+  masking: {
+    slowMs: 2000,
+    input: hostile(
+      [
+        ..."password|pwd|token|login| is | to |=|:| |\n|\\n|\\_|\"|'|.|-|/|@|&|!|a|A|1|aB1|4111|<b|>|</|://".split(
+          "|",
+        ),
+        ..."curl |mysql |Bearer |eyJ|xoxb-|ghp_|SG.|[masked |-----BEGIN PRIVATE KEY-----|-----END PRIVATE KEY-----".split(
+          "|",
+        ),
+        "A".repeat(64),
+      ],
+      200_000,
+    ),
+    run(text) {
+      const shown = masked(text);
+      if (shown !== text && !shown.includes("[masked ")) throw new Error("Text changed without a marker");
     },
   },
 };

@@ -1,10 +1,11 @@
-// Looks for input that crashes a parser or makes it slow.
+// Looks for input that crashes a parser or makes it slow. With names as arguments, tries only those.
 import fc from "fast-check";
 import { feed, TARGETS } from "./fuzz-targets.ts";
 
 const SECONDS_EACH = 30;
 
-for (const [name, target] of Object.entries(TARGETS)) {
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TARGETS)) {
+  const target = TARGETS[name];
   let [runs, slowest] = [0, 0];
   const property = fc.property(target.input, (text) => {
     const started = performance.now();

@@ -4,6 +4,7 @@ import { attachments } from "./attachments.ts";
 import { batches } from "./batches.ts";
 import { exportMemory } from "./export.ts";
 import { growth, recurring, soak } from "./growth.ts";
+import { masking } from "./masking.ts";
 import { routing } from "./routing.ts";
 import { similar } from "./similar.ts";
 import { againstBaseline, roundTrips, tokens } from "./speed.ts";
@@ -23,6 +24,7 @@ const PARTS = {
   similar,
   routing,
   recurring,
+  masking,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));

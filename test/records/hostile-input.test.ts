@@ -10,6 +10,10 @@ test("a hostile query is accepted or refused, and never crashes the checker", ()
   assert.deepEqual(outcomesOf(TARGETS.query, 20_000), new Set(["accepted", "refused"]));
 });
 
+test("hostile text never crashes masking, or changes without a marker", () => {
+  assert.deepEqual(outcomesOf(TARGETS.masking, 30), new Set(["accepted"]));
+});
+
 test("a hostile journal is always split into entries", () => {
   assert.deepEqual(outcomesOf(TARGETS.journal, 30), new Set(["accepted"]));
 });

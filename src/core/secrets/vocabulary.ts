@@ -1,6 +1,12 @@
 // In English, Portuguese, Spanish, French, German, Italian and Dutch.
 
-const anyOf = (...lines: string[]) => new RegExp(`^(?:${lines.join(" ").replaceAll(" ", "|")})$`, "iu");
+import { once } from "../once.ts";
+
+/** Built on first use, to keep start-up short: classes of letters are slow to compile without regard to case. */
+function anyOf(...lines: string[]) {
+  const pattern = once(() => new RegExp(`^(?:${lines.join(" ").replaceAll(" ", "|")})$`, "iu"));
+  return { test: (word: string) => pattern().test(word) };
+}
 
 /** These may end a compound, as in `dbPassword` or "Startkennwort". */
 const PASSWORD =
