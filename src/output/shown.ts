@@ -13,7 +13,8 @@ type Node = Record<string, unknown>;
 
 /** A write's result holds the whole record, but its text shows only what changed. */
 function fieldsOf(node: Node, isDryRun: boolean): Shown["fields"] {
-  const changes = (node._changes ?? node.changes) as FieldChange[] | undefined;
+  // The `changes` of a CI are change requests, and are no list.
+  const changes = [node._changes, node.changes].find(Array.isArray) as FieldChange[] | undefined;
   if (changes || node._replayed)
     return Object.fromEntries(isDryRun ? [] : (changes ?? []).map(({ field, to }) => [field, to]));
   const values = Object.entries(node).filter(
