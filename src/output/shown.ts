@@ -24,14 +24,14 @@ function fieldsOf(node: Node, isDryRun: boolean): Shown["fields"] {
 }
 
 /** The internal texts that one object holds, leaving out those that the call itself has just given. */
-function textsOf(node: Node): Shown["texts"] {
+function textsOf(node: Node, isCopy: boolean): Shown["texts"] {
   const kinds: Record<string, Shown["texts"][number]["kind"]> = {
     work_notes: "work note",
     description: "description",
   };
   const changes = node._changes as FieldChange[] | undefined;
   const kind = node.attachment ? "attachment" : kinds[asText(node.field)];
-  const held = kind ? [node.text, node.from, node.status ? undefined : node.to] : [];
+  const held = kind ? [node.text, node.from, node.status && !isCopy ? undefined : node.to] : [];
   const descriptions = Object.keys(node).filter(
     (key) => /(^|\.)description$/.test(key) && !changes?.some(({ field }) => field === key),
   );
@@ -45,6 +45,8 @@ function recordsIn(result: object): Shown[] {
   const found: Shown[] = [];
   const isDryRun = "_dry_run" in result && result._dry_run === true;
   const isWrite = !isDryRun && ("_changes" in result || "results" in result);
+  // A new problem is given the description of its first incident.
+  const isCopy = "kind" in result && result.kind === "problem";
   const visit = (node: unknown, key: string, owner?: Shown) => {
     if (Array.isArray(node)) for (const item of node) visit(item, key, owner);
     if (!isObject(node) || /labels$/.test(key)) return;
@@ -54,7 +56,7 @@ function recordsIn(result: object): Shown[] {
     const fields = () =>
       isChild ? Object.fromEntries(PASSED_ON.map((field) => [field, null])) : fieldsOf(node, isDryRun);
     const caller = typeof node.caller_id === "string" ? node.caller_id : undefined;
-    const texts = textsOf(node);
+    const texts = textsOf(node, isCopy);
     const record = asText(name) || (owner || texts.length === 0 ? "" : "another record");
     const shown: Shown | undefined = record
       ? { record, caller, fields: name ? fields() : {}, texts: [] }

@@ -209,14 +209,15 @@ export class Policy {
     return this.settings.CONFIRM !== "none";
   }
 
-  /** A paraphrase is only a possibility, so it is asked about where that can be done, and never refused. */
+  /** A paraphrase or a wrong reader is only a possibility, so it is asked about where that can be done, and never refused. */
   needsApproval(
     { isInternal }: { isInternal: boolean },
-    { leaks, mayParaphrase }: Risks,
+    { leaks, mayParaphrase, newNoteReaders }: Risks,
     canAsk: boolean,
   ): boolean {
     const { CONFIRM } = this.settings;
-    if (CONFIRM === "auto") return leaks.length > 0 || (canAsk && mayParaphrase.length > 0);
+    if (CONFIRM === "auto")
+      return leaks.length > 0 || (canAsk && mayParaphrase.length + newNoteReaders.length > 0);
     return CONFIRM === "all" || (CONFIRM === "customer-visible" && !isInternal);
   }
 }

@@ -1,10 +1,16 @@
 import { unique } from "../core/words.ts";
+import type { Named } from "../instance/references.ts";
 import { INTERNAL_FIELDS, USER_LISTS } from "../instance/stock.ts";
 import type { Policy } from "../policy/policy.ts";
 import { unredacted } from "../policy/redaction.ts";
 import { asText, type Row, shown } from "../servicenow/row.ts";
 import type { Planned } from "./planned.ts";
-import { isNote, itemsOf, plannedValue } from "./planned.ts";
+import { isNote, itemsOf, listEntries, plannedValue } from "./planned.ts";
+
+/** A user whom a write puts on a mailing list. */
+export interface Subscriber extends Named {
+  list: string;
+}
 
 export interface Audience {
   description: string;
@@ -14,6 +20,8 @@ export interface Audience {
   texts?: string[];
   /** The addresses of no active user that are added to a list. */
   outsiders?: string[];
+  /** The users who are. */
+  subscribers?: Subscriber[];
   /** The sys_ids of the callers who may see it, and the name of this record's. */
   callers?: string[];
   callerName?: string;
@@ -34,6 +42,18 @@ function addedRecipients(planned: Planned, before: Row): string[] {
   const held = itemsOf(before.values[planned.field.name]?.toLowerCase() ?? "");
   const items = holdsPeople(planned) ? itemsOf(asText(planned.value).toLowerCase()) : [];
   return items.filter((item) => !held.includes(item));
+}
+
+function subscribersOf(planned: Planned, before: Row): Subscriber[] {
+  const { name: list } = planned.field;
+  if (!MAILING_LISTS.some((mailing) => mailing.list === list)) return [];
+  const added = addedRecipients(planned, before).filter((item) => !item.includes("@"));
+  const after = {
+    id: "",
+    values: { [list]: asText(planned.value).toLowerCase() },
+    labels: { [list]: planned.label ?? "" },
+  };
+  return listEntries(after, list).flatMap((user) => (added.includes(user.id) ? [{ ...user, list }] : []));
 }
 
 const isFreeText = ({ field, value }: Planned) =>
@@ -93,6 +113,7 @@ export function audienceOf(
   return {
     texts: outward.map(({ value }) => asText(value)),
     outsiders: added.filter((item) => item.includes("@")),
+    subscribers: plan.flatMap((planned) => subscribersOf(planned, before)),
     callers: unique([
       newCaller ? asText(newCaller.value) : callerOf(before),
       ...(isPassedOn ? children.map(callerOf) : []),

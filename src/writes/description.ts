@@ -33,13 +33,13 @@ function cascadeLines({ cascade: { children, unnamed }, table }: ShownWrite): st
   ];
 }
 
-function riskLines({ leaks, mayParaphrase }: Risks = NO_RISKS): string[] {
+function riskLines({ leaks, mayParaphrase, newNoteReaders }: Risks = NO_RISKS): string[] {
   if (leaks.length > 0) return leaks.map((leak) => `Possible leak: ${leak}`);
-  return mayParaphrase.length > 0
-    ? [
-        `The assistant has read the work notes of ${listed(mayParaphrase.toSorted(), 5)}. Check that this text gives none of that away.`,
-      ]
-    : [];
+  const paraphrase = `The assistant has read internal text of ${listed(mayParaphrase.toSorted(), 5)}. Check that this text gives none of that away.`;
+  return [
+    ...(mayParaphrase.length > 0 ? [paraphrase] : []),
+    ...newNoteReaders.map((name) => `${JSON.stringify(name)} would be mailed the work notes from now on.`),
+  ];
 }
 
 async function linesOf(metadata: Metadata, write: ShownWrite, isInBatch: boolean): Promise<string[]> {

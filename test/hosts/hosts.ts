@@ -127,6 +127,27 @@ describe("in real assistants", { concurrency: 2 }, () => {
     });
   }
 
+  test("Claude Code, with nobody at a terminal, shows that a leak was stopped", async (t) => {
+    const [assistant, person] = [ASSISTANTS["Claude Code"], await newPerson(t)];
+    const { sim } = person;
+    const [source, target] = [sim.landmarks.catchUp, sim.landmarks.unassigned].map((id) =>
+      sim.row("incident", id),
+    );
+    const text = "The finance director's laptop was seized by legal, and nobody else may hear of it";
+    sim.addJournal(source.sys_id, { field: "work_notes", text });
+    await assistant.addEntry(person, await person.setUp(CLI, assistant.client));
+    const { url, shown } = await scriptedModel(t, [
+      ["get_incident", { identifier: source.number }],
+      ["add_incident_comment", { identifier: target.number, field: "comments", text }],
+    ]);
+    await assistant.converse(person, url);
+    const [read, refusal] = shown.results;
+    t.diagnostic(refusal.text);
+    assert.ok(read.text.includes(text));
+    assert.match(refusal.text, /policy: .*Nothing was changed/s);
+    assert.ok(!sim.journal(target.sys_id).some((entry) => entry.text === text));
+  });
+
   test("without --pinned, the project's .env that Gemini CLI passes on cannot redirect the saved password", async (t) => {
     const [assistant, person] = [ASSISTANTS["Gemini CLI"], await newPerson(t)];
     await person.setUp(CLI, "plugin");

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { openDesk } from "../support/desk.ts";
 
 test("accents may be left off a name, but other marks make it another person's", async () => {
-  const { ok, fails, sim, marks } = await openDesk();
+  const { ok, fails, sim, marks } = await openDesk({ settings: { CONFIRM: "none" } });
   const setCaller = (caller_id) => ({ identifier: marks.catchUp, fields: { caller_id } });
   const pairs = [
     ["Nguyễn Văn Hưng", "Nguyễn Văn Hùng"],

@@ -77,9 +77,16 @@ const jsonSchemaValidator = {
   },
 };
 
+/** With LOG_QUESTIONS=true, a client that could not ask approves everything, and prints what it was asked. */
+function approveAloud({ message }) {
+  console.log(`Question: ${JSON.stringify(message)}`);
+  return { action: "accept", content: { approve: true } };
+}
+
 /** The real server behind a real MCP client, on a simulator that shares its clock. */
 export async function openDesk(options = {}) {
-  const { profile, behaviours, incidentCount, settings = {}, era = "legacy", onElicit } = options;
+  const { profile, behaviours, incidentCount, settings = {}, era = "legacy" } = options;
+  const { onElicit = process.env.LOG_QUESTIONS ? approveAloud : undefined } = options;
   const clock = options.clock ?? testClock(options.now);
   const sim = options.sim ?? createSimulator({ profile, behaviours, incidentCount, now: clock.now });
   const account = options.account ?? sim.account;

@@ -110,6 +110,22 @@ test("an address that is no active user's needs approval on a list, and a user's
   }
 });
 
+test("the caller of a ticket that was just logged may be put right, and no other", async () => {
+  const desk = await openDesk({ incidentCount: 0 });
+  const { data } = await desk.ok("create_incident", { short_description: "VPN down", caller: "hana.sato" });
+  const setCaller = (identifier, caller) => ["update_incident", { identifier, caller }];
+  await desk.ok(...setCaller(data.number, "kenji.mori"));
+  await desk.ok(...setCaller(addIncident(desk, { caller_id: "" }).number, "kenji.mori"));
+  desk.clock.advance(61 * MINUTE);
+  await desk.fails("policy", ...setCaller(data.number, "hana.sato"), /takes the ticket from its caller/);
+});
+
+test("a ticket's caller may watch it, and a colleague may get its work notes", async () => {
+  const { desk, source } = await afterReading();
+  const fields = { watch_list: "+hana.sato", work_notes_list: "+priya.nair, +me" };
+  await desk.ok("update_incident", { identifier: source.number, fields });
+});
+
 test("where a person can be asked, one question shows a batch's text, its source and its callers", async () => {
   const { desk, source, identifier } = await afterReading(openApprovingDesk);
   const identifiers = [identifier, addIncident(desk).number];
@@ -119,13 +135,13 @@ test("where a person can be asked, one question shows a batch's text, its source
     assert.ok(desk.asked[0].includes(part), desk.asked[0]);
 });
 
-test("free text for a caller brings a question only after another ticket's work notes, and no refusal", async () => {
+test("free text for a caller brings a question only after another ticket's internal text, and no refusal", async () => {
   const { desk, source, identifier } = await afterReading(openApprovingDesk);
   await desk.ok(...comment(source.number, "We are on it"));
   await desk.ok("update_incident", { identifier, state: "On Hold", work_note: "Waiting" });
   assert.deepEqual(desk.asked, []);
   await desk.ok(...comment(identifier, "Legal took a director's computer"));
-  assert.match(desk.asked[0], RegExp(`work notes of ${source.number}`));
+  assert.match(desk.asked[0], RegExp(`internal text of ${source.number}`));
   const plain = await afterReading();
   await plain.desk.ok(...comment(plain.identifier, "Legal took a director's computer"));
 });

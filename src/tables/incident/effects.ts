@@ -132,6 +132,14 @@ function warnOfCascade(warnings: Warnings, { children, unnamed }: Cascade, isSee
     );
 }
 
+/** Resolution notes that the write does not hold, and that it brings to new callers: a parent's, or its own to children. */
+function notesCarried({ plan, before, related }: IncidentIntent, movesChildren: boolean): string[] {
+  const isStored = movesChildren && plannedValue(plan, "close_notes") === undefined;
+  return [related.parent?.row?.values.close_notes, isStored && before.values.close_notes].flatMap(
+    (text) => text || [],
+  );
+}
+
 export async function effectsOf(reader: Reader, intent: IncidentIntent): Promise<Effects> {
   const { policy, warnings } = reader;
   const { plan, before, related } = intent;
@@ -151,9 +159,11 @@ export async function effectsOf(reader: Reader, intent: IncidentIntent): Promise
   await warnOfFormRules(reader, plan, before);
   if (before.id && isEndState(reader, state)) await warnOfOpenTasks(reader, before, related.openTasks);
   warnOfCascade(warnings, cascade, passesState || columns.includes("comments"));
+  const audience = audienceOf(policy, plan, before, children?.rows, movesChildren);
+  const carried = resolves ? notesCarried(intent, movesChildren) : [];
   return {
     cascade,
-    audience: audienceOf(policy, plan, before, children?.rows, movesChildren),
+    audience: { ...audience, texts: [...(audience.texts ?? []), ...carried] },
     toldCallers: told.flatMap((row) => unredacted(row).values.caller_id || []),
     blockers:
       unasked.length > 0

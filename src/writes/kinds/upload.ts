@@ -23,6 +23,16 @@ export interface Upload {
   description: string;
 }
 
+/** Of a file that is not UTF-8, the long runs that read as text. Leaving out zero bytes makes Latin UTF-16 such a run. */
+function wordsIn(content: Buffer): string {
+  if (isUtf8(content)) return content.toString();
+  const runs = content
+    .toString("latin1")
+    .replaceAll("\0", "")
+    .match(/[\s -~]{24,4000}/g);
+  return runs?.join("") ?? "";
+}
+
 async function prepareUpload(
   context: WriteContext,
   table: Table,
@@ -68,7 +78,7 @@ async function prepareUpload(
   return {
     ...plainEffects({
       ...SEEN_BY_CALLER,
-      texts: [file.name, ...(isUtf8(file.content) ? [file.content.toString()] : [])],
+      texts: [file.name, wordsIn(file.content)],
     }),
     title: `Attach ${JSON.stringify(file.name)} to ${record.values.number}?\n${file.description}\n${size} bytes, SHA-256 ${file.sha256}`,
     table,

@@ -11,7 +11,7 @@ const statuses = ({ _changes }) =>
 for (const profile of PROFILE_NAMES) {
   describe(`writes on ${profile}`, () => {
     test("names and labels become ids and values, and what the instance did by itself is reported", async () => {
-      const desk = await openDesk({ profile });
+      const desk = await openDesk({ profile, settings: { CONFIRM: "none" } });
       const { unassigned, users } = desk.marks;
       const urgency = profile === "custom-pt-br" ? "alta" : "high";
       const { data, text } = await desk.ok("update_incident", {
