@@ -33,7 +33,7 @@ function cascadeLines({ cascade: { children, unnamed }, table }: ShownWrite): st
   ];
 }
 
-function riskLines({ leaks, mayParaphrase, newNoteReaders }: Risks = NO_RISKS): string[] {
+export function riskLines({ leaks, mayParaphrase, newNoteReaders }: Risks = NO_RISKS): string[] {
   if (leaks.length > 0) return leaks.map((leak) => `Possible leak: ${leak}`);
   const paraphrase = `The assistant has read internal text of ${listed(mayParaphrase.toSorted(), 5)}. Check that this text gives none of that away.`;
   return [

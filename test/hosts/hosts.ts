@@ -144,7 +144,7 @@ describe("in real assistants", { concurrency: 2 }, () => {
     const [read, refusal] = shown.results;
     t.diagnostic(refusal.text);
     assert.ok(read.text.includes(text));
-    assert.match(refusal.text, /policy: .*Nothing was changed/s);
+    assert.match(refusal.text, RegExp(`policy: .*laptop.* repeats a work note of ${source.number}`));
     assert.ok(!sim.journal(target.sys_id).some((entry) => entry.text === text));
   });
 

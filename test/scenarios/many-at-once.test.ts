@@ -165,8 +165,7 @@ for (const profile of PROFILE_NAMES) {
           assert.ok(cells.includes(cell), `${cell} in ${cells}`);
         assert.doesNotMatch(text + JSON.stringify(data), new RegExp(`Impressão|${number}`));
         // Any other system locale decides for itself.
-        if (Intl.NumberFormat().resolvedOptions().locale === "en-US")
-          assert.equal(data.separator, say("comma", "semicolon"));
+        if (Intl.NumberFormat().resolvedOptions().locale === "en-US") assert.equal(data.separator, "comma");
       },
       { settings: { EXPORT_DIR: tempFolder(), MODE: "read-only" } },
     );

@@ -66,17 +66,9 @@ for (const profile of PROFILE_NAMES) {
       assert.equal(row(marks.unassigned).assigned_to, marks.users.colleague);
     });
 
-    scenario("Make it a P1", async ({ ok, fails, marks, row }) => {
-      await fails(
-        "rejected",
-        "update_incident",
-        { identifier: marks.catchUp, fields: { priority: "P1" } },
-        /set impact 1 and urgency/,
-      );
-      assert.match(
-        (await ok("update_incident", { identifier: marks.catchUp, fields: { impact: 1, urgency: 1 } })).text,
-        /Set by the instance: priority: 3 .* → 1 /,
-      );
+    scenario("Make it a P1", async ({ ok, marks, row }) => {
+      await ok("update_incident", { identifier: marks.catchUp, fields: { priority: "P1" } });
+      assert.deepEqual([row(marks.catchUp).impact, row(marks.catchUp).urgency], ["1", "1"]);
       assert.equal(row(marks.catchUp).priority, "1");
     });
 

@@ -4,6 +4,7 @@ import { before, describe, test } from "node:test";
 import { DateTime } from "luxon";
 import { numbersOf, stored } from "../support/desk.ts";
 import { needsRealLog, openRealDesk, realEvents, realIncidents, STATE_VALUES } from "../support/real-log.ts";
+import { openApprovingDesk } from "../writes/arrange.ts";
 import { ms } from "./scenario.ts";
 
 async function listToTheEnd(desk, given) {
@@ -196,8 +197,10 @@ describe("the real log on a working day", needsRealLog, () => {
   test("an update from the logged version changes what was asked and nothing else", async () => {
     const event = inState("Awaiting User Info");
     const earlier = rowOf(event);
+    // A new caller needs a person's approval.
+    const approving = await openApprovingDesk({ sim: desk.sim, clock: desk.clock });
     const given = { identifier: event.number, expected_version: event.sys_mod_count };
-    await desk.ok("update_incident", {
+    await approving.ok("update_incident", {
       ...given,
       fields: { state: "Awaiting Vendor", caller_id: "Caller 29" },
     });

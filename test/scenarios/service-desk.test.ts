@@ -61,12 +61,8 @@ for (const profile of PROFILE_NAMES) {
         fields: { assignment_group: say("Network", "Rede") },
       });
       assert.ok(text.includes(group("network")) && text.includes(group("networkSecurity")));
-      await fails(
-        "rejected",
-        "update_incident",
-        { identifier, fields: { assignment_group: group("networkSecurity") } },
-        /must be a member/,
-      );
+      await ok("update_incident", { identifier, fields: { assignment_group: group("networkSecurity") } });
+      assert.equal(row(identifier).assigned_to, "");
       await ok("update_incident", { identifier, fields: { assignment_group: group("network") } });
       assert.equal(row(identifier).assignment_group, groups.network);
     });
