@@ -5,6 +5,7 @@ import { expandPath } from "../config/parsers.ts";
 import type { Backend } from "../mcp/backend.ts";
 import { callFor, readerOf } from "../mcp/requester.ts";
 import { Output } from "../output/output.ts";
+import { lines, noteLines } from "../output/quoting.ts";
 import { print } from "../output/terminal.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { exportIncidentsTool as tool } from "../tools/export-incidents.ts";
@@ -45,5 +46,6 @@ export async function exportToFile(
   const output = new Output(call);
   const result = await tool.run(given, call, output).finally(() => bar.stop());
   const view = await call.metadata.view();
-  print(output.text(await tool.render(await output.result(result), view, given, output)));
+  const text = await tool.render(await output.result(result), view, given, output);
+  print(output.text(lines(noteLines(call.warnings.understood), text)));
 }

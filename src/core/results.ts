@@ -191,6 +191,7 @@ export interface BatchEntry {
   audience?: string;
   error?: string;
   warnings?: string[];
+  understood?: string[];
 }
 
 export interface BulkResult extends BatchEntry {

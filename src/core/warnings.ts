@@ -28,7 +28,10 @@ export type WarningCode =
   | "unchecked"
   /** The request is legal, but probably does not mean what it seems to. */
   | "surprising"
+  /** Not a warning: how a name, number or word was understood. It is given as part of the answer. */
   | "assumed"
+  /** The server had to guess, and the person should check the guess. */
+  | "guessed"
   | "no_match"
   | "time_zone"
   | "journal_uncertain"
@@ -54,21 +57,27 @@ export interface Warning {
   message: string;
 }
 
-/** The caveats of one call, each said once. */
+/** The caveats of one call, and how it was understood, each said once. */
 export class Warnings {
   /** Results hold this array itself, so they also get a warning that is added after they were built. */
   readonly messages: string[] = [];
+  /** The messages with the code `assumed`, which are not among the others. */
+  readonly understood: string[] = [];
   readonly #leading = new Set<string>();
   readonly #codes = new Map<string, WarningCode>();
 
+  #listFor(code: WarningCode) {
+    return code === "assumed" ? this.understood : this.messages;
+  }
+
   add(code: WarningCode, message: string) {
-    if (!this.#codes.has(message)) this.messages.push(message);
+    if (!this.#codes.has(message)) this.#listFor(code).push(message);
     this.#codes.set(message, code);
   }
 
   /** For a warning that changes what the whole result means. */
   addFirst(code: WarningCode, message: string) {
-    if (!this.#codes.has(message)) this.messages.unshift(message);
+    if (!this.#codes.has(message)) this.#listFor(code).unshift(message);
     this.#codes.set(message, code);
     this.#leading.add(message);
   }
@@ -79,10 +88,12 @@ export class Warnings {
     for (const { code, message } of all.toReversed())
       if (other.#leading.has(message)) this.addFirst(code, message);
     for (const { code, message } of all) this.add(code, message);
+    for (const message of other.understood) this.add("assumed", message);
   }
 
   list(): Warning[] {
     return [...this.#codes]
+      .filter(([, code]) => code !== "assumed")
       .map(([message, code]) => ({ code, message }))
       .sort((a, b) => this.messages.indexOf(a.message) - this.messages.indexOf(b.message));
   }

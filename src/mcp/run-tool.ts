@@ -71,6 +71,8 @@ async function resultOf(
     excerpts: (value) => tool.excerpts?.(output, value, call.warnings),
     render: (value) => tool.render(value, view, given, output),
     forPrograms: (value) => tool.forPrograms?.(value) ?? value,
+    understood: call.warnings.understood,
+    isWrite: tool.effect !== "read",
     isStructured: RESULTS === "both",
     // A write must not be advised to run again.
     narrowingArguments: tool.effect === "read" ? Object.keys(tool.input) : [],

@@ -58,7 +58,10 @@ export async function viewMeta(
         names.map((name) => [name, describeField(view.schema, name, filtered.includes(name))]),
       ),
       form,
-      warnings: warnings.list(),
+      warnings: [
+        ...warnings.list(),
+        ...warnings.understood.map((message) => ({ code: "assumed" as const, message })),
+      ],
       given: tool.effect === "read" ? given : undefined,
       readAt: metadata.now(),
       mayAssign: allows("assigned_to", "change"),

@@ -4,7 +4,7 @@ import type { Image } from "../core/results.ts";
 import { outcomeFirst } from "./outcome-first.ts";
 import type { Output } from "./output.ts";
 import { oversizeWarning, withFirstWarning } from "./oversize.ts";
-import { lines, warningLines } from "./quoting.ts";
+import { lines, noteLines, warningLines } from "./quoting.ts";
 
 const textBlock = (text: string) => ({ type: "text" as const, text });
 
@@ -15,6 +15,10 @@ interface ResultParts {
   render(value: object): string | Promise<string>;
   /** Also gets the cleaned value, and gives the form of it that programs and views read. */
   forPrograms(value: object): object;
+  /** How the call was understood. */
+  understood: string[];
+  /** A write's text leads with its outcome. A read's may be long, so what qualifies it comes first. */
+  isWrite: boolean;
   isStructured: boolean;
   /** The arguments with which the call could be repeated for less. */
   narrowingArguments: string[];
@@ -25,8 +29,11 @@ interface ResultParts {
 export async function toolResult(output: Output, parts: ResultParts) {
   const { _image: image, ...rest } = parts.value as { _image?: Image };
   const cleaned = await output.result<object>(rest, parts.excerpts);
-  const rendered = await parts.render(cleaned);
-  const value = parts.forPrograms(cleaned);
+  const answer = await parts.render(cleaned);
+  const understood = output.value(parts.understood);
+  const notes = noteLines(understood);
+  const rendered = parts.isWrite ? lines(answer, notes) : lines(notes, answer);
+  const value = { ...parts.forPrograms(cleaned), ...(notes && { _understood: understood }) };
   const oversize = parts.isStructured && oversizeWarning(value, parts.narrowingArguments);
   return {
     content: [

@@ -4,6 +4,7 @@ const LEADING_KEYS = [
   "_replayed",
   "_warnings",
   "warnings",
+  "_understood",
   "_blockers",
   "_needs_approval",
   "number",

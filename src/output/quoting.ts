@@ -31,3 +31,5 @@ export const paragraphs = (...parts: (string | false | undefined | null | 0)[]) 
 
 export const warningLines = (warnings: string[]) =>
   lines(...warnings.map((warning) => `Warning: ${oneLine(warning)}`));
+
+export const noteLines = (notes: string[]) => lines(...notes.map((note) => `Note: ${oneLine(note)}`));

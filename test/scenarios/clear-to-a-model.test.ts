@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { choiceByPart } from "../../src/instance/choice-words.ts";
 import { articleSnippet } from "../../src/output/articles.ts";
 import { Output } from "../../src/output/output.ts";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, assertWarns, openDesk } from "../support/desk.ts";
 import { addIncident } from "../writes/arrange.ts";
 
 test("whole words of one label name that choice, in a filter and in a write, and the result says so", async () => {
@@ -19,7 +19,7 @@ test("whole words of one label name that choice, in a filter and in a write, and
     const { data } = await desk.ok("count_incidents", filter);
     assert.ok(data.total > 0);
     assert.equal(data.total, desk.sim.rows("incident").filter(fits).length);
-    assertWarns(data, /was taken as/);
+    assertUnderstood(data, /was taken as/);
   }
   await desk.fails("invalid_input", "count_incidents", { state: ["aguardando"] }, /has no choice/);
   const identifier = addIncident(desk).sys_id;
@@ -28,7 +28,7 @@ test("whole words of one label name that choice, in a filter and in a write, and
     await desk.fails("invalid_input", "resolve_incident", resolving(code), /has no choice/);
   assert.deepEqual(desk.writes(), []);
   const { data } = await desk.ok("resolve_incident", resolving("contorno"));
-  assertWarns(data, /"contorno" was taken as "Solução de contorno/);
+  assertUnderstood(data, /"contorno" was taken as "Solução de contorno/);
   assert.equal(desk.row(identifier).close_code, "sol_contorno");
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, isOpen, openDesk } from "../support/desk.ts";
+import { assertUnderstood, isOpen, openDesk } from "../support/desk.ts";
 import { addIncident } from "../writes/arrange.ts";
 
 const addUser = ({ sim }, name) =>
@@ -13,7 +13,7 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"]) {
     for (const identifier of [number.replace(/^\D+0*/, ""), number.replace(/(?<=\D)0+/, "")]) {
       const { data } = await desk.ok("get_incident", { identifier });
       assert.equal(data.number, number);
-      assertWarns(data, new RegExp(`${identifier} was taken as ${number}`));
+      assertUnderstood(data, new RegExp(`${identifier} was taken as ${number}`));
       await desk.ok("find_similar_incidents", { identifier });
       await desk.ok("list_incidents", { parent: identifier });
       await desk.fails("not_found", "update_incident", { identifier, work_note: "x" }, /Did you mean/);
@@ -30,7 +30,7 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"]) {
       data.records.map(({ number }) => number),
       [incident.number],
     );
-    assertWarns(data, /"Quill" was taken as "Quill Baker"/);
+    assertUnderstood(data, /"Quill" was taken as "Quill Baker"/);
     await desk.fails("ambiguous", "update_incident", { identifier: incident.number, caller: "Quill" });
     addUser(desk, "Quillon Park");
     await desk.fails("ambiguous", "list_incidents", { caller: "Quill" }, /Quillon Park/);
@@ -58,7 +58,7 @@ test("a choice in another language means the instance's own", async () => {
   for (const [filter, fits] of cases) {
     const { data } = await desk.ok("count_incidents", filter);
     assert.equal(data.total, desk.sim.rows("incident").filter(fits).length);
-    assertWarns(data, /was taken as/);
+    assertUnderstood(data, /was taken as/);
   }
   const identifier = addIncident(desk).sys_id;
   await desk.ok("update_incident", {

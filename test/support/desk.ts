@@ -154,3 +154,9 @@ export const assertWarns = (data, pattern) =>
 /** Matches the requests of a tool's own work, not those for metadata. */
 export const incidentList = ({ method, path, params }) =>
   method === "GET" && path === "/api/now/table/incident" && params.sysparm_fields !== "sys_id,sys_updated_on";
+
+export const assertUnderstood = ({ _understood = [] }, pattern) =>
+  assert.ok(
+    _understood.some((note) => pattern.test(note)),
+    `no note like ${pattern} in ${JSON.stringify(_understood)}`,
+  );

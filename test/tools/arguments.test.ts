@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 
 test("bad input is refused before any request", async () => {
   const desk = await openDesk();
@@ -90,7 +90,7 @@ test("an argument under another name is read and said, unless it is given twice"
   const number = desk.number(desk.marks.catchUp);
   const { data } = await desk.ok("get_incident", { number });
   assert.equal(data.number, number);
-  assertWarns(data, /"number" was taken as `identifier`/);
+  assertUnderstood(data, /"number" was taken as `identifier`/);
   const [byText, byQuery] = await Promise.all(
     [{ text: "vpn" }, { query: "vpn" }].map((given) => desk.ok("search_knowledge", given)),
   );

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 import { addIncident, changeOf, copiesOf, openApprovingDesk, titled } from "./arrange.ts";
 
 const LEVELS = ["1", "2", "3"];
@@ -24,7 +24,7 @@ for (const profile of Object.keys(MATRICES))
           differences(desk.row(sys_id), start),
           Math.min(...ways.map((way) => differences(way, start))),
         );
-        if (given(desk, start) !== priority) assertWarns(data, /comes from impact .* and urgency/);
+        if (given(desk, start) !== priority) assertUnderstood(data, /comes from impact .* and urgency/);
       }
   });
 
@@ -135,7 +135,7 @@ test("where memberships are closed, an assignee stays only if they hold one of t
     if (isMember) addIncident(desk, { assigned_to: user, assignment_group: group.sys_id });
     const { data } = await desk.ok("update_incident", { identifier, group: group.name });
     assert.equal(desk.row(identifier).assigned_to, isMember ? user : "");
-    if (!isMember) assertWarns(data, /memberships cannot be read/);
+    if (!isMember) assertUnderstood(data, /memberships cannot be read/);
   }
 });
 
@@ -143,7 +143,7 @@ test("a note that holds [code] is stored once as harmless text, and a blank one 
   const desk = await openDesk();
   const identifier = addIncident(desk).sys_id;
   const call = { identifier, work_note: "ERRORS[code] [CODE]<b>x</b>[/code]", fields: { comments: " " } };
-  assertWarns((await desk.ok("update_incident", call)).data, /written as "\[ code \]"/);
+  assertUnderstood((await desk.ok("update_incident", call)).data, /written as "\[ code \]"/);
   await desk.ok("update_incident", call);
   assert.deepEqual(
     desk.sim.journal(identifier).map(({ text }) => text),

@@ -75,7 +75,7 @@ export async function readPage(
     assertIsText(decoded);
     const text = presenter.page({ before, text: decoded, after: decode(bytes.subarray(end), encoding) });
     if (!presenter.fits(text)) continue;
-    if (!source.encoding && encoding !== UTF8) warnings.add("assumed", guessWarning(encoding));
+    if (!source.encoding && encoding !== UTF8) warnings.add("guessed", guessWarning(encoding));
     if (text.includes("\ufffd"))
       warnings.add("unreadable", `Bytes that are not ${encoding} are shown as \ufffd.`);
     return { text, offset: base + first, next_offset: base + end < source.size ? base + end : null };

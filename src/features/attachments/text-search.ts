@@ -112,7 +112,7 @@ export async function searchText(
     block = blockEnd;
     await letOthersRun();
   }
-  if (guessed) warnings.add("assumed", guessWarning(guessed));
+  if (guessed) warnings.add("guessed", guessWarning(guessed));
 
   const print = (line: number, index: number, shown: number[]) => {
     const passage = passageAt(line);

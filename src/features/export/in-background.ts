@@ -3,6 +3,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE } from "../../core/clock.ts";
 import { Failure, startInBackground } from "../../core/failure.ts";
+import type { Warnings } from "../../core/warnings.ts";
 import type { Progress } from "../../records/reader.ts";
 import type { Call } from "../call.ts";
 import type { Export, ExportArguments } from "./export.ts";
@@ -14,6 +15,7 @@ const KEPT_FOR = 10 * MINUTE;
 
 interface Job {
   result: Promise<Export>;
+  warnings: Warnings;
   stop: AbortController;
   /** The rows read, and the rows in all. */
   rows: [number, number];
@@ -35,7 +37,7 @@ function start(call: Call, given: ExportArguments, folder: string): Job {
   const exporting = exportIncidents(reader, given, folder).finally(() => {
     job.finishedAt = call.clock.now();
   });
-  const job: Job = { result: startInBackground(exporting), stop, rows: [0, 0] };
+  const job: Job = { result: startInBackground(exporting), warnings: reader.warnings, stop, rows: [0, 0] };
   return job;
 }
 
@@ -56,6 +58,7 @@ export async function exportInTime(
   while (job.finishedAt === undefined && call.msLeft() > 0 && !call.signal.aborted)
     await Promise.race([job.result, delay(POLL_MS)]);
   if (call.signal.aborted) job.stop.abort();
+  call.warnings.include(job.warnings);
   if (job.finishedAt !== undefined || call.signal.aborted) return job.result;
   job.progress = undefined;
   uncollected.set(key, job);

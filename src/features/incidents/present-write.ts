@@ -56,6 +56,7 @@ export function presentItem({ number, outcome }: BatchItem): BatchEntry {
     changes,
     children: children.length > 0 ? children : undefined,
     audience: status === "previewed" ? write.audience.description : undefined,
+    understood: warnings.understood.length > 0 ? warnings.understood : undefined,
     warnings: warnings.messages.length > 0 ? warnings.messages : undefined,
   };
 }

@@ -61,7 +61,7 @@ export async function raiseProblem(
     const row = await raisedEarlier(call, targets, plannedValue(plan, "short_description"));
     if (!row) return void assertNotAllLinked(targets);
     own.add(
-      "assumed",
+      "repeat",
       `This account already raised ${row.values.number} from these incidents under this title, and it was not changed. For a second problem, set allow_duplicate.`,
     );
     return row;

@@ -60,6 +60,7 @@ function detailLines(view: View, items: Item[], isDryRun: boolean): string[] {
       ? grouped(items, (item) => changesOf(item).map(plannedLine))
       : grouped(items, (item) => changesOf(item).map((change) => storedLine(view, change, all)), MAX_NAMED)),
     ...grouped(items, reachOf),
+    ...grouped(items, ({ understood = [] }) => understood.map(oneLine)),
     ...grouped(items, ({ warnings = [] }) => warnings.map((warning) => `Warning: ${oneLine(warning)}`)),
   ];
 }

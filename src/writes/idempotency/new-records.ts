@@ -110,7 +110,7 @@ export async function findUnanswered(
   const id = await idByWords(context, table, plan, attempt);
   if (!id) return undefined;
   context.warnings.add(
-    "assumed",
+    "guessed",
     `This ${table.spec.noun} was recognised by its author, time and text, not by its id. If a second one is really wanted, word it differently.`,
   );
   return findById(context, table, id);
