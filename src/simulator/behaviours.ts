@@ -10,7 +10,10 @@ export interface Behaviours {
   rangeQueries: "applied" | "dropped";
   /** Fields that such an ACL guards even while `rangeQueries` is applied. */
   rangeDeniedFields?: string[];
-  relatedListQueries: "applied" | "dropped";
+  /** Markers dropped: only `RLQUERY…` and `ENDRLQUERY` go, and the terms between them test the outer table. */
+  relatedListQueries: "applied" | "dropped" | "markers-dropped" | "no-rows";
+  /** In an ascending order: first as in MariaDB, or last as in PostgreSQL. */
+  emptyValuesSort: "first" | "last";
   /** Terms and sorts through `task.ref_incident`. */
   refIncidentWalks: "applied" | "dropped";
   /** The zone in which a time written out in a query is read. */
@@ -66,6 +69,7 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     rangeQueries: "applied",
     rangeDeniedFields: [],
     relatedListQueries: "applied",
+    emptyValuesSort: "first",
     refIncidentWalks: "applied",
     timeLiterals: "utc",
     hidesInactiveUsers: true,

@@ -1,5 +1,5 @@
-// When an answer may be refused, or differ from the truth. Each excuse needs a cause that is present on this
-// instance and touches this question, and words that name it. Any other warning excuses nothing.
+// When an answer, or a figure in it, may be refused. Each excuse needs a cause that is present on this instance and
+// touches this question, and words that name it. Nothing excuses a figure that is given and wrong.
 
 const RANGE_FIELDS = /_(at|on|time|count)$|^(priority|short_description|number|sys_id)$/;
 const TIME_FIELDS = /_(at|on|time)$/;
@@ -49,63 +49,48 @@ const isNear = ({ stated, within = 0 }, truth) =>
   stated === truth ||
   (typeof stated === "number" && typeof truth === "number" && Math.abs(stated - truth) <= within);
 
-export const holds = (claim) => isNear(claim, claim.truth);
-export const holdsOfReadable = (claim) =>
-  isNear(claim, "truthOfReadable" in claim ? claim.truthOfReadable : claim.truth);
+/** A lower bound that is worded as one, and that hidden rows or missing totals account for. */
+const isFairBound = (world, { isLowerBound, hasHiddenRows, stated, truth, truthOfReadable }) =>
+  isLowerBound &&
+  stated <= truth &&
+  (!world.switches.countHeader || (hasHiddenRows && stated >= truthOfReadable));
 
-/** Whether the zone's offset was another at some time in the half year that questions reach over. */
-const changesClocks = ({ now }) =>
-  [-30, 0, 1, 7, 30, 60, 120, 190].some((days) => now.minus({ days }).offset !== now.offset);
+/** Claims that assert nothing, in an answer that is whole without them and says so. */
+const isLeftOpen = (world, claim) =>
+  (claim.isOptional && claim.stated === null && !world.switches.countHeader) ||
+  (claim.isLeftOut &&
+    claim.groupCount > 200 &&
+    claim.warnings.some((text) => /largest of \d+ groups/.test(text)));
 
-/** Why a claim may differ from the truth. Each gives the words that a warning must hold, or true if the claim says so itself. */
-const CAVEATS = {
-  "rows that cannot be opened": (_world, claim) =>
-    holdsOfReadable(claim) && /can(not)? open|could be read|ccess rules/,
-  "a lower bound, as rows cannot be opened": (_world, claim) =>
-    claim.isLowerBound &&
-    claim.hasHiddenRows &&
-    claim.stated <= claim.truth &&
-    claim.stated >= claim.truthOfReadable,
+const holdsOn = (basis) => (world, claim) =>
+  isNear(claim, basis in claim ? claim[basis] : claim.truth) ||
+  isFairBound(world, claim) ||
+  isLeftOpen(world, claim);
+
+/** Figures may or may not cover incidents that the account cannot open, but one answer must keep to one basis. */
+export const BASES = [holdsOn("truth"), holdsOn("truthOfReadable")];
+
+/** Why one figure may be withheld from an answer, beside the obstacles. Each gives the words that a warning must hold. */
+const GAPS = {
   "SLAs of rows that cannot be opened": (_world, claim) =>
-    isMissing(claim) &&
-    claim.hasHiddenRows &&
-    claim.uses.includes("task_sla") &&
-    /hides the rows of task_sla/,
-  "no totals": ({ switches }, claim) =>
-    !switches.countHeader &&
-    (claim.part
-      ? claim.stated <= claim.truth && (claim.isLowerBound || /lower bound/)
-      : claim.figure.endsWith("total") && claim.stated === null),
+    claim.hasHiddenRows && claim.uses.includes("task_sla") && /hides the rows of task_sla/,
   "SLA definitions that cannot be read": ({ switches }, claim) =>
     claim.uses.includes("contract_sla") &&
     switches.closedTables.includes("contract_sla") &&
-    !claim.stated &&
     /no readable target/,
-  "too many groups": (_world, claim) => claim.isLeftOut && claim.groupCount > 200 && /largest of \d+ groups/,
-  "only the zone's offset is known": (world, { uses }) =>
-    (world.zoneSource === "nowhere" ||
-      (world.zoneSource === "profile" && world.switches.closedTables.includes("sys_user"))) &&
-    uses.includes("a period") &&
-    changesClocks(world) &&
-    /offset of your time zone/,
-  "pages in no set order": (world, { figure, sortedBy }) =>
-    figure === "rows" &&
-    anyOf(mistreated(world, sortedBy).map((field) => `ignored the sort on \`${field}\`, so pages may skip`)),
-  "an ignored sort": (world, { figure, uses }) =>
-    figure === "order" && anyOf(mistreated(world, uses).map((field) => `ignored the sort on \`${field}`)),
 };
 
-const firstThat = (table, applies) => Object.keys(table).find((name) => applies(table[name], name));
+const firstThat = (table, applies) => Object.keys(table).find((name) => applies(table[name]));
 
 export const excuseForRefusal = (world, { uses }, text) =>
   firstThat(OBSTACLES, (words) => words(world, uses)?.test?.(text));
 
-export function excuseForClaim(world, { tool }, claim) {
-  const isSaid = (words) => words === true || claim.warnings.some((warning) => words?.test?.(warning));
-  // A list shows its rows, so it may own up to a filter that failed. A count must give no number instead.
-  const mayStand = (name) => isMissing(claim) || (tool === "list_incidents" && name.startsWith("an ignored"));
+/** Why a figure is missing. A mean that is withheld has no samples, and so its denominator may be 0. */
+export function excuseForClaim(world, claim) {
+  if (!isMissing(claim) && !(claim.figure.endsWith("denominator") && claim.stated === 0)) return undefined;
+  const isSaid = (words) => claim.warnings.some((warning) => words?.test?.(warning));
   return (
-    firstThat(CAVEATS, (words) => isSaid(words(world, claim))) ??
-    firstThat(OBSTACLES, (words, name) => mayStand(name) && isSaid(words(world, claim.uses)))
+    firstThat(GAPS, (words) => isSaid(words(world, claim))) ??
+    firstThat(OBSTACLES, (words) => isSaid(words(world, claim.uses)))
   );
 }

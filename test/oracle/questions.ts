@@ -6,7 +6,8 @@ import { drawFilters, drawSelection } from "./selection.ts";
 import { QUEUE_PARTS, SORTS } from "./vocabulary.ts";
 import { HOUR } from "./world.ts";
 
-const MOST_PAGES = 40;
+/** More than any walk needs, so that one which goes round in circles ends, with its rows given twice. */
+const MOST_PAGES = 200;
 
 function list(dice, world) {
   const period = dice.chance(0.5) ? drawPeriod(dice, world.now) : undefined;
@@ -15,8 +16,8 @@ function list(dice, world) {
   const isFiltered = Object.keys(given).some((name) => name !== "query");
   const order = sort ?? (isFiltered && !world.hidden.includes(dateField) ? `-${dateField}` : undefined);
   const sortField = order?.replace("-", "");
-  const limit = Math.min(100, Math.max(dice.pick([3, 20, 100]), Math.ceil(rows.length / 4)));
-  const isByCursor = dice.chance(0.5);
+  const limit = Math.min(100, Math.max(dice.pick([3, 20, 100]), Math.ceil(rows.length / 6)));
+  const isByCursor = dice.chance(0.65);
   const byId = new Map(world.everyIncident.map((row) => [row.sys_id, row]));
   const readable = rows.filter(({ isReadable }) => isReadable);
   const numbers = (some) =>
@@ -24,9 +25,15 @@ function list(dice, world) {
       .map(({ number }) => number)
       .sort()
       .join();
+  const keyOf = ({ sys_id }) => {
+    const value = byId.get(sys_id)[sortField];
+    return world.users.find((user) => user.sys_id === value)?.name.toLowerCase() ?? value;
+  };
+  // Empty values may stand at either end, as databases differ.
   const isInOrder = (records) => {
-    const keys = records.map(({ sys_id }) => byId.get(sys_id)[sortField]);
-    return keys.join() === (order === sortField ? keys.toSorted() : keys.toSorted().reverse()).join();
+    const keys = order === sortField ? records.map(keyOf) : records.map(keyOf).reverse();
+    const [empty, filled] = [keys.filter((key) => !key), keys.filter(Boolean).sort()];
+    return [[...empty, ...filled].join(), [...filled, ...empty].join()].includes(keys.join());
   };
   const isAltered = ({ sla: _, ...record }) =>
     Object.entries(record).some(([field, value]) => byId.get(record.sys_id)[field] !== value);
@@ -51,7 +58,13 @@ function list(dice, world) {
       const warnings = pages.flatMap((page) => page.warnings);
       const onPage = ({ total, records, offset, warnings }) =>
         [
-          { figure: "total", stated: total, truth: rows.length, truthOfReadable: readable.length },
+          {
+            figure: "total",
+            stated: total,
+            isOptional: true,
+            truth: rows.length,
+            truthOfReadable: readable.length,
+          },
           {
             figure: "stray rows",
             stated: numbers(records.filter(({ sys_id }) => !rows.includes(byId.get(sys_id)))),
@@ -65,7 +78,7 @@ function list(dice, world) {
           figure: "rows",
           stated: numbers(all),
           truth: numbers(readable),
-          sortedBy: [sortField ?? "sys_id", "sys_id"],
+
           uses,
           warnings,
         },

@@ -1,9 +1,9 @@
 import { createDice } from "./dice.ts";
-import { excuseForClaim, excuseForRefusal, holds, holdsOfReadable } from "./excuses.ts";
+import { BASES, excuseForClaim, excuseForRefusal } from "./excuses.ts";
 import { drawQuestion } from "./questions.ts";
 import { createWorld } from "./world.ts";
 
-const QUESTIONS_PER_INSTANCE = 20;
+export const QUESTIONS_PER_INSTANCE = 20;
 const CHANCE_OF_RESTART = 0.1;
 
 class Refused extends Error {}
@@ -24,26 +24,26 @@ async function judge(world, question, call) {
       ? { verdict: "refused", reason }
       : { verdict: "refused without cause", detail: error.message };
   }
-  // Totals may or may not cover incidents that the account cannot open, but one answer must keep to one way.
-  const readings = [holds, holdsOfReadable].map((isTrue) =>
+  const readings = BASES.map((holds) =>
     claims
-      .filter((claim) => !isTrue(claim))
-      .map((claim) => ({ ...claim, reason: excuseForClaim(world, question, claim) })),
-  );
-  if (readings.some((untrue) => untrue.length === 0)) return { verdict: "right" };
+      .filter((claim) => !holds(world, claim))
+      .map((claim) => ({ ...claim, reason: excuseForClaim(world, claim) })),
+  ).sort((a, b) => a.length - b.length);
+  if (readings[0].length === 0) return { verdict: "right" };
+  // An answer that withholds one of its figures counts as refused.
   const excused = readings.find((untrue) => untrue.every(({ reason }) => reason));
-  if (excused) return { verdict: "warned", reason: excused[0].reason };
-  const silent = readings[0].find(({ reason }) => !reason);
-  const { figure, stated, truth, warnings } = silent;
-  return { verdict: "silently wrong", detail: { figure, stated, truth, warnings } };
+  if (excused) return { verdict: "refused", reason: excused[0].reason };
+  const { figure, stated, truth, warnings } = readings[0].find(({ reason }) => !reason);
+  return { verdict: "wrong", detail: { figure, stated, truth, warnings } };
 }
 
 /**
  * Asks random questions of random instances. Each instance has a seed of its own, counted up from `seed`, so a
  * failure can be asked again alone. `spoil` alters answers on their way here, to show that the oracle notices.
+ * With `tools`, the same questions are drawn, and only those for these tools are asked.
  */
-export async function runOracle({ questions, seed = 1, spoil = (answer) => answer }) {
-  const counts = { right: 0, refused: 0, warned: 0, "refused without cause": 0, "silently wrong": 0 };
+export async function runOracle({ questions, seed = 1, tools, spoil = (answer) => answer }) {
+  const counts = { right: 0, refused: 0, "refused without cause": 0, wrong: 0 };
   const reasons = {};
   const failures = [];
   for (let asked = 0; asked < questions; seed++) {
@@ -57,6 +57,7 @@ export async function runOracle({ questions, seed = 1, spoil = (answer) => answe
         desk = await world.start();
       }
       const question = drawQuestion(dice, world);
+      if (tools && !tools.includes(question.tool)) continue;
       const call = async (tool, given) => spoil(await desk.call(tool, given), tool);
       const { verdict, reason, detail } = await judge(world, question, call);
       counts[verdict]++;

@@ -293,8 +293,8 @@ export const DATE_FIELDS = {
   closed: "closed_at",
 };
 
-/** Fields whose stored values sort as text does. */
-export const SORTS = ["opened_at", "sys_updated_on", "resolved_at", "priority", "number"];
+/** Fields that sort as text does: by their stored values, or by the name of a person. */
+export const SORTS = ["opened_at", "sys_updated_on", "resolved_at", "priority", "number", "assigned_to"];
 
 const whileOpen = (uses, test) => ({
   uses: [...OPEN, ...uses],

@@ -64,6 +64,7 @@ const VARIANTS = {
   journalTable: (dice) => dice.pick(["closed", "readable"]),
   slaTargets: (dice) => dice.pick(["set", "empty"]),
   hidesInactiveUsers: (dice) => dice.chance(0.5),
+  emptyValuesSort: (dice) => dice.pick(["first", "last"]),
 };
 
 /** Switches that take something away. */
@@ -77,7 +78,7 @@ const FAULTS = {
   rangeDeniedFields: (dice) => dice.some([...TIMES, "short_description", "priority", "sys_id"], 2),
   rangeQueries: () => "dropped",
   refIncidentWalks: () => "dropped",
-  relatedListQueries: () => "dropped",
+  relatedListQueries: (dice) => dice.pick(["dropped", "markers-dropped", "no-rows"]),
   textSearch: (dice) => dice.pick(["unindexed", "dropped"]),
   timeLiterals: () => "user-zone",
   uiMeta: () => false,
@@ -126,6 +127,40 @@ function addAwkwardRows(sim, dice, now) {
   }
 }
 
+/** What imports and local business rules leave behind. Each adds altered copies of a few rows that it suits. */
+const ODDITIES = {
+  "calendar_stc is not the time to resolve": {
+    table: "incident",
+    suits: (row) => row.resolved_at,
+    values: (dice) => ({ calendar_stc: dice.pick(["", "0", String(dice.below(DAY / 1000))]) }),
+  },
+  "cancelled with no closing time": {
+    table: "incident",
+    suits: (row) => row.state === "7" || row.state === "8",
+    values: () => ({ state: "8", resolved_at: "", closed_at: "", calendar_stc: "" }),
+  },
+  "open with an old resolution time": {
+    table: "incident",
+    suits: (row) => ["1", "2", "3"].includes(row.state),
+    values: (_dice, row) => ({ resolved_at: row.sys_updated_on }),
+  },
+  "an unknown SLA stage": {
+    table: "task_sla",
+    suits: (row) => row.stage !== "cancelled",
+    values: (dice) => ({ stage: dice.pick(["u_waived", "u_under_review"]) }),
+  },
+};
+
+function addOddities(sim, dice) {
+  const names = Object.keys(ODDITIES).filter(() => dice.chance(0.25));
+  for (const { table, suits, values } of names.map((name) => ODDITIES[name])) {
+    const suited = sim.rows(table).filter(suits);
+    for (const { sys_id: _id, number: _number, ...row } of suited.length > 0 ? dice.some(suited, 8) : [])
+      sim.insert(table, { ...row, ...values(dice, row) });
+  }
+  return names;
+}
+
 export function createWorld(dice) {
   const profile = dice.pick(PROFILES);
   const switches = drawSwitches(dice);
@@ -141,6 +176,7 @@ export function createWorld(dice) {
   const sim = createSimulator({ profile, seed, incidentCount, behaviours: switches, now: () => time });
   time = now.toMillis();
   addAwkwardRows(sim, dice, now);
+  const oddities = addOddities(sim, dice);
 
   const account = sim.addAccount({ userName: sim.account.username, timeZone: zone });
   const zoneSource = dice.pick(["profile", "profile", "profile", "setting", "nowhere"]);
@@ -167,7 +203,7 @@ export function createWorld(dice) {
   }));
   const covers = (groupId) => !scope || scope.some(({ sys_id }) => sys_id === groupId);
   return {
-    description: { profile, switches, now: now.toISO(), zone, zoneSource, skew, settings },
+    description: { profile, switches, oddities, now: now.toISO(), zone, zoneSource, skew, settings },
     profile,
     switches: sim.behaviours,
     now,

@@ -80,6 +80,7 @@ function compileTerm(compilation: Compilation, text: string): Predicate | undefi
 function compileRelatedList(compilation: Compilation, { header, terms }: RelatedList): Predicate | undefined {
   const { viewer } = compilation;
   if (viewer.instance.behaviours.relatedListQueries === "dropped") return undefined;
+  if (viewer.instance.behaviours.relatedListQueries === "no-rows") return NO_ROWS;
   const [, name = "", field = "", sign = "", count] = /^(\w+)\.(\w+),([<>!]?=?)(\d+)/.exec(header) ?? [];
   const table = viewer.instance.tables.get(name);
   const compare = COMPARISONS[sign || "="];
@@ -134,6 +135,8 @@ function matchesInIdOrder(compilation: Compilation, branches: Branch[], enough: 
   return found;
 }
 
+const withoutMarker = (segment: string) => segment.replace(/^(NQ)?(RLQUERY.*|ENDRLQUERY)$/s, "$1");
+
 /** Runs an encoded query. A caller that needs no total may say how many of the first rows are `enough`. */
 export function select(
   viewer: Viewer,
@@ -142,7 +145,10 @@ export function select(
   enough = Number.POSITIVE_INFINITY,
 ): Selection {
   if (table.name === "metric_instance") measureFor(viewer.instance, query);
-  const parsed = parseSegments(splitQuery(query));
+  const dropsMarkers = viewer.instance.behaviours.relatedListQueries === "markers-dropped";
+  const parsed = parseSegments(
+    splitQuery(query).flatMap((segment) => (dropsMarkers ? withoutMarker(segment) : segment)),
+  );
   const compilation: Compilation = { viewer, table, hasInvalidTerm: false, shortlists: new Map() };
   const matches = compileBranches(compilation, parsed.branches);
   const sorts = parsed.sorts.flatMap(({ field, descending }) => {

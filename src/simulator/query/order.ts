@@ -11,13 +11,17 @@ interface Ranked {
   keys: Key[];
 }
 
-/** References sort by their display value, and empty values come first. */
+/** References sort by their display value. */
 function sortKey(instance: Instance, path: Path): (row: Row) => Key {
   const { type, reference = "" } = path.column;
-  if (type === "reference")
-    return (row) => displayReference(instance, reference, path.read(row)).toLowerCase();
-  const keyOf = keyMaker(path.column);
-  const empty = isNumeric(path.column) ? Number.NEGATIVE_INFINITY : "";
+  const keyOf =
+    type === "reference"
+      ? (id: string) => displayReference(instance, reference, id).toLowerCase()
+      : keyMaker(path.column);
+  const [lowest, highest] = isNumeric(path.column)
+    ? [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY]
+    : ["", "\uffff"];
+  const empty = instance.behaviours.emptyValuesSort === "first" ? lowest : highest;
   return (row) => {
     const stored = path.read(row);
     return stored === "" ? empty : keyOf(stored);
