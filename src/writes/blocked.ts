@@ -7,7 +7,7 @@ export const withBlockers = (prepared: Prepared, blockers: Failure[]): Prepared 
     ? prepared
     : { ...prepared, blockers: [...blockers, ...prepared.blockers] };
 
-/** For a write that is blocked by a record other than its own, as a new task is by a closed incident. */
+/** For a write that is blocked by a record other than its own, as a new record is by the closed one that it is for. */
 export const blockedBy = (write: Write, blockers: Failure[]): Write => ({
   ...write,
   prepare: async () => withBlockers(await write.prepare(), blockers),

@@ -25,7 +25,7 @@ for (const era of ["legacy", "modern"]) {
       assert.deepEqual(asked, []);
       await desk.ok("add_incident_comment", comment(desk, "Fixed\nSeen by: staff only."));
       assert.deepEqual(
-        asked.map((message) => message.split("\n").slice(-1)[0]),
+        asked.map((message) => message.split("\n").find((line) => line.startsWith("Seen by"))),
         ["Seen by: the caller and the watch list."],
       );
       assert.ok(asked[0].includes('"Fixed\\nSeen by: staff only."'));
@@ -73,7 +73,7 @@ test("an approval is signed, expires, is spent by use, and is bound to its argum
     client.callTool(
       {
         name: "create_incident",
-        arguments: { short_description: title },
+        arguments: { short_description: title, allow_duplicate: true },
         requestState,
         inputResponses: { approval: YES },
       },

@@ -29,7 +29,7 @@ for (const profile of ["itil", "locked-down"])
     const desk = await open({ profile });
     const [hana, tom] = ["hana.sato", "tom.becker"].map((name) => userId(desk.sim, name));
     for (const list of ["watch_list", "work_notes_list"]) {
-      const { number: identifier, sys_id } = addIncident(desk, { [list]: hana });
+      const { number: identifier, sys_id } = addIncident(desk, { [list]: hana, caller_id: "" });
       const set = async (fields, more = {}) => {
         await desk.ok("update_incident", { identifier, fields, ...more });
         return desk.row(sys_id)[list];

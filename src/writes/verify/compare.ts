@@ -11,6 +11,8 @@ import type { Table } from "../../tables/table.ts";
 import { lostCharacters } from "./altered.ts";
 import { findNote, isSameNote } from "./notes.ts";
 
+const NO_RETRY = "Do not retry; an admin can say why.";
+
 function change(
   schema: Schema,
   { name }: Field,
@@ -131,7 +133,7 @@ function explain({ field, label, derivedFrom }: Planned, miss: FieldChange, afte
     return `Not applied: \`${name}\` did not come back: it does not exist, or this account cannot read it, so it cannot be confirmed.`;
   if (field.kind === "journal")
     return miss.status === "ignored"
-      ? `Not applied: The note is not in \`${name}\`; this account may not be allowed to write there.`
+      ? `Not applied: The note is not in \`${name}\`; this account may not be allowed to write there. ${NO_RETRY}`
       : `Posted, but altered: the instance stored the note in \`${name}\` as ${quoted(miss.to)}. Sending it again would post it twice.`;
   if (miss.status === "overridden" && miss.to.length >= 40 && requested.startsWith(miss.to))
     return `Not applied: \`${name}\` was cut to ${miss.to.length} characters.`;
@@ -141,7 +143,7 @@ function explain({ field, label, derivedFrom }: Planned, miss: FieldChange, afte
   const stored = `Not applied: \`${name}\` is ${miss.status === "ignored" ? "still " : ""}${said(miss.to_label || miss.to)}, not ${said(label || requested)}`;
   if (derivedFrom)
     return `${stored}. Either ${derivedFrom.join(" or ")} did not take, or the instance derives it otherwise than on its recent records.`;
-  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}.`;
+  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}. ${NO_RETRY}`;
 }
 
 /** A reference to no record shows as nothing; in a list, as nothing or as its sys_id. */

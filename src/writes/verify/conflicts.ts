@@ -43,8 +43,8 @@ async function presentValues({ shown: memory }: WriteContext, row: Row, fields: 
   const { number = row.id, caller_id: caller, description = "" } = row.values;
   const texts = fields.includes("description") ? [{ kind: "description" as const, text: description }] : [];
   await memory.remember([{ record: number, caller, fields: pick(row, fields), texts }]);
-  const valueOf = (name: string) => `"${abridged(JSON.stringify(shown(row, name)).slice(1, -1), MAX_VALUE)}"`;
-  const values = fields.map((name) => `\`${name}\` is now ${shown(row, name) ? valueOf(name) : "empty"}`);
+  const inFull = (name: string) => `"${abridged(JSON.stringify(shown(row, name)).slice(1, -1), MAX_VALUE)}"`;
+  const values = fields.map((name) => `\`${name}\` is now ${shown(row, name) ? inFull(name) : "empty"}`);
   return `${values.join(", ") || "It is no longer open"}; it was last changed${lastChangeOf(row)}.`;
 }
 
