@@ -69,6 +69,8 @@ export const filters = {
   assigned_to: name().optional().describe("Name, user name, email, `me` or `nobody`"),
   caller: name().optional().describe("As assigned_to"),
   group: name().optional().describe("Assignment group name, or `mine`"),
+  was_with: name().optional().describe("Group that ever held it"),
+  touched_by: name().optional().describe("Who opened or noted it in the period"),
   ci: name().optional().describe("Configuration item or service name"),
   parent: identifier().optional().describe("Parent incident number"),
   category: names().optional().describe("Labels or values"),

@@ -31,6 +31,8 @@ export interface Filters extends WindowArguments {
   parent?: string;
   category?: string[];
   problem?: string;
+  was_with?: string;
+  touched_by?: string;
   waiting_on?: "us" | "caller";
   text?: string;
   sla?: "breached" | "running" | "overdue";

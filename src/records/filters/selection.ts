@@ -24,9 +24,11 @@ import { describeWindow, readWindow, type Window, windowConditions } from "../in
 import type { Reader } from "../reader.ts";
 import type { Found } from "../records.ts";
 import { findSlas, havingSla } from "../slas.ts";
+import { solvedCondition } from "../states.ts";
 import { type Filters, fieldFilters, slaFilter } from "./arguments.ts";
 import { checkQuery } from "./check-query.ts";
 import { waitingOnUs } from "./waiting.ts";
+import { touchedBy, wasWith } from "./who-had-it.ts";
 
 export const PROSE_FIELDS = ["short_description", "description", "close_notes"];
 const MAX_LITERAL_WORDS = 12;
@@ -84,7 +86,9 @@ export async function select(
   const parsed = readQuery(reader, given.query);
   const own = { ...parsed, sorts: [...sorts, ...parsed.sorts] };
   const hasWindow = given.period || given.since || given.until;
-  const [filters, window, sla] = await Promise.all([
+  if (given.touched_by && given.date_field && given.date_field !== "updated")
+    throw invalid("With `touched_by` the period is when the person touched it. Leave out `date_field`.");
+  const [filters, asked, sla] = await Promise.all([
     fieldFilters(reader, given),
     readWindow(reader.metadata, given),
     given.sla || given.sla_within
@@ -92,7 +96,9 @@ export async function select(
       : undefined,
     checkQuery(reader, own, given.state !== undefined),
   ]);
-  const dateField = DATE_FIELDS[given.date_field ?? "opened"];
+  // With `touched_by` the period dates the touch, and not the incident.
+  const window = given.touched_by ? {} : asked;
+  const dateField = DATE_FIELDS[given.touched_by ? "updated" : (given.date_field ?? "opened")];
   if (!hasWindow && (given.date_field === "resolved" || given.date_field === "closed"))
     reader.warnings.add(
       "surprising",
@@ -106,6 +112,12 @@ export async function select(
   if (given.waiting_on === "us")
     filters.push(await waitingOnUs(reader, narrowed(own, ...filters.flatMap(({ clauses }) => clauses))));
   const windowTerms = windowConditions(dateField, window);
+  // A reopened or cancelled incident can keep the time of a resolution that no longer stands.
+  if (given.date_field === "resolved" && hasWindow)
+    filters.push({ clauses: [[solvedCondition(reader.metadata)]], description: "now resolved or closed" });
+  const candidates = () => narrowed(own, ...filters.flatMap(({ clauses }) => clauses), ...windowTerms);
+  if (given.touched_by) filters.push(await touchedBy(reader, given.touched_by, candidates(), asked));
+  if (given.was_with) filters.push(await wasWith(reader, given.was_with, candidates()));
   const query = narrowed(
     own,
     ...filters.flatMap(({ clauses }) => clauses),
