@@ -19,12 +19,10 @@ const about = { name, version, description, author, license, keywords };
 const server = (root, more) => ({
   servicenow: { command: "node", args: [`${root}/dist/cli.js`, "--user-config", "--pinned"], ...more },
 });
-/** As in the entries of src/cli/hosts.ts, which says why. */
-const env = { SERVICENOW_RESULTS: "text" };
 
 const MANIFESTS = {
   "package.json": { type: "module" },
-  ".claude-plugin/plugin.json": { ...about, mcpServers: server(`\${CLAUDE_PLUGIN_ROOT}`, { env }) },
+  ".claude-plugin/plugin.json": { ...about, mcpServers: server(`\${CLAUDE_PLUGIN_ROOT}`) },
   ".claude-plugin/marketplace.json": {
     name: product,
     description,
@@ -34,7 +32,7 @@ const MANIFESTS = {
   ".codex-plugin/plugin.json": { ...about, skills: "./skills/", mcpServers: "./.codex-plugin/mcp.json" },
   // Codex expands no placeholder in `args`, but counts `cwd` from the plugin. It passes on only the variables named.
   ".codex-plugin/mcp.json": {
-    mcpServers: server(".", { cwd: ".", env, env_vars: ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "APPDATA"] }),
+    mcpServers: server(".", { cwd: ".", env_vars: ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "APPDATA"] }),
   },
   ".agents/plugins/marketplace.json": {
     name: product,

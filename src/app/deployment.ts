@@ -56,11 +56,20 @@ export function connectionTo(
   credentials: Credentials,
   sharedPause?: SharedPause,
 ): Connection {
-  const { settings, clock, log, fetch } = deployment;
+  const { settings, clock, log } = deployment;
+  const fetch: Fetch = (url, init) =>
+    deployment.fetch(url, {
+      ...init,
+      headers: { ...settings.HEADERS, ...(init.headers as Record<string, string>) },
+    });
+  const gatewayAdvice =
+    settings.BASE_PATH || settings.BROWSER_URL || settings.HEADERS
+      ? " If the gateway wants a key of its own, check SERVICENOW_HEADERS."
+      : "";
   return new Connection({
     origin: settings.INSTANCE_URL,
     browserUrl: settings.BROWSER_URL,
-    credentials: { ...credentials, advice: likelyCauses(deployment) + credentials.advice },
+    credentials: { ...credentials, advice: likelyCauses(deployment) + credentials.advice + gatewayAdvice },
     timeoutMs: settings.TIMEOUT * SECOND,
     retries: settings.RETRIES,
     sharedLimit: deployment.sharedLimit,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
-import { ERROR_CODES, orFailure } from "../core/failure.ts";
+import { ERROR_CODES } from "../core/failure.ts";
 import type { Log } from "../core/log.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
 import { authorities } from "../servicenow/tls.ts";
@@ -10,6 +10,7 @@ import { FileStore } from "../store/file-store.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { RedisStore } from "../store/redis-store.ts";
 import type { Store } from "../store/store.ts";
+import { unlessSlow } from "../store/unless-slow.ts";
 
 export interface Stores {
   /** For the ledger and its locks. */
@@ -47,6 +48,6 @@ const Paused = z.object({ until: z.number(), code: z.enum(ERROR_CODES) });
 
 /** A store that is down must not stop reads, so each replica then keeps only to the pauses that it has seen. */
 export const pauseIn = (store: Store, key: string): SharedPause => ({
-  load: async () => Paused.safeParse(await orFailure(store.get(key))).data,
-  save: (pause, ttlMs) => orFailure(store.set(key, pause, ttlMs)),
+  load: async () => Paused.safeParse(await unlessSlow(store, store.get(key))).data,
+  save: (pause, ttlMs) => unlessSlow(store, store.set(key, pause, ttlMs)),
 });

@@ -8,6 +8,7 @@ export const SCOPES = { read: "incidents.read", write: "incidents.write" };
 
 const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
 const TIMEOUT = 5 * SECOND;
+const REFETCH_EVERY = 5 * SECOND;
 
 type Keys = ReturnType<typeof createRemoteJWKSet>;
 
@@ -88,11 +89,25 @@ export function identityProvider(provider: Provider): { verify: VerifyToken; rea
     });
     return keys;
   };
+  // A token under an unknown key may follow a rotation. Made-up ones must not flood the provider.
+  let refetched: { at: number; done: Promise<void> } | undefined;
+  const refetch = (known: Keys) => {
+    if (!refetched || performance.now() - refetched.at > REFETCH_EVERY)
+      refetched = { at: performance.now(), done: known.reload() };
+    return refetched.done;
+  };
   const verify: VerifyToken = async (token) => {
     const options = { issuer, audience, algorithms: ALGORITHMS, requiredClaims: ["exp"], clockTolerance: 5 };
-    const { payload } = await jwtVerify(token, await discovered(), options).catch((error) => {
-      throw refusal(error);
-    });
+    const known = await discovered();
+    const { payload } = await jwtVerify(token, known, options)
+      .catch(async (error) => {
+        if (!(error instanceof errors.JWKSNoMatchingKey)) throw error;
+        await refetch(known);
+        return jwtVerify(token, known, options);
+      })
+      .catch((error) => {
+        throw refusal(error);
+      });
     const name = payload[userClaim];
     if (typeof name !== "string" || name.trim() === "")
       throw new TokenRefused("The token lacks the claim that names the user");

@@ -2,10 +2,7 @@ import { type Launch, shellWord } from "../app/command-line.ts";
 
 const json = (value: object) => JSON.stringify(value, null, 2);
 
-/**
- * For a host that shows the model only the structured result when there is one. That form takes several times
- * the tokens, and Codex drops any image beside it.
- */
+/** VS Code is reported to show the model only the structured result, and the name that it gives is untried. */
 const env = { SERVICENOW_RESULTS: "text" };
 
 const inMcpServers = (launch: Launch) => json({ mcpServers: { servicenow: launch } });
@@ -21,7 +18,7 @@ export const HOSTS = {
     title: "Claude Code",
     where: "Run this:",
     entry: ({ command, args }: Launch) =>
-      `claude mcp add servicenow --scope user --env SERVICENOW_RESULTS=text -- ${[command, ...args].map(shellWord).join(" ")}`,
+      `claude mcp add servicenow --scope user  -- ${[command, ...args].map(shellWord).join(" ")}`,
   },
   cursor: {
     title: "Cursor",
@@ -41,7 +38,6 @@ export const HOSTS = {
         "[mcp_servers.servicenow]",
         `command = ${JSON.stringify(command)}`,
         `args = ${JSON.stringify(args)}`,
-        'env = { SERVICENOW_RESULTS = "text" }',
       ].join("\n"),
   },
   "gemini-cli": {

@@ -49,7 +49,9 @@ async function choose(
   message: string,
   options: Record<string, { title: string }>,
 ): Promise<string> {
-  if (given && Object.hasOwn(options, given)) return given;
+  const bare = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, "");
+  const [meant, other] = Object.keys(options).filter((name) => given && bare(name).startsWith(bare(given)));
+  if (meant && !other) return meant;
   if (given || !hasTerminal()) throw invalid(`Give ${flag}, as one of ${Object.keys(options).join(", ")}.`);
   return answered(
     await prompts.select({

@@ -17,6 +17,7 @@ const CREDENTIALS: SettingName[] = [
   "CLIENT_SECRET",
   "JWT_KEY_FILE",
   "CLIENT_KEY_FILE",
+  "HEADERS",
 ];
 /** These decide where credentials and tokens are sent or kept. */
 const DESTINATIONS: SettingName[] = [
@@ -26,6 +27,7 @@ const DESTINATIONS: SettingName[] = [
   "REDIRECT_URI",
   "TOKEN_DIR",
   "PROXY",
+  "HEADERS",
   "CA_FILE",
 ];
 const POLICY = Object.keys(SETTING_GROUPS.Policy) as SettingName[];

@@ -103,3 +103,21 @@ export const namedTokens = parsedBy((value) => {
     throw new Error("must give each name a token of its own");
   return tokens;
 });
+
+/** These carry the sign-in or frame the request, so a gateway's header cannot take their place. */
+const OWN_HEADERS =
+  /^(authorization|x-sn-apikey|cookie|host|accept|connection|transfer-encoding|content-.*)$/;
+
+/** A variable cannot easily hold a line break, so a written `\n` counts as one. No message quotes a value. */
+export function headerLines(text: string): Record<string, string> {
+  const lines = text.split(/\r?\n|\\n(?=\s*[\w-]+:)/).filter((line) => line.trim() !== "");
+  const headers = lines.map((line, index) => {
+    const [, name = "", value] = /^([\w-]+)\s*:\s*([!-~][ -~]*)$/.exec(line.trim()) ?? [];
+    if (!value)
+      throw new Error(`must hold lines like x-api-key: value, in ASCII, and line ${index + 1} is not one`);
+    if (OWN_HEADERS.test(name.toLowerCase()))
+      throw new Error(`cannot set ${name}, which the server sends itself`);
+    return [name.toLowerCase(), value];
+  });
+  return Object.fromEntries(headers);
+}

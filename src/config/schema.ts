@@ -3,6 +3,7 @@ import { LOG_LEVELS } from "../core/log.ts";
 import { basePath, instanceOrigin } from "./instance-url.ts";
 import {
   flag,
+  headerLines,
   list,
   namedTokens,
   number,
@@ -99,6 +100,11 @@ const network = {
     secret: true,
     help: "Proxy URL, with credentials if it needs them. `HTTPS_PROXY` is not picked up.",
   },
+  HEADERS: {
+    schema: parsedBy(headerLines).optional(),
+    secret: true,
+    help: "Extra headers for a gateway, as `name: value`, one a line. They go with every request to the instance.",
+  },
   CA_FILE: { schema: text, help: "PEM file of a private CA, trusted beside the public ones." },
   CLIENT_CERT_FILE: { schema: text, help: "PEM client certificate, for mutual TLS." },
   CLIENT_KEY_FILE: { schema: text, help: "Its PEM private key." },
@@ -119,9 +125,9 @@ const behaviour = {
     help: "`warn` turns every refusal that rests on the instance's metadata into a warning.",
   },
   RESULTS: {
-    schema: oneOf(["both", "text"]),
-    default: "both",
-    help: "`text` leaves out structured results, for hosts that would show the model the longer form.",
+    schema: oneOf(["auto", "both", "text"]),
+    default: "auto",
+    help: "`both` gives text and structured results, and `text` only text. `auto` gives text to hosts that would show the model only the longer form, and both to all others.",
   },
   REPORT_TIMEOUT: {
     schema: number("seconds, above 0", (seconds) => seconds > 0).optional(),

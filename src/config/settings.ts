@@ -96,7 +96,7 @@ export function readSettings(variables: Variables): Configuration {
   const surface: Surface = {
     MODE: (mayWrite && read.MODE) || "read-only",
     FOLLOW_UPS: read.FOLLOW_UPS,
-    RESULTS: read.RESULTS ?? "both",
+    RESULTS: read.RESULTS ?? "auto",
     LOG_LEVEL: read.LOG_LEVEL ?? "info",
   };
   if (problems.length === 0) return { surface, settings: { ...(read as Settings), ...surface } };

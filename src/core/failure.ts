@@ -32,6 +32,8 @@ export interface FailureDetails {
   isAbsentTable?: boolean;
   /** The answer was past the size limit. */
   isTooLarge?: boolean;
+  /** Another write is in the way, and may be one that ends by the time this one has its lock. */
+  isPending?: boolean;
   /** The write was stored, although the call fails. */
   wasStored?: boolean;
 }

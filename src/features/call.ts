@@ -1,6 +1,6 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Settings } from "../config/schema.ts";
 import { type Clock, HOST_PATIENCE, SECOND } from "../core/clock.ts";
+import { startInBackground } from "../core/failure.ts";
 import { once } from "../core/once.ts";
 import { Warnings } from "../core/warnings.ts";
 import { Metadata } from "../instance/metadata.ts";
@@ -8,13 +8,11 @@ import type { Shown } from "../policy/shown/memory.ts";
 import type { Progress } from "../records/reader.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
+import { unlessSlow } from "../store/unless-slow.ts";
 import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/idempotency/ledger.ts";
 import { Writer } from "../writes/writer.ts";
 import type { Account } from "./account.ts";
-
-/** A read waits this long for a shared store, so that a write on another replica knows what it showed. */
-const SHARED_STORE_PATIENCE_MS = 200;
 
 /** What a tool is handed. A read passes on only the `Reader` in it. */
 export interface Call extends Reader {
@@ -96,9 +94,9 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     backgroundReader: (until, onProgress) =>
       readerOn(api.with({ signal: until, endsAt: undefined, waitsOutRateLimits: true }), onProgress),
     async noteShown(records) {
-      const logging = shown.remember(records);
-      if (settings.STORE_URL)
-        await Promise.race([logging, delay(SHARED_STORE_PATIENCE_MS, undefined, { ref: false })]);
+      const logging = startInBackground(shown.remember(records));
+      // A write may come to another replica straight after this answer.
+      if (settings.STORE_URL && records.length > 0) await unlessSlow(account.counters, logging);
     },
     signal,
     msLeft: () => api.msLeft(),

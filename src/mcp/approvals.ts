@@ -15,6 +15,8 @@ import type { Output } from "../output/output.ts";
 import type { Store } from "../store/store.ts";
 
 const VALID_SECONDS = 10 * 60;
+/** A person is asked once more if the write has changed while they read it, and no more than that. */
+const MAX_ROUNDS = 2;
 const REQUEST_KEY = "approval";
 
 /** Ends a call so that the client can ask the person, and call again with the answer. */
@@ -32,9 +34,18 @@ export class ApprovalNeeded extends Error {
   }
 }
 
+const declined = () =>
+  new Failure(
+    "policy",
+    "The person did not approve this write. Do not try it another way; ask them what they want.",
+  );
+
 interface ApprovalToken {
   subject: string;
   nonce: string;
+  /** The fingerprint of the call, and how many times it has asked. */
+  call: string;
+  round: number;
 }
 
 /** Signed tokens that tie a person's approval to one write. Replicas that share the key honour each other's. */
@@ -58,13 +69,25 @@ export class Approvals {
     const answer = inputResponse(context.mcpReq.inputResponses, REQUEST_KEY);
     if (token?.subject === subject && answer.kind === "elicit" && (await this.#spend(token))) {
       if (answer.action === "accept" && answer.content?.approve === true) return;
-      throw new Failure(
-        "policy",
-        "The person did not approve this write. Do not try it another way; ask them what they want.",
-      );
+      throw declined();
     }
 
-    const requestState = await this.#codec.mint({ subject, nonce: randomUUID() }, context);
+    const call = fingerprint(...request.binding);
+    const askedBefore =
+      token?.call === call && answer.kind === "elicit" && token.subject !== subject ? token.round : 0;
+    if (askedBefore > 0 && answer.kind === "elicit") {
+      if (answer.action !== "accept" || answer.content?.approve !== true) throw declined();
+      if (askedBefore >= MAX_ROUNDS)
+        throw new Failure(
+          "conflict",
+          "The record changed each time that the person was asked, so no approval covers the write. Read it again, and try later.",
+        );
+    }
+
+    const requestState = await this.#codec.mint(
+      { subject, nonce: randomUUID(), call, round: askedBefore + 1 },
+      context,
+    );
     throw new ApprovalNeeded(request.summary, requestState);
   }
 

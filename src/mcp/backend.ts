@@ -26,6 +26,19 @@ export interface Backend {
   userAgent?: string;
 }
 
+/**
+ * Given both forms of a result, these hosts show the model only the structured one. That takes several times the
+ * tokens, and Codex drops any image beside it.
+ */
+const SHOWS_ONLY_STRUCTURED = /^(claude-code|codex-mcp-client)$/;
+
+/** The backend with `RESULTS=auto` settled for this client. */
+export function forClient(backend: Backend, client: Implementation | undefined): Backend {
+  if (backend.surface.RESULTS !== "auto") return backend;
+  const RESULTS = SHOWS_ONLY_STRUCTURED.test(client?.name ?? "") ? "text" : "both";
+  return { ...backend, surface: { ...backend.surface, RESULTS } };
+}
+
 /** New clients describe themselves in every request, old ones once, when they connect. */
 export function clientOf({ server }: McpServer, context: ServerContext) {
   const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { promptResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
 import { inQuotes } from "../output/quoting.ts";
+import { asText } from "../servicenow/row.ts";
 import type { Backend } from "./backend.ts";
 import { complete } from "./handlers.ts";
 
@@ -10,6 +11,8 @@ interface Argument {
   description: string;
   /** The default. Without one, the argument is required. */
   fallback?: string;
+  /** What a value looks like. Any other is the rest of the argument before it. */
+  shape?: RegExp;
   complete(backend: Backend, typed: string): Promise<string[]> | string[];
 }
 
@@ -58,6 +61,7 @@ export const PROMPTS: Record<string, Prompt> = {
       since: {
         description: "Start of the shift, such as 14:00 or 8h",
         fallback: "8h",
+        shape: /\d\s*[a-z:]|\d[/-]\d|^(today|yesterday|noon|midnight|(this|last)[ _])|day$/i,
         complete: oneOf("8h", "12h", "24h"),
       },
     },
@@ -86,6 +90,7 @@ export const PROMPTS: Record<string, Prompt> = {
       period: {
         description: "last_week (default) or this_week",
         fallback: "last_week",
+        shape: /^(today|yesterday|(this|last)[ _-])/i,
         complete: oneOf("last_week", "this_week"),
       },
     },
@@ -103,6 +108,27 @@ export const PROMPTS: Record<string, Prompt> = {
 
 const MAX_ARGUMENT = 300;
 
+/**
+ * Some hosts split what a person types at spaces, so "Network Operations" arrives as the group "Network" and the
+ * start "Operations". Others demand every argument, and people type "." or "" to skip one.
+ */
+function readValues(parameters: Prompt["arguments"], given: Record<string, unknown>): Record<string, string> {
+  const values: [key: string, words: string[]][] = [];
+  for (const [key, { shape }] of Object.entries(parameters)) {
+    const value = asText(given[key])
+      .trim()
+      .replace(/^["“]|["”]$/g, "");
+    const previous = values.at(-1)?.[1] ?? [];
+    const words = /^[.'-]*$/.test(value) ? [] : [value];
+    const isOverflow = shape && !shape.test(value) && previous.length > 0;
+    if (isOverflow) previous.push(...words);
+    values.push([key, isOverflow ? [] : words]);
+  }
+  return Object.fromEntries(
+    values.map(([key, words]) => [key, inQuotes(words.join(" ") || (parameters[key]?.fallback ?? ""))]),
+  );
+}
+
 export function registerPrompts(server: McpServer, backend: Backend) {
   for (const [name, { title, description, text, arguments: parameters }] of Object.entries(PROMPTS)) {
     const shape = Object.entries(parameters).map(([key, { description: meaning, fallback, complete }]) => {
@@ -114,13 +140,7 @@ export function registerPrompts(server: McpServer, backend: Backend) {
     server.registerPrompt(
       name,
       { title, description, argsSchema: z.object(Object.fromEntries(shape)) },
-      (given: Record<string, unknown>) => {
-        const filled = Object.entries(parameters).map(([key, { fallback = "" }]) => {
-          const value = given[key];
-          return [key, inQuotes(typeof value === "string" && value.trim() ? value : fallback)];
-        });
-        return promptResult(new Output(), text(Object.fromEntries(filled)));
-      },
+      (given: Record<string, unknown>) => promptResult(new Output(), text(readValues(parameters, given))),
     );
   }
 }

@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { PRODUCT } from "../core/product.ts";
-import { type Backend, clientOf } from "./backend.ts";
+import { type Backend, clientOf, forClient } from "./backend.ts";
 import { callTool } from "./handlers.ts";
 import { registerPrompts } from "./prompts.ts";
 import { registerResources } from "./resources.ts";
@@ -25,11 +25,12 @@ export function createToolServer(backend: Backend): McpServer {
   );
   // Handled here, not by registerTool, so that bad arguments and forbidden tools get our own error codes.
   mcp.server.registerCapabilities({ tools: FIXED });
-  mcp.server.setRequestHandler("tools/list", (_, context) => ({
-    tools: toolList(backend.surface, mayShowViews(clientOf(mcp, context).capabilities)),
-  }));
+  mcp.server.setRequestHandler("tools/list", (_, context) => {
+    const { info, capabilities } = clientOf(mcp, context);
+    return { tools: toolList(forClient(backend, info).surface, mayShowViews(capabilities)) };
+  });
   mcp.server.setRequestHandler("tools/call", ({ params }, context) =>
-    callTool(mcp, backend, params, context),
+    callTool(mcp, forClient(backend, clientOf(mcp, context).info), params, context),
   );
   return mcp;
 }

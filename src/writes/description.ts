@@ -56,8 +56,8 @@ async function linesOf(metadata: Metadata, write: ShownWrite, isInBatch: boolean
     ...riskLines(write.risks),
     ...write.changes.flatMap(changeLines),
     ...(write.reasons ?? []),
-    `Seen by: ${write.audience.description}.`,
     ...(texts.length > 0 && callerName ? [`The caller is ${JSON.stringify(callerName)}.`] : []),
+    `Seen by: ${write.audience.description}.`,
     ...cascadeLines(write),
   ];
 }

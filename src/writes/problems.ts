@@ -36,17 +36,18 @@ export function allProblems(problems: Problem[]): Failure {
 /** False for a final refusal, which the same call would only meet again. */
 export const mayPassOnRepeat = (outcome: unknown) =>
   outcome instanceof Failure &&
-  !failedWith(
-    outcome,
-    "forbidden",
-    "rejected",
-    "conflict",
-    "policy",
-    "invalid_input",
-    "not_found",
-    "ambiguous",
-    "config",
-  );
+  (outcome.details.isPending ||
+    !failedWith(
+      outcome,
+      "forbidden",
+      "rejected",
+      "conflict",
+      "policy",
+      "invalid_input",
+      "not_found",
+      "ambiguous",
+      "config",
+    ));
 
 export const changedMeanwhile = (what: string) =>
   new Failure("conflict", `It changed after the write was checked, so nothing was sent. ${what}`);

@@ -32,11 +32,11 @@ async function prepareAll(writes: Write[], { problems = [], heading }: RunOption
   const members = await Promise.all(
     writes.map(async (write) => ({ write, prepared: await orFailure(write.prepare()) })),
   );
-  // An earlier try that is still on its way holds up only its own write.
+  // A write that is still on its way holds up only the one that it concerns, which is prepared again under its lock.
   const found = [
     ...problems.map((failure) => ({ failure })),
     ...members.flatMap(({ write, prepared }) =>
-      prepared instanceof Failure && prepared.code !== "outcome_unknown"
+      prepared instanceof Failure && prepared.code !== "outcome_unknown" && !prepared.details.isPending
         ? [{ number: heading && write.number, failure: prepared }]
         : [],
     ),

@@ -78,7 +78,7 @@ test("with flags, it prints for each host an entry that works and holds no secre
       { env },
     );
     assert.ok(stdout.includes(savedIn(env)) && !(stdout + stderr).includes(sim.account.password), stderr);
-    assert.equal(stdout.includes("SERVICENOW_RESULTS"), ["claude-code", "vscode", "codex"].includes(host));
+    assert.equal(stdout.includes("SERVICENOW_RESULTS"), host === "vscode");
     assert.match(stdout, /--pinned/);
     entries[host] = stdout;
   }

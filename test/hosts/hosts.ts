@@ -19,7 +19,7 @@ assert.ok(
   "The assistants run only where they cannot call out: use npm run test:hosts.",
 );
 
-const MARKS = { list: 1000, update: 200 };
+const MARKS = { list: 850, update: 120 };
 
 /** Someone with a new home folder, at work in a project whose .env names another instance. */
 async function newPerson(t) {
@@ -114,16 +114,14 @@ describe("in real assistants", { concurrency: 2 }, () => {
       for (const skill of readdirSync(join(ROOT, "skills"))) assert.ok(shown.request.includes(skill), skill);
     });
 
-    test(`${title}, with the default form of results and a slow start`, async (t) => {
+    test(`${title}, with a bare entry and a slow start`, async (t) => {
       const person = await newPerson(t);
       await person.setUp(CLI, "plugin");
       // Late, as on a busy machine: a host that does not wait for the server fails here every time, not now and then.
       const late = tempFile("late.sh", 'sleep 5 && exec node "$@"');
       const launch = { command: "sh", args: [late, CLI, "--user-config", "--pinned"] };
       await assistant.addEntry(person, assistant.plainEntry(launch));
-      const { update, tokens } = await converse(t, assistant, person);
-      assert.match(update.text, /Not applied: `urgency`/);
-      assert.ok(tokens.notAppliedAt <= MARKS.update, update.text);
+      assertServedWell(person, await converse(t, assistant, person));
     });
   }
 

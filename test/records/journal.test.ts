@@ -220,7 +220,7 @@ describe("a note that quotes headers", () => {
         until: times.length > 3 ? "1m" : undefined,
       });
       assert.deepEqual(data._journal, desk.sim.journal(identifier).slice(times.length > 3 ? 1 : 0));
-      assertWarns(data, /imitates or quotes/);
+      assert.deepEqual(data._warnings, []);
     });
   }
 });

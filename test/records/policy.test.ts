@@ -314,7 +314,7 @@ describe("AUDIT_LOG", () => {
     });
     desk.sim.addFault({ kind: "reset", match: { method: "PATCH" } });
     await desk.call("add_incident_comment", note(data.number, "comments", "SECRET"));
-    await desk.call("update_incident", { identifier: data.number, fields: { priority: "1" } });
+    await desk.call("update_incident", { identifier: data.number, fields: { category: "network" } });
     desk.sim.addFault({ kind: "status", status: 403, match: { method: "PATCH" } });
     await desk.call("update_incident", { identifier: data.number, fields: { impact: "2" } });
     await desk.ok("update_incident", { identifier: data.number, fields: { impact: "1" }, dry_run: true });

@@ -13,8 +13,9 @@ const current = await surface();
 // A list of warnings is still there when the tour happens to leave it empty.
 released.resultKeys = released.resultKeys.filter((key) => !key.endsWith("warnings[]: string"));
 
-// This default has changed on purpose, and the changelog has its upgrade step.
-released.settings = released.settings.map((line) => (line === "CONFIRM=none" ? "CONFIRM=auto" : line));
+// Each of these defaults has its upgrade step in the changelog.
+const NEW_DEFAULTS = { "CONFIRM=none": "CONFIRM=auto", "RESULTS=both": "RESULTS=auto" };
+released.settings = released.settings.map((setting) => NEW_DEFAULTS[setting] ?? setting);
 
 const missing = (before, now) => before.filter((item) => !now.includes(item));
 

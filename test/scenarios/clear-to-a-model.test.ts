@@ -55,10 +55,15 @@ test("a label of a column that cannot be seen is refused as that", async () => {
   await desk.fails("invalid_input", "count_incidents", { group_by: ["business impact"] }, unseen);
 });
 
-test("a dropped write says what to do next", async () => {
+test("a dropped write says what may have caused it", async () => {
   const desk = await openDesk({ behaviours: { writeProtectedFields: ["assigned_to"] } });
   const given = { identifier: addIncident(desk).sys_id, assigned_to: "Lucia Ferraz" };
-  await desk.fails("rejected", "update_incident", given, /is still empty, not "Lucia Ferraz".* Do not retry/);
+  await desk.fails(
+    "rejected",
+    "update_incident",
+    given,
+    /is still empty, not "Lucia Ferraz"; this account may not be allowed/,
+  );
 });
 
 test("a batch gives the old value of what the instance changed by itself", async () => {

@@ -31,7 +31,7 @@ function connect(respond, options = {}) {
     log() {},
     timeoutMs: 300,
     retries: 0,
-    async send(url, init) {
+    async fetch(url, init) {
       sent.push(url);
       return respond(init);
     },
@@ -99,9 +99,9 @@ describe("the deadline", () => {
 
   test("makes a write that never left a timeout, and one that did an unknown outcome", async () => {
     const { request, sent } = connect(hang);
-    const codes = await Promise.all(times(6, () => codeOf(request(WRITE))));
-    assert.deepEqual(codes, [...times(4, () => "outcome_unknown"), "timeout", "timeout"]);
-    assert.equal(sent.length, 4);
+    const codes = await Promise.all(times(10, () => codeOf(request(WRITE))));
+    assert.deepEqual(codes, [...times(8, () => "outcome_unknown"), "timeout", "timeout"]);
+    assert.equal(sent.length, 8);
   });
 
   test("covers the wait behind other identities", async () => {
@@ -134,7 +134,7 @@ test("a cancelled request leaves the queue at once, and is never sent", async ()
   const [others, mine] = times(2, () => new AbortController());
   let ended = 0;
   const ahead = [READ, WRITE].flatMap((one) =>
-    times(4, () => codeOf(request({ ...one, signal: others.signal })).then(() => ended++)),
+    times(one === READ ? 4 : 8, () => codeOf(request({ ...one, signal: others.signal })).then(() => ended++)),
   );
   const waiting = [READ, WRITE].map((one) => codeOf(request({ ...one, signal: mine.signal })));
   await delay(10);
@@ -142,5 +142,5 @@ test("a cancelled request leaves the queue at once, and is never sent", async ()
   assert.deepEqual([await Promise.all(waiting), ended], [["cancelled", "cancelled"], 0]);
   others.abort();
   await Promise.all(ahead);
-  assert.equal(sent.length, 8);
+  assert.equal(sent.length, 12);
 });

@@ -107,7 +107,7 @@ export async function openDesk(options = {}) {
   const [near, far] = InMemoryTransport.createLinkedPair();
   serveStdio(() => createServer(backend), { transport: far });
   const client = new Client(
-    { name: "test", version: "1" },
+    { name: options.clientName ?? "test", version: "1" },
     {
       jsonSchemaValidator,
       capabilities: { ...(onElicit && { elicitation: { form: {} } }), ...options.capabilities },

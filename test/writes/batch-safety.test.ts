@@ -89,6 +89,7 @@ for (const status of [403, 429])
     }
     desk.sim.update("incident", rows[0].sys_id, { parent_incident: "" });
     desk.clock.advance(HOUR);
+    await desk.ok("get_incident", { identifier: rows[0].number });
     await desk.ok(...link([rows[0]]));
     await desk.ok(...commenting([rows[0]]));
     assert.deepEqual(

@@ -4,7 +4,7 @@ import { assertWarns, openDesk } from "../support/desk.ts";
 
 test("a watch list is added to and taken from", async () => {
   for (const profile of ["itil", "locked-down"]) {
-    const desk = await openDesk({ profile });
+    const desk = await openDesk({ profile, settings: { CONFIRM: "none" } });
     const { catchUp: identifier } = desk.marks;
     const set = async (watch_list) =>
       (await desk.ok("update_incident", { identifier, fields: { watch_list } })).data;
@@ -36,7 +36,7 @@ test("a watch list is added to and taken from", async () => {
 });
 
 test("a watch list takes addresses as people paste them, and says what it could not match", async () => {
-  const { ok, fails, sim, marks } = await openDesk();
+  const { ok, fails, sim, marks } = await openDesk({ settings: { CONFIRM: "none" } });
   const change = (watch_list) => ({ identifier: marks.catchUp, fields: { watch_list } });
   const edit = async (text) => (await ok("update_incident", change(text))).data;
   const added = await edit("Jane Doe <Jane@Vendor.example>; me");

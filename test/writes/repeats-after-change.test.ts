@@ -18,6 +18,7 @@ test("a write with a note is sent again after it was undone, and its note is not
       await desk.ok("update_incident", given);
       if (isUndoneByColleague) desk.sim.update("incident", identifier, undo);
       else await desk.ok("update_incident", { identifier, fields: undo });
+      await desk.ok("get_incident", { identifier });
 
       const { data } = await desk.ok("update_incident", given);
       assert.equal(data._replayed, undefined);

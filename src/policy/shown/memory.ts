@@ -7,6 +7,7 @@
 import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
 import { DAY, HOUR, SECOND } from "../../core/clock.ts";
+import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
 import { fingerprint } from "../../core/fingerprint.ts";
 import { unique } from "../../core/words.ts";
 import type { Store } from "../../store/store.ts";
@@ -87,10 +88,10 @@ export class ShownMemory {
   }
 
   /** Resolves once it is logged, or the store has failed. It is then tried again until the store is back. */
-  async remember(shown: Shown[]): Promise<void> {
-    if (shown.length === 0) return;
+  async remember(shown: Shown[]): Promise<Failure | undefined> {
+    if (shown.length === 0) return undefined;
     this.#waiting = [...this.#waiting.slice(-MAX_WAITING), shown];
-    await this.#logOrRetry();
+    return this.#logOrRetry();
   }
 
   /** Throws if the store cannot be read, as what another replica showed would be unknown. */
@@ -117,11 +118,12 @@ export class ShownMemory {
     return done;
   }
 
-  async #logOrRetry() {
-    await this.#enqueue(() => this.#logWaiting()).catch(() => {
-      clearTimeout(this.#retry);
-      this.#retry = setTimeout(() => this.#logOrRetry(), RETRY_AFTER).unref();
-    });
+  async #logOrRetry(): Promise<Failure | undefined> {
+    const outcome = await orFailure(this.#enqueue(() => this.#logWaiting()));
+    if (!(outcome instanceof Failure)) return undefined;
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => startInBackground(this.#logOrRetry()), RETRY_AFTER).unref();
+    return outcome;
   }
 
   /** 48 bits, which a JSON number holds exactly. */

@@ -113,6 +113,7 @@ async function assertListsSettled(ledger: Ledger, before: Row, plan: Planned[], 
       throw new Failure(
         "conflict",
         `Another write to \`${list.field.name}\` got no clear answer, and would undo this one if it still arrives. Try again in ${Math.ceil(waitMs / SECOND)} s.`,
+        { isPending: true },
       );
   }
 }

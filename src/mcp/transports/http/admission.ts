@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { type Clock, MINUTE, SECOND } from "../../../core/clock.ts";
-import { Failure, orFailure } from "../../../core/failure.ts";
 import { fingerprint } from "../../../core/fingerprint.ts";
 import type { Store } from "../../../store/store.ts";
+import { unlessSlow } from "../../../store/unless-slow.ts";
 import { HttpRefusal } from "./refusal.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -60,8 +60,8 @@ export class Admission {
     this.#spendHere(person, requests);
     const used =
       this.shared &&
-      (await orFailure(this.shared.increment(`rate-${fingerprint(person)}`, requests, MINUTE)));
-    if (used && !(used instanceof Failure) && used.count > this.perMinute) throw this.#tooFast(used.msLeft);
+      (await unlessSlow(this.shared, this.shared.increment(`rate-${fingerprint(person)}`, requests, MINUTE)));
+    if (used && used.count > this.perMinute) throw this.#tooFast(used.msLeft);
   }
 
   #tooFast(waitMs: number) {

@@ -14,6 +14,7 @@ import type { Store } from "../../../store/store.ts";
 import { TOOLS } from "../../../tools/index.ts";
 import type { Backend } from "../../backend.ts";
 import { createServer, createToolServer } from "../../server.ts";
+import { withNullsOmitted } from "../nulls.ts";
 import { type Access, identify, lacksWriteScope } from "./access.ts";
 import type { Admission } from "./admission.ts";
 import { inJsonIfNeeded } from "./json-answers.ts";
@@ -51,7 +52,7 @@ async function readBody(request: IncomingMessage, hold: (bytes: number) => void)
     chunks.push(chunk);
   }
   try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    return withNullsOmitted(JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))));
   } catch {
     return NOT_JSON;
   }

@@ -23,6 +23,20 @@ interface HttpParts extends EndpointParts {
   asksForApproval: boolean;
 }
 
+/** For a page on an origin that the guards have let through. A browser asks first, with OPTIONS and no token. */
+function allowOrigin({ headers }: IncomingMessage, response: ServerResponse) {
+  if (!headers.origin) return;
+  response.setHeaders(
+    new Map([
+      ["access-control-allow-origin", headers.origin],
+      ["access-control-allow-methods", "POST"],
+      ["access-control-allow-headers", headers["access-control-request-headers"] ?? ""],
+      ["access-control-expose-headers", "mcp-session-id, www-authenticate, retry-after"],
+      ["vary", "origin"],
+    ]),
+  );
+}
+
 export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; drain(): Promise<void> }> {
   const { access, admission, log, metrics, publicUrl } = parts;
   const hostnames = [...localhostAllowedHostnames(), ...(publicUrl ? [new URL(publicUrl).hostname] : [])];
@@ -49,13 +63,16 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
     const metadata = [METADATA_PATH, `${METADATA_PATH}/mcp`].includes(path) && resourceMetadata(access);
     if (metadata) return sendJson(response, 200, metadata, { "access-control-allow-origin": "*" });
     if (path !== "/mcp") throw new HttpRefusal(404, "not_found", "MCP is served at /mcp");
-    if (guards.every((guard) => guard(request, response))) await endpoint.handle(request, response);
+    if (!guards.every((guard) => guard(request, response))) return;
+    allowOrigin(request, response);
+    if (request.method === "OPTIONS") return void response.writeHead(204).end();
+    await endpoint.handle(request, response);
   }
 
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE, requestTimeout: 30 * SECOND },
     async (request, response) => {
-      const path = (request.url ?? "").replace(/\?.*/, "");
+      const path = (request.url ?? "").replace(/\/?(\?.*)?$/, "");
       try {
         await route(path, request, response);
       } catch (error) {
