@@ -123,7 +123,9 @@ function admissions(
       : [];
   });
   // Putting right the caller of a new ticket is harmless, unless it may hold words from that caller's other tickets.
-  const isHandedOver = handover && (!handover.isJustLogged || sourceBy(handover.from));
+  // A handover that nothing on another ticket can have asked for is the person's own idea.
+  const hasReadOthers = sources.some((source) => !record.includes(source.record));
+  const isHandedOver = handover && hasReadOthers && (!handover.isJustLogged || sourceBy(handover.from));
   const caller = isHandedOver
     ? [
         "This takes the ticket from its caller, and the next one can read its description, comments and files.",

@@ -11,7 +11,7 @@ import type { Table } from "../../tables/table.ts";
 import { lostCharacters } from "./altered.ts";
 import { findNote, isSameNote } from "./notes.ts";
 
-const NO_RETRY = "Do not retry; an admin can say why.";
+const NO_RETRY = "The same write would fare the same.";
 
 function change(
   schema: Schema,
