@@ -83,10 +83,11 @@ export async function openRig({
     ...reaching(sim, listener.url),
     TIMEOUT: timeoutSeconds,
     CONFIRM: "none",
+    TASK_WRITES: "sc_task",
     STATE_DIR: stateDir,
   });
   const started = [];
-  const stateEntries = () => (existsSync(stateDir) ? readdirSync(stateDir, { recursive: true }) : []);
+  const stateEntries = () => (existsSync(stateDir) ? readdirSync(stateDir) : []);
 
   return {
     sim,

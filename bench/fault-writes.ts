@@ -66,6 +66,15 @@ export const WRITE_KINDS = {
     call: (text, _incident, all) => batchOf(all, { work_notes: text }),
     copies: (sim, text, _incident, all, wanted) => copiesAmong(sim, text, all, wanted),
   },
+  "note on a task": {
+    canRace: true,
+    canRecur: true,
+    call: (text) => [
+      "update_task",
+      { identifier: "SCTASK0010002", work_note: text, fields: { correlation_id: text } },
+    ],
+    copies: (sim, text) => notesSaying(sim, text, { sys_id: sim.landmarks.catalogTask }),
+  },
   upload: {
     canRace: true,
     canRecur: true,

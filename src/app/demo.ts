@@ -1,3 +1,4 @@
+import { USUAL_TASK_WRITES } from "../config/schema.ts";
 import type { Variables } from "../config/settings.ts";
 import { invalid } from "../core/failure.ts";
 import { createSimulator, listen, PROFILE_NAMES, type Simulator } from "../simulator/index.ts";
@@ -21,6 +22,7 @@ export function startDemo(profile: string) {
   return {
     fetch: simulator.fetch,
     redirect: (variables: Variables): Variables => ({
+      SERVICENOW_TASK_WRITES: USUAL_TASK_WRITES,
       ...Object.fromEntries(Object.entries(variables).filter(([key]) => !isConnectionVariable(key))),
       ...settingsReaching(simulator, "https://demo.invalid"),
     }),

@@ -134,6 +134,7 @@ program
   .option("--proxy <url>", "one with a password is safer in SERVICENOW_PROXY")
   .option("--ca-file <path>", "a private CA, as PEM")
   .option("--export-dir <path>", "the one folder to which the assistant may export")
+  .option("--task-writes <tables>", "the kinds of task that the assistant may change")
   .option("--client <host>", Object.keys(HOSTS).join(", "))
   .option(...NO_BROWSER)
   .addHelpText("after", "\nWithout a terminal, give secrets as variables, such as SERVICENOW_PASSWORD.")

@@ -10,7 +10,14 @@ import { realPlatform } from "../app/runtime.ts";
 import { readEnvFile } from "../config/env-file.ts";
 import { expandPath } from "../config/parsers.ts";
 import { saveEnvFile } from "../config/save-env-file.ts";
-import { PREFIX, SETTING_GROUPS, SETTINGS, type Setting, type SettingName } from "../config/schema.ts";
+import {
+  PREFIX,
+  SETTING_GROUPS,
+  SETTINGS,
+  type Setting,
+  type SettingName,
+  USUAL_TASK_WRITES,
+} from "../config/schema.ts";
 import { isPathVariable, isSet, readSettings, type Variables } from "../config/settings.ts";
 import { Failure, invalid, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
@@ -27,10 +34,12 @@ export interface SetupFlags {
   proxy?: string;
   caFile?: string;
   exportDir?: string;
+  taskWrites?: string;
   client?: string;
   browser: boolean;
 }
 
+const TASK_SETTING = "TASK_WRITES";
 const LOGIN_OPTIONS = ["REDIRECT_URI", "OAUTH_SCOPE", "TOKEN_STORE", "TOKEN_DIR"];
 
 const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -84,6 +93,21 @@ async function ask(name: Question, isOptional = false): Promise<string | undefin
   return answered(await (secret ? prompts.password(question) : prompts.text(question))) || undefined;
 }
 
+async function askAboutTasks(): Promise<string | undefined> {
+  if (!hasTerminal()) return undefined;
+  const options = {
+    no: { title: "No, only incidents" },
+    yes: { title: "Yes: catalog tasks, requested items, incident tasks, problems and my own approvals" },
+  };
+  const answer = await choose(
+    "--task-writes",
+    undefined,
+    "May the assistant change other tasks too?",
+    options,
+  );
+  return answer === "yes" ? USUAL_TASK_WRITES : undefined;
+}
+
 /** Flags first, then the environment, then the person. */
 async function gather(flags: SetupFlags): Promise<Record<string, string>> {
   const real = realVariables();
@@ -94,6 +118,7 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
     PROXY: flags.proxy,
     CA_FILE: flags.caFile,
     EXPORT_DIR: flags.exportDir,
+    [TASK_SETTING]: flags.taskWrites,
   };
   const variables: Record<string, string> = {};
   const take = async (name: SettingName, otherwise?: () => Promise<string | undefined>) => {
@@ -114,6 +139,7 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
   for (const name of [...LOGIN_OPTIONS, ...Object.keys({ ...Network, ...Behaviour, ...Policy })])
     await take(name as SettingName);
   await take("EXPORT_DIR", () => ask("EXPORT_DIR", true));
+  await take(TASK_SETTING, askAboutTasks);
   return variables;
 }
 

@@ -46,6 +46,7 @@ const IS_STRICTER: { [Name in SettingName]?: (given: Settings[Name], filed: Sett
   FOLLOW_UPS: (given) => !given,
   GROUPS: isSubset,
   TASK_TABLES: isSubset,
+  TASK_WRITES: (given, filed = []) => isSubset(given, filed),
   // The two lists are joined.
   HIDDEN_FIELDS: () => true,
   MAX_WRITES_PER_HOUR: (given = 0, filed = Number.POSITIVE_INFINITY) => given < filed,

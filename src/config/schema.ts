@@ -17,6 +17,8 @@ import {
 
 export const PREFIX = "SERVICENOW_";
 
+export const USUAL_TASK_WRITES = "sc_task,sc_req_item,incident_task,problem,sysapproval_approver";
+
 export interface Setting {
   schema: z.ZodType;
   help: string;
@@ -184,6 +186,12 @@ const policy = {
   FOLLOW_UPS: {
     schema: flag.optional(),
     help: "`true` allows raising problems and incident tasks, and attaching articles. Otherwise only incidents are written.",
+  },
+  TASK_WRITES: {
+    schema: list("table names, or `none`", /^[a-z][a-z\d_]*$/, (name) => name.toLowerCase())
+      .transform((names) => names.filter((name) => name !== "none" && name !== "incident"))
+      .optional(),
+    help: `The kinds of task that \`update_task\` may change, such as \`${USUAL_TASK_WRITES}\`. The last is for one's own approvals. None by default.`,
   },
   MAX_WRITES_PER_HOUR: {
     schema: number("a whole number", Number.isInteger).optional(),

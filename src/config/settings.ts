@@ -7,7 +7,7 @@ import { readSettingFile } from "./setting-file.ts";
 export type Variables = Record<string, string | undefined>;
 
 /** What the server needs in order to start and list its tools, even when other settings are wrong. */
-export type Surface = Pick<Settings, "MODE" | "RESULTS" | "LOG_LEVEL" | "FOLLOW_UPS">;
+export type Surface = Pick<Settings, "MODE" | "RESULTS" | "LOG_LEVEL" | "FOLLOW_UPS" | "TASK_WRITES">;
 
 export interface Configuration {
   surface: Surface;
@@ -96,6 +96,7 @@ export function readSettings(variables: Variables): Configuration {
   const surface: Surface = {
     MODE: (mayWrite && read.MODE) || "read-only",
     FOLLOW_UPS: read.FOLLOW_UPS,
+    TASK_WRITES: read.TASK_WRITES?.length ? read.TASK_WRITES : undefined,
     RESULTS: read.RESULTS ?? "auto",
     LOG_LEVEL: read.LOG_LEVEL ?? "info",
   };

@@ -18,6 +18,7 @@ import type { Account } from "./account.ts";
 export interface Call extends Reader {
   settings: Settings;
   clock: Clock;
+  requester: Pick<Requester, "principal">;
   readonly writer: Writer;
   /** For work that is only a courtesy: its warnings are not the call's, and it gives up after a time. */
   sideReader(timeoutMs: number): Reader;
@@ -87,6 +88,7 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     ...reader,
     settings,
     clock,
+    requester,
     get writer() {
       return writer();
     },

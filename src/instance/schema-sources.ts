@@ -3,7 +3,7 @@ import type { Api } from "../servicenow/api.ts";
 import { allOf, anyOf, sorted, where } from "../servicenow/query/query.ts";
 import { asText, isDuration, isObject, type Row, STORED_TIME } from "../servicenow/row.ts";
 import { assumedField, type Choice, type Field, type FieldKind, type Schema } from "./schema.ts";
-import { CHOICE_FIELDS, DEPENDENT_CHOICE_FIELDS } from "./stock.ts";
+import { CHOICE_FIELDS, DEPENDENT_CHOICE_FIELDS, isSupportingTable } from "./stock.ts";
 
 const KINDS: [FieldKind, RegExp][] = [
   ["time", /^(glide_date_time|due_date)$/],
@@ -39,6 +39,7 @@ function columnToField(name: string, column: Record<string, unknown>): Field {
     kind,
     maxLength: Number(column.max_length) || undefined,
     mandatory: column.mandatory === true,
+    isHtml: /html$/.test(asText(column.internal_type ?? column.type)) || undefined,
     target: asText(column.reference) || undefined,
     targetName: asText(column.reference_display_field) || undefined,
     choices: distinct(
@@ -109,7 +110,7 @@ function observedField(table: string, name: string, rows: Row[]): Field {
   if (field.kind === "unknown" && all(STORED_TIME))
     field.kind = filled.every((row) => isDuration(row.values[name] ?? "")) ? "duration" : "time";
   if (field.kind === "unknown" && all(/^(true|false)$/)) field.kind = "boolean";
-  if (table === "incident" && CHOICE_FIELDS.includes(name)) {
+  if (!isSupportingTable(table) && CHOICE_FIELDS.includes(name)) {
     const seen = filled.map((row) => ({ value: row.values[name] ?? "", label: row.labels[name] ?? "" }));
     field.choices = distinct(seen)?.sort((a, b) => a.value.localeCompare(b.value, "en", { numeric: true }));
     field.choicesPartial = true;
@@ -122,7 +123,7 @@ async function fromRecords(api: Api, table: string): Promise<Field[]> {
   const query = sorted(allOf(), "-sys_updated_on");
   const [whole, recent] = await Promise.all([
     api.list(table, { query, limit: 10 }),
-    table === "incident" ? api.list(table, { query, fields: CHOICE_FIELDS, limit: 500 }) : { rows: [] },
+    isSupportingTable(table) ? { rows: [] } : api.list(table, { query, fields: CHOICE_FIELDS, limit: 500 }),
   ]);
   const names = new Set(whole.rows.flatMap((row) => Object.keys(row.values)));
   return [...names].map((name) => observedField(table, name, [...whole.rows, ...recent.rows]));

@@ -7,6 +7,7 @@ import {
   DURATION_FIELDS,
   FORM_ORDER,
   isJournalField,
+  isSupportingTable,
   MERGED_JOURNAL,
   NUMBER_FIELDS,
   REFERENCES,
@@ -29,6 +30,8 @@ export interface Field {
   kind: FieldKind;
   maxLength?: number;
   mandatory?: boolean;
+  /** Its text is shown as a web page. */
+  isHtml?: true;
   /** The table that a reference or list points to, and the column that names its records. */
   target?: string;
   targetName?: string;
@@ -57,7 +60,11 @@ function stockKind(name: string): FieldKind {
 
 /** What can be said of a field that no metadata describes. */
 export function assumedField(table: string, name: string): Field {
-  const kind = table === "incident" ? stockKind(name) : "unknown";
+  // Every class of task shares the stock columns, and an approval has their journal.
+  const kind =
+    !isSupportingTable(table) || (table === "sysapproval_approver" && name === "comments")
+      ? stockKind(name)
+      : "unknown";
   return {
     name,
     label: name,

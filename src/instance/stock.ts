@@ -52,9 +52,11 @@ export const REFERENCES: Record<string, string> = {
   caused_by: "change_request",
 };
 
-/** People, CIs, articles, system tables and link tables. Any other table may extend `task`. */
+/** People, CIs, articles, system tables and link tables and approvals. Any other table may extend `task`. */
 export const isSupportingTable = (table: string) =>
-  /^(sys|cmdb|cmn|core|kb|metric|task|m2m|contract)_/.test(table);
+  /^(sys|sysapproval|cmdb|cmn|core|kb|metric|task|m2m|contract)_/.test(table);
+
+export const HTML_FIELDS = ["problem.workaround", "problem.cause_notes", "problem.fix_notes"];
 
 export const USER_LISTS = ["watch_list", "work_notes_list", "additional_assignee_list"];
 

@@ -55,7 +55,7 @@ function recordsIn(result: object): Shown[] {
     const isChild = isWrite && /^_?children$/.test(key);
     const fields = () =>
       isChild ? Object.fromEntries(PASSED_ON.map((field) => [field, null])) : fieldsOf(node, isDryRun);
-    const caller = typeof node.caller_id === "string" ? node.caller_id : undefined;
+    const caller = asText(node.caller_id ?? node.requested_for) || undefined;
     const texts = textsOf(node, isCopy);
     const record = asText(name) || (owner || texts.length === 0 ? "" : "another record");
     const shown: Shown | undefined = record

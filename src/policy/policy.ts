@@ -66,13 +66,14 @@ export class Policy {
 
   /** The settings as describe_instance reports them. */
   async describe() {
-    const { MODE, FOLLOW_UPS, CONFIRM } = this.settings;
+    const { MODE, FOLLOW_UPS, CONFIRM, TASK_WRITES } = this.settings;
     return {
       mode: MODE,
       groups: (await this.groups())?.map(({ name }) => name),
       hidden_fields: this.hidesAnyField ? [...this.#hidden] : undefined,
       task_tables: this.taskTables.length > 0 ? [...this.taskTables] : ["none"],
       follow_ups: FOLLOW_UPS,
+      task_writes: TASK_WRITES,
       confirm: CONFIRM,
     };
   }
@@ -203,6 +204,15 @@ export class Policy {
     if (table !== "incident" && !this.settings.FOLLOW_UPS)
       throw refusedByPolicy(`Nothing is written to ${table} unless SERVICENOW_FOLLOW_UPS is true.`);
     this.assertWritable([], true);
+  }
+
+  /** Without a table, whether any task may be changed. */
+  assertMayUpdate(table?: string) {
+    const { TASK_WRITES = [] } = this.settings;
+    if (table === "incident" || (table ? TASK_WRITES.includes(table) : TASK_WRITES.length > 0)) return;
+    throw refusedByPolicy(
+      `${table ? `A record of ${table}` : "A task"} is changed only if SERVICENOW_TASK_WRITES names its table. It names ${listed(TASK_WRITES) || "none"}.`,
+    );
   }
 
   get guardsAgainstLeaks() {

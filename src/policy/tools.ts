@@ -5,10 +5,13 @@ import { refusedByPolicy } from "./policy.ts";
 /** What a tool can do. It decides the tool's hints, and the modes in which it exists. */
 export type Effect = "read" | "note" | "add" | "change";
 
+/** A setting without which a tool is not listed. */
+export type Switch = "FOLLOW_UPS" | "TASK_WRITES";
+
 export const allowsEffect = ({ MODE }: Pick<Surface, "MODE">, effect: string) =>
   effect === "read" || MODE === "full" || (MODE === "notes-only" && effect === "note");
 
-export const listsTool = (surface: Surface, tool: { effect: Effect; needs?: "FOLLOW_UPS" }) =>
+export const listsTool = (surface: Surface, tool: { effect: Effect; needs?: Switch }) =>
   allowsEffect(surface, tool.effect) && (!tool.needs || Boolean(surface[tool.needs]));
 
 export function assertToolAllowed(surface: Surface, { name, effect }: { name: string; effect: Effect }) {

@@ -38,13 +38,14 @@ export async function presentIncident(
   { metadata, warnings }: Context,
   row: Row,
   fields?: readonly string[],
+  table = "incident",
 ): Promise<Incident> {
-  const [schema, zones] = await Promise.all([metadata.schema(), metadata.timeZones()]);
+  const [schema, zones] = await Promise.all([metadata.schema(table), metadata.timeZones()]);
   const values = fields ? pick(row, fields) : row.values;
   const labels = Object.keys(values).map((field) => [field, labelOf(schema, row, field)]);
   return {
     ...values,
-    _url: row.id ? recordUrl(metadata.origin, "incident", row.id) : undefined,
+    _url: row.id ? recordUrl(metadata.origin, table, row.id) : undefined,
     _labels: Object.fromEntries(labels.filter(([, label]) => label)),
     _time_zone: zones,
     _warnings: warnings.messages,

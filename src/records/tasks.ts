@@ -41,7 +41,11 @@ export async function readFrom(
 }
 
 /** A stock prefix saves asking for the class first. It is only a guess, as prefixes can be changed and shared. */
-export async function locateTask(reader: Reader, identifier: Identifier): Promise<Task> {
+export async function locateTask(
+  reader: Reader,
+  identifier: Identifier,
+  ifIncident = "Read it with get_incident.",
+): Promise<Task> {
   const { policy, lookups } = reader;
   const { field, value } = identifier;
   if (policy.taskTables.length === 0) throw policy.outOfClasses(`${value} is`);
@@ -55,7 +59,7 @@ export async function locateTask(reader: Reader, identifier: Identifier): Promis
     throw guessed && isTableRefusal(error) ? guessed : error;
   });
   if (found === "outside") throw policy.outOfClasses(`${value} is`);
-  if (found?.table === INCIDENT.table) throw invalid(`${value} is an incident. Read it with get_incident.`);
+  if (found?.table === INCIDENT.table) throw invalid(`${value} is an incident. ${ifIncident}`);
   if (found && found.table !== guess) return readFrom(reader, found.table, identifier);
   if (guessed) throw guessed;
   const advice = kind && `By its prefix it looks like ${kind.noun}. ${howToRead(policy, kind, value)}`;

@@ -93,7 +93,9 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     knowledgeApi: !lockedDown,
     onCallApi: !lockedDown,
     attachmentApi: true,
-    closedTables: lockedDown ? ["task_sla", "contract_sla", "sys_audit", "sys_user_grmember"] : [],
+    closedTables: lockedDown
+      ? ["task_sla", "contract_sla", "sys_audit", "sys_user_grmember", "sysapproval_approver"]
+      : [],
     absentTables: [],
     basicAuth: "allowed",
     clientCredentialsEnabled: true,

@@ -26,6 +26,8 @@ export interface Profile {
   priorityMatrix: string[];
   awaitingVendor: { state: string; hold_reason: string };
   unreadableFields: string[];
+  /** The states that end a catalog task: complete, incomplete and skipped. */
+  catalogTaskEnds: [string, string, string];
 }
 
 const STOCK_CLOSE_CODES = [
@@ -53,6 +55,7 @@ const ITIL: Profile = {
   priorityMatrix: ["123", "234", "345"],
   awaitingVendor: { state: STATES.onHold, hold_reason: "4" },
   unreadableFields: [],
+  catalogTaskEnds: ["3", "4", "7"],
 };
 
 export const PROFILES: Record<ProfileName, Profile> = {
@@ -75,6 +78,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     usualCloseCodes: ["sol_definitiva", "sol_contorno", "orientacao"],
     priorityMatrix: ["112", "234", "455"],
     awaitingVendor: { state: "-5", hold_reason: "" },
+    catalogTaskEnds: ["30", "40", "7"],
   },
   "locked-down": {
     ...ITIL,

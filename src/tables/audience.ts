@@ -35,6 +35,13 @@ const MAILING_LISTS = [
   { journal: "work_notes", list: "work_notes_list", title: "work notes list" },
 ];
 
+/** A request has no caller, and the person whom it is for takes that place. */
+const callerColumn = (row: Row) => {
+  const { values } = unredacted(row);
+  return "requested_for" in values && !("caller_id" in values) ? "requested_for" : "caller_id";
+};
+export const callerOf = (row: Row) => unredacted(row).values[callerColumn(row)] ?? "";
+
 const holdsPeople = ({ field }: Planned) =>
   USER_LISTS.includes(field.name) || (field.kind === "list" && field.target === "sys_user");
 
@@ -63,7 +70,7 @@ const isFreeText = ({ field, value }: Planned) =>
 function leaksWorkNotes(row: Row, plan: Planned[] = []): boolean {
   const resulting = (name: string) => plannedValue(plan, name) ?? unredacted(row).values[name] ?? "";
   return itemsOf(resulting("work_notes_list")).some(
-    (item) => item.includes("@") || item.toLowerCase() === resulting("caller_id").toLowerCase(),
+    (item) => item.includes("@") || item.toLowerCase() === resulting(callerColumn(row)).toLowerCase(),
   );
 }
 
@@ -107,8 +114,7 @@ export function audienceOf(
     (planned) =>
       isFreeText(planned) && (!INTERNAL_FIELDS.has(planned.field.name) || (isMailedOut && isNote(planned))),
   );
-  const newCaller = plan.find(({ field }) => field.name === "caller_id");
-  const callerOf = (row: Row) => unredacted(row).values.caller_id ?? "";
+  const newCaller = plan.find(({ field }) => field.name === callerColumn(before));
   const isPassedOn = movesChildren || outward.some(isNote);
   return {
     texts: outward.map(({ value }) => asText(value)),
@@ -118,7 +124,7 @@ export function audienceOf(
       newCaller ? asText(newCaller.value) : callerOf(before),
       ...(isPassedOn ? children.map(callerOf) : []),
     ]),
-    callerName: newCaller ? newCaller.label : shown(before, "caller_id"),
+    callerName: newCaller ? newCaller.label : shown(before, callerColumn(before)),
     description: [main, ...listed].join("; "),
     isInternal: !showsFields && !isMailedOut && added.length === 0,
   };

@@ -2,7 +2,8 @@ import type { FieldChange } from "../core/results.ts";
 import { PLUMBING } from "../instance/stock.ts";
 import { unredacted } from "../policy/redaction.ts";
 import type { TableSpec } from "../records/spec.ts";
-import { asText } from "../servicenow/row.ts";
+import type { Row } from "../servicenow/row.ts";
+import { asText, BLANK_ROW } from "../servicenow/row.ts";
 import { type Audience, audienceOf } from "./audience.ts";
 import type { Planned } from "./planned.ts";
 import { isNote } from "./planned.ts";
@@ -18,20 +19,25 @@ const DERIVED_ON_CREATE = [
 export const isWorthReporting: Table["isWorthReporting"] = (name, before) =>
   before.id ? !name.startsWith("sys_") && !PLUMBING.has(name) : DERIVED_ON_CREATE.includes(name);
 
-const asPlanned = ({ field, value, label }: Planned): FieldChange => ({
-  field: field.name,
-  status: "planned",
-  from: "",
-  to: asText(value),
-  to_label: label === value ? undefined : label,
-});
+const asPlanned = (before: Row, { field, value, label }: Planned): FieldChange => {
+  const from = field.kind === "journal" ? "" : (before.values[field.name] ?? "");
+  const fromLabel = from && field.kind !== "time" ? before.labels[field.name] : undefined;
+  return {
+    field: field.name,
+    status: "planned",
+    from,
+    to: asText(value),
+    from_label: fromLabel === from ? undefined : fromLabel,
+    to_label: label === value ? undefined : label,
+  };
+};
 
 /** For a write that does what it says and no more. */
-export const plainEffects = (audience: Audience, plan: Planned[] = []): Effects => ({
+export const plainEffects = (audience: Audience, plan: Planned[] = [], before = BLANK_ROW): Effects => ({
   audience,
   cascade: NO_CASCADE,
   blockers: [],
-  forecast: async () => ({ changes: plan.map(asPlanned), likelyRefusals: [] }),
+  forecast: async () => ({ changes: plan.map((planned) => asPlanned(before, planned)), likelyRefusals: [] }),
 });
 
 /** A class with no rules of its own, which the caller does not see. The people on its lists do. */

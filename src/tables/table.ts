@@ -38,6 +38,12 @@ export interface Effects {
   toldCallers?: string[];
   /** The fields to send ahead in a PATCH of their own, as the instance would let them override the others. */
   firstStep?: Planned[];
+  /** The question that heads its approval, where the usual one would not say what is at stake. */
+  title?: string;
+  /** What a person who approves it must also know. */
+  details?: string[];
+  /** It is a person's own decision, so they are asked whatever the policy says. */
+  isDecision?: boolean;
   /** Why we would not send it. */
   blockers: Failure[];
   /** It can cost requests, so it is called only for a preview or an approval. */

@@ -19,6 +19,7 @@ import { searchKnowledgeTool } from "./search-knowledge.ts";
 import { suggestRoutingTool } from "./suggest-routing.ts";
 import { updateIncidentTool } from "./update-incident.ts";
 import { updateIncidentsTool } from "./update-incidents.ts";
+import { updateTaskTool } from "./update-task.ts";
 
 /** In the order in which clients list them. */
 export const TOOLS = [
@@ -32,6 +33,7 @@ export const TOOLS = [
   updateIncidentsTool,
   linkIncidentsTool,
   createFollowUpTool,
+  updateTaskTool,
   findSimilarIncidentsTool,
   suggestRoutingTool,
   findRecurringIncidentsTool,

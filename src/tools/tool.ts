@@ -3,7 +3,7 @@ import type { Warnings } from "../core/warnings.ts";
 import type { Call } from "../features/call.ts";
 import type { Output } from "../output/output.ts";
 import type { View } from "../output/values.ts";
-import type { Effect } from "../policy/tools.ts";
+import type { Effect, Switch } from "../policy/tools.ts";
 import type { OutputSchema } from "./outputs.ts";
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends object = object> {
@@ -11,8 +11,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Value extends
   title: string;
   description: string;
   effect: Effect;
-  /** A setting without which the tool is not listed. */
-  needs?: "FOLLOW_UPS";
+  needs?: Switch;
   /** It only reads the instance, so every mode allows it, but it is not free of effects. */
   savesFile?: true;
   input: Shape;

@@ -18,7 +18,11 @@ export type Approved = ReadonlyMap<unknown, ShownWrite>;
 async function judge(context: WriteContext, write: PreparedWrite) {
   const risks = await assessRisks(context, write);
   const canAsk = context.requester.approve !== undefined;
-  return { write, risks, needsApproval: context.policy.needsApproval(write.audience, risks, canAsk) };
+  return {
+    write,
+    risks,
+    needsApproval: write.isDecision === true || context.policy.needsApproval(write.audience, risks, canAsk),
+  };
 }
 type Judged = Awaited<ReturnType<typeof judge>>;
 
@@ -29,6 +33,11 @@ function cannotAsk(judged: Judged[]): Failure {
       failure: invalid(leak),
     })),
   );
+  if (judged.some(({ write }) => write.isDecision))
+    return new Failure(
+      "policy",
+      "Only the person can decide this, and this client cannot ask them. They can do it in ServiceNow.",
+    );
   if (leaks.length === 0)
     return refusedByPolicy(
       "A person must approve this write (SERVICENOW_CONFIRM), and this client cannot ask them.",

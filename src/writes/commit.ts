@@ -10,6 +10,7 @@ export async function commit(context: WriteContext, write: PreparedWrite): Promi
   const isNew = !write.before.id;
   policy.assertWritable(fields, isNew);
   if (isNew) policy.assertMayCreate(table.spec.table);
+  else policy.assertMayUpdate(table.spec.table);
   context.requester.signal.throwIfAborted();
   const refund = await context.state.cap.take();
   const audited = { record, fields, table: table.isPrimary ? undefined : table.spec.table };

@@ -54,6 +54,7 @@ async function linesOf(metadata: Metadata, write: ShownWrite, isInBatch: boolean
   const { texts = [], callerName } = write.audience;
   return [
     ...riskLines(write.risks),
+    ...(write.details ?? []),
     ...write.changes.flatMap(changeLines),
     ...(write.reasons ?? []),
     ...(texts.length > 0 && callerName ? [`The caller is ${JSON.stringify(callerName)}.`] : []),

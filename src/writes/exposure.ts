@@ -4,6 +4,7 @@ import { NO_RISKS, risksOf } from "../policy/leaks.ts";
 import { unredacted } from "../policy/redaction.ts";
 import type { Row } from "../servicenow/row.ts";
 import { fromStoredTime, shown } from "../servicenow/row.ts";
+import { callerOf } from "../tables/audience.ts";
 import type { WriteContext } from "./context.ts";
 import { noteKey } from "./idempotency/repeats.ts";
 import { findNote } from "./verify/notes.ts";
@@ -19,7 +20,8 @@ async function newcomers(
 ): Promise<Pick<Exposure, "subscribers" | "handover">> {
   if (subscribers.length === 0 && newCaller === undefined) return { subscribers };
   const me = await metadata.instance.identity();
-  const { caller_id: from = "", sys_created_by, sys_created_on } = unredacted(before).values;
+  const from = callerOf(before);
+  const { sys_created_by, sys_created_on } = unredacted(before).values;
   const isJustLogged =
     sys_created_by === me?.userName && metadata.now() - fromStoredTime(sys_created_on) < JUST_LOGGED;
   return {
@@ -43,7 +45,7 @@ async function ownNotes({ ledger, metadata, requester, settings }: WriteContext,
 /** Asks the leak guard about one write. */
 export async function assessRisks(context: WriteContext, write: PreparedWrite): Promise<Risks> {
   const { audience, before } = write;
-  const held = unredacted(before).values.caller_id ?? "";
+  const held = callerOf(before);
   const { texts = [], outsiders = [], subscribers = [] } = audience;
   const callers = (audience.callers ?? [held]).map((caller) => caller.toLowerCase());
   const newCaller = held && callers[0] !== held ? callers[0] : undefined;

@@ -46,6 +46,7 @@ test("in a real terminal it asks, hides the password, tests, saves and prints th
     [/ServiceNow user name/, sim.account.username, "Enter"],
     [/ Password/, sim.account.password, "Enter"],
     [/may save exports/, "/exports", "Enter"],
+    [/change other tasks/, "Down", "Enter"],
     [/Which assistant/, "Enter"],
   ];
   for (const [prompt, ...keys] of steps) {
@@ -55,6 +56,7 @@ test("in a real terminal it asks, hides the password, tests, saves and prints th
   const screen = await screenShowing(/Connected to .* as Alex Morgan[\s\S]*"mcpServers"[\s\S]*exit 0/);
   assert.ok(!screen.includes(sim.account.password));
   assert.match(readFileSync(savedIn(env), "utf8"), /SERVICENOW_EXPORT_DIR=.?\/exports/);
+  assert.match(readFileSync(savedIn(env), "utf8"), /SERVICENOW_TASK_WRITES=.?sc_task,/);
   assert.equal(statSync(savedIn(env)).mode & 0o777, 0o600);
 });
 

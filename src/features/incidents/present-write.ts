@@ -21,8 +21,12 @@ export const presentDryRun = (dryRun: DryRun | undefined): Preview | undefined =
 export async function presentWrite(
   context: Context,
   result: WriteResult & { dryRun?: DryRun },
+  table?: string,
 ): Promise<Incident> {
-  const incident = { ...(await presentIncident(context, result.row)), ...presentDryRun(result.dryRun) };
+  const incident = {
+    ...(await presentIncident(context, result.row, undefined, table)),
+    ...presentDryRun(result.dryRun),
+  };
   const hasEnded = result.warnings.list().some(({ code }) => code === "ended");
   if (result.status === "replayed")
     return { ...incident, _replayed: true, _ended: hasEnded || undefined, _changes: result.changes };

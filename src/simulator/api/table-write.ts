@@ -1,6 +1,12 @@
 import { canReadField, canWrite } from "../access.ts";
-import { createFollowUp, FOLLOW_UP_TABLES, updateFollowUp } from "../database/follow-ups.ts";
 import { createIncident, updateIncident } from "../database/incidents.ts";
+import {
+  createTask,
+  INSERTABLE_TABLES,
+  READ_ONLY_COLUMNS,
+  UPDATABLE_TABLES,
+  updateTask,
+} from "../database/tasks.ts";
 import { requireRow } from "../instance.ts";
 import { isActiveState } from "../profiles.ts";
 import { operationFailed, Refusal, writeDenied } from "../refusal.ts";
@@ -55,7 +61,11 @@ function acceptedFields(call: Call, table: Table, body: Record<string, unknown>)
     const column = table.columns.get(name);
     if (!column || name.startsWith("sys_") || (isJournal(column) && column.type !== "journal_input"))
       continue;
-    if (call.instance.behaviours.writeProtectedFields.includes(name)) continue;
+    if (
+      call.instance.behaviours.writeProtectedFields.includes(name) ||
+      READ_ONLY_COLUMNS[table.name]?.includes(name)
+    )
+      continue;
     const value = canReadField(call, table.name, name) ? storedValue(call, column, sent) : undefined;
     if (value !== undefined) fields[name] = value;
   }
@@ -72,22 +82,29 @@ function written(call: Call, table: Table, row: Row, status: number, headers = {
   return result(presenter(call, table)(row), status, headers);
 }
 
-const mayWrite = (call: Call, { name }: Table) =>
-  (name === "incident" || FOLLOW_UP_TABLES.includes(name)) && canWrite(call);
+const mayWrite = (call: Call, { name }: Table, tables: string[]) =>
+  (name === "incident" || tables.includes(name)) && canWrite(call);
 
 function insert(call: Call, table: Table, fields: Row): Row {
   if (table.name === "incident") return createIncident(call.instance, fields, writer(call));
-  return createFollowUp(call.instance, table, fields, writer(call));
+  return createTask(call.instance, table, fields, writer(call));
 }
 
 function update(call: Call, table: Table, row: Row, fields: Row): void {
   if (table.name === "incident") updateIncident(call.instance, row, fields, writer(call));
-  else updateFollowUp(call.instance, table, row, fields, writer(call));
+  else updateTask(call.instance, table, row, fields, writer(call));
 }
 
 export function checkMayUpdate(call: Call, table: Table, row: Row): void {
   const isFrozen = call.instance.behaviours.closedIncidents === "forbidden" && !isActiveState(row.state);
-  if (!mayWrite(call, table) || (isFrozen && table.name === "incident")) throw writeDenied("Update");
+  const isAnothersApproval =
+    table.name === "sysapproval_approver" && row.approver !== call.account.credentials.sysId;
+  if (
+    !mayWrite(call, table, UPDATABLE_TABLES) ||
+    isAnothersApproval ||
+    (isFrozen && table.name === "incident")
+  )
+    throw writeDenied("Update");
 }
 
 export function createRecord(call: Call, table: Table): Answer {
@@ -96,7 +113,7 @@ export function createRecord(call: Call, table: Table): Answer {
   const body = bodyOf(call);
   const chosenId =
     typeof body.sys_id === "string" && clientSysId !== "ignored" ? body.sys_id.slice(0, 32) : "";
-  if (!mayWrite(call, table) || (chosenId && clientSysId === "refused")) {
+  if (!mayWrite(call, table, INSERTABLE_TABLES) || (chosenId && clientSysId === "refused")) {
     throw writeDenied("Insert");
   }
   const fields = acceptedFields(call, table, body);

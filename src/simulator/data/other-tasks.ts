@@ -78,7 +78,7 @@ function addRequest(stage: Stage) {
     title: ["Order from the supplier", "Comprar do fornecedor"],
     group: "workplace",
     assignee: "amira.khalil",
-    fields: { ...under, ...DONE },
+    fields: { ...under, ...DONE, state: instance.profile.catalogTaskEnds[0] },
   });
   const catalogTask = addTask(stage, "sc_task", {
     age: 5 * HOUR,
@@ -88,6 +88,40 @@ function addRequest(stage: Stage) {
     fields: { ...under, ...UNDER_WAY },
   });
   return { request, requestedItem, catalogTask };
+}
+
+/** A licence that one manager has approved, and that waits for the default user's approval. */
+export function addPendingApproval(stage: Stage) {
+  const { instance, company, now } = stage;
+  const title: Bilingual = ["Design software licence", "Licença de software de design"];
+  const ordered = {
+    requested_for: company.user("elena.petrova"),
+    opened_by: company.user(COLLEAGUE),
+    approval: "requested",
+  };
+  const request = addTask(stage, "sc_request", {
+    age: DAY,
+    title,
+    fields: { ...ordered, approval: "approved" },
+  });
+  const item = insertRow(instance, "sc_cat_item", { name: translate(instance.profile, title) });
+  const itemToApprove = addTask(stage, "sc_req_item", {
+    age: DAY,
+    title,
+    group: "serviceDesk",
+    fields: { ...ordered, request, cat_item: item.sys_id ?? "", stage: "waiting_for_approval" },
+  });
+  for (const [approver, state] of [
+    ["hana.sato", "approved"],
+    [DEFAULT_USER, "requested"],
+  ] as const)
+    insertRow(instance, "sysapproval_approver", {
+      approver: company.user(approver),
+      sysapproval: itemToApprove,
+      state,
+      sys_created_on: toStored(now - DAY),
+    });
+  return { itemToApprove };
 }
 
 export function addOtherTasks(stage: Stage, outage: string) {

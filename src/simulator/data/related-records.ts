@@ -3,7 +3,7 @@ import { tableOf } from "../instance.ts";
 import { describeColumn, describeTables } from "../schema/dictionary.ts";
 import { SURROUNDING_COLUMNS, SURROUNDING_TABLES } from "../schema/related-tables.ts";
 import { mapEstate } from "./estate.ts";
-import { addOtherTasks } from "./other-tasks.ts";
+import { addOtherTasks, addPendingApproval } from "./other-tasks.ts";
 import type { Stage } from "./story.ts";
 
 /** The records around the seeded incidents. They have a generator of their own, so that they change no other id. */
@@ -18,5 +18,5 @@ export function addSurroundings(shared: Stage, outage: string) {
     }
   }
   defineMetrics(instance);
-  return { ...addOtherTasks(stage, outage), ...mapEstate(stage, outage) };
+  return { ...addOtherTasks(stage, outage), ...mapEstate(stage, outage), ...addPendingApproval(stage) };
 }

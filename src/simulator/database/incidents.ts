@@ -3,12 +3,12 @@ import { isActiveState, STATES } from "../profiles.ts";
 import type { Row } from "../table.ts";
 import { toStored } from "../time.ts";
 import { recordAudit } from "./audit.ts";
-import { endOpenTasks } from "./follow-ups.ts";
 import { insertRow } from "./insert.ts";
 import { appendJournal, JOURNAL_FIELDS } from "./journal.ts";
 import { measureChange, measureSeeded } from "./metrics.ts";
 import { applyRules, cascadingFields, type Write } from "./rules.ts";
 import { advanceSlas, startSlas } from "./slas.ts";
+import { endOpenTasks } from "./tasks.ts";
 
 /** Runs the rules and returns the fields that would change. Journal fields are never stored on the row. */
 function changedFields(write: Write): Row {

@@ -63,7 +63,12 @@ const CHOICES: Record<string, string> = {
   "incident_task.state": TASK_STATES,
   "sc_request.state": TASK_STATES,
   "sc_req_item.state": TASK_STATES,
-  "sc_task.state": TASK_STATES,
+  // Customised: 3 is an open state here, and the closed ones have values of their own.
+  "sc_task.state":
+    "-5=Pendente, 1=Aberto, 2=Trabalho em andamento, 3=Aguardando usuário, 30=Concluído, 40=Não atendido, 7=Encerrado ignorado",
+  "sysapproval_approver.state":
+    "requested=Solicitado, approved=Aprovado, rejected=Rejeitado, not_required=Não é mais necessário",
+  approval: "not requested=Ainda não solicitado, requested=Solicitado, approved=Aprovado, rejected=Rejeitado",
   "sc_req_item.stage":
     "waiting_for_approval=Aguardando aprovação, fulfillment=Atendimento, complete=Concluído",
   "cmdb_ci_outage.type":

@@ -35,6 +35,17 @@ export const SURROUNDING_TABLES: Record<string, Column[][]> = {
     references("sc_request", "request"),
   ],
   sc_cat_item: [strings(100, "name")],
+  sysapproval_approver: [
+    references("sys_user", "approver"),
+    references("task", "sysapproval=Approval for"),
+    choice(
+      "string",
+      "state",
+      "requested=Requested, approved=Approved, rejected=Rejected, not_required=No Longer Required",
+      "requested",
+    ),
+    columns("journal_input", "comments", { maxLength: 4000 }),
+  ],
   [HR_CASE]: [TASK_COLUMNS, TASK_STATE, references("sys_user", "subject_person")],
   task_ci: [references("task", "task"), references("cmdb_ci", "ci_item=Configuration Item")],
   task_cmdb_ci_service: [

@@ -32,7 +32,7 @@ const SUPPORTING_TABLES: Record<string, Column[][]> = {
     TASK_COLUMNS,
     choice("integer", "state", "101=New, 103=Root Cause Analysis, 106=Resolved, 107=Closed", "101"),
     columns("boolean", "known_error", { default: "false" }),
-    strings(4000, "workaround, cause_notes, fix_notes"),
+    columns("html", "workaround, cause_notes, fix_notes", { maxLength: 4000 }),
   ],
   change_request: [
     TASK_COLUMNS,

@@ -21,7 +21,12 @@ export const TASK_COLUMNS: Column[] = [
     "contact_type=Channel",
     "chat=Chat, email=Email, phone=Phone, self-service=Self-service, virtual_agent=Virtual Agent, walk-in=Walk-in",
   ),
-  ...choice("string", "approval", "not requested=Not Yet Requested, approved=Approved", "not requested"),
+  ...choice(
+    "string",
+    "approval",
+    "not requested=Not Yet Requested, requested=Requested, approved=Approved, rejected=Rejected",
+    "not requested",
+  ),
   ...choice("string", "upon_approval", "proceed=Proceed to Next Task", "proceed"),
   ...choice("string", "upon_reject", "cancel=Cancel all future Tasks", "cancel"),
   ...references("sys_user", "opened_by, assigned_to, closed_by"),

@@ -6,10 +6,10 @@ import type { Reader } from "../../records/reader.ts";
 import { isOpen } from "../../records/states.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
+import { oncePerCall } from "../once-per-call.ts";
 import type { Planned } from "../planned.ts";
 import { plannedValue } from "../planned.ts";
 import type { Change } from "../table.ts";
-import { oncePerCall } from "./once-per-call.ts";
 
 /** What ServiceNow's form insists on and its API does not. Instances differ, so these only warn. */
 export async function warnOfFormRules({ metadata, policy, warnings }: Context, plan: Planned[], before: Row) {

@@ -5,11 +5,11 @@ import { fieldOf } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
+import { oncePerCall } from "../once-per-call.ts";
 import type { Planned } from "../planned.ts";
 import { plannedValue } from "../planned.ts";
 import type { Change } from "../table.ts";
 import { isMember, strandedAssignee } from "./advice.ts";
-import { oncePerCall } from "./once-per-call.ts";
 import { withPriorityInputs } from "./priority-inputs.ts";
 
 /** Where memberships are closed, holding one of the group's active incidents is the only sign of being in it. */
@@ -25,7 +25,7 @@ const holdsIncidentOf = oncePerCall(async ({ incidents }: Reader, user: string, 
 });
 
 /** A new group clears an assignee who is not in it, as the form does. */
-async function clearedAssignee(reader: Reader, plan: Planned[], before: Row): Promise<Planned[]> {
+export async function clearedAssignee(reader: Reader, plan: Planned[], before: Row): Promise<Planned[]> {
   const stranded = plannedValue(plan, "assigned_to") === undefined && strandedAssignee(plan, before);
   if (!stranded) return [];
   const belongs = await isMember(reader, stranded.user, stranded.group);

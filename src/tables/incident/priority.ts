@@ -5,7 +5,7 @@ import { fieldOf } from "../../instance/schema.ts";
 import { LEVELS } from "../../instance/stock.ts";
 import type { Records } from "../../records/records.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
-import { oncePerCall } from "./once-per-call.ts";
+import { oncePerCall } from "../once-per-call.ts";
 
 export const INPUTS = ["impact", "urgency"] as const;
 const MATRIX_FIELDS = [...INPUTS, "priority"];

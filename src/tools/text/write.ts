@@ -47,7 +47,11 @@ function headline(incident: Incident, verb: string): string {
     : `${number} ${verb}.`;
 }
 
-export function writeText(incident: Incident, view: View, verb: "created" | "updated" | "resolved"): string {
+export function writeText(
+  incident: Incident,
+  view: View,
+  verb: "created" | "updated" | "resolved" | "approved" | "rejected",
+): string {
   const isNew = verb === "created";
   const changes = incident._changes ?? [];
   const taken = changes.filter((change) => !didNotTake(change));

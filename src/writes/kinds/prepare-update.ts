@@ -85,7 +85,7 @@ export async function prepareUpdate(
   const update = { table, target, plan, asked, firstStep: effects.firstStep ?? [] };
   return {
     ...effects,
-    title: `Change ${before.values.number}?`,
+    title: effects.title ?? `Change ${before.values.number}?`,
     table,
     record: { sys_id: before.id, number: before.values.number },
     before,

@@ -1,3 +1,4 @@
+import { escapeText } from "entities/escape";
 import { DateTime } from "luxon";
 import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
 import { didYouMean, fold, listed, quoted } from "../../core/words.ts";
@@ -12,6 +13,7 @@ import {
 import type { Metadata } from "../../instance/metadata.ts";
 import { DIRECTORIES, type Named, NoneInUse } from "../../instance/references.ts";
 import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../../instance/schema.ts";
+import { HTML_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import type { Reader } from "../../records/reader.ts";
 import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
@@ -144,6 +146,9 @@ async function resolveValue(reader: Reader, table: string, field: Field, value: 
   if (text === "") return { value };
   if ((kind === "reference" || kind === "list") && field.target) return resolveReference(reader, field, text);
   if (field.choices || name === "priority") return resolveChoice(reader, table, name, value);
+  // Without metadata, the stock columns are taken to be HTML.
+  if (field.isHtml || (kind === "unknown" && HTML_FIELDS.includes(`${table}.${name}`)))
+    return { value: escapeText(text).replace(/\r?\n/g, "<br />"), label: text };
   if (kind === "time") return resolveTime(metadata, name, text);
   if (kind === "boolean" && !/^(true|false)$/i.test(text))
     metadata.rejectOrWarn(`\`${name}\` takes true or false, not ${quoted(text)}.`);

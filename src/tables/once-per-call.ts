@@ -1,5 +1,5 @@
-import type { Metadata } from "../../instance/metadata.ts";
-import type { Reader } from "../../records/reader.ts";
+import type { Metadata } from "../instance/metadata.ts";
+import type { Reader } from "../records/reader.ts";
 
 /** Makes a lookup once for each call and set of keys, so that the incidents of a batch share its requests. */
 export function oncePerCall<Keys extends string[], Answer>(
