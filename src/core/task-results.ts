@@ -38,7 +38,7 @@ export interface TaskBrief {
 }
 
 export interface Outage {
-  /** Left out where the outages of one CI were asked for. */
+  /** Left out where it is the CI that was asked about. */
   ci?: string;
   type: string;
   begin: string;

@@ -12,6 +12,8 @@ type SimilarIncident = Partial<
 export interface SimilarIncidents extends Omit<Selected, "query" | "url"> {
   /** Best first. */
   records: SimilarIncident[];
+  /** Only where none is alike: the closest of those that share a word. */
+  weak?: (Brief & { _matched: string[] })[];
   /** How many are alike, of those that were compared. */
   alike: number;
   compared: number;

@@ -28,8 +28,10 @@ export type WarningCode =
   | "unchecked"
   /** The request is legal, but probably does not mean what it seems to. */
   | "surprising"
-  /** Not a warning: how a name, number or word was understood. It is given as part of the answer. */
+  /** How a name, number or word was understood. */
   | "assumed"
+  /** A fact that belongs to the answer, such as that a ranked list goes on. */
+  | "remark"
   /** The server had to guess, and the person should check the guess. */
   | "guessed"
   | "no_match"
@@ -51,6 +53,9 @@ export type WarningCode =
   /** The ledger or the audit log could not be kept. */
   | "storage";
 
+/** These give no cause to act or doubt, so they are not warnings: they are notes, and part of the answer. */
+const NOTE_CODES = new Set<WarningCode>(["assumed", "remark", "reaches_others", "repeat", "answer_lost"]);
+
 /** Code decides on `code`. `message` is for the reader, and is what public results hold. */
 export interface Warning {
   code: WarningCode;
@@ -61,13 +66,13 @@ export interface Warning {
 export class Warnings {
   /** Results hold this array itself, so they also get a warning that is added after they were built. */
   readonly messages: string[] = [];
-  /** The messages with the code `assumed`, which are not among the others. */
+  /** The messages of the notes, which are not among the others. */
   readonly understood: string[] = [];
   readonly #leading = new Set<string>();
   readonly #codes = new Map<string, WarningCode>();
 
   #listFor(code: WarningCode) {
-    return code === "assumed" ? this.understood : this.messages;
+    return NOTE_CODES.has(code) ? this.understood : this.messages;
   }
 
   add(code: WarningCode, message: string) {
@@ -88,13 +93,21 @@ export class Warnings {
     for (const { code, message } of all.toReversed())
       if (other.#leading.has(message)) this.addFirst(code, message);
     for (const { code, message } of all) this.add(code, message);
-    for (const message of other.understood) this.add("assumed", message);
+    for (const { code, message } of other.notes()) this.add(code, message);
+  }
+
+  notes(): Warning[] {
+    return this.#withCodes(this.understood);
   }
 
   list(): Warning[] {
-    return [...this.#codes]
-      .filter(([, code]) => code !== "assumed")
-      .map(([message, code]) => ({ code, message }))
-      .sort((a, b) => this.messages.indexOf(a.message) - this.messages.indexOf(b.message));
+    return this.#withCodes(this.messages);
+  }
+
+  #withCodes(messages: string[]): Warning[] {
+    return messages.flatMap((message) => {
+      const code = this.#codes.get(message);
+      return code ? [{ code, message }] : [];
+    });
   }
 }

@@ -80,3 +80,7 @@ export function choiceByPart(fields: Field[], text: string): Choice | undefined 
   if (!only || rival) return undefined;
   return wordsIn(only.label).some((word) => NEGATIONS.has(word) && !words.includes(word)) ? undefined : only;
 }
+
+export const meansMe = (text: string) => /^(me|myself|eu|eu mesm[oa]|moi|ich)$/.test(fold(text));
+
+export const meansNobody = (text: string) => /^(nobody|no one|ninguem|nadie|niemand)$/.test(fold(text));

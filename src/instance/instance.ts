@@ -7,6 +7,7 @@ import type { Term } from "../servicenow/query/query.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
 import { isSysId, shown } from "../servicenow/row.ts";
 import { Cache } from "./cache.ts";
+import { meansMe } from "./choice-words.ts";
 import { FilterProbes } from "./filter-probes.ts";
 import { loadMe, type Me } from "./identity.ts";
 import { type Directory, type Named, resolveName } from "./references.ts";
@@ -137,15 +138,15 @@ export class Instance {
     });
   }
 
-  /** A sys_id passes as it is; `me` is this account. */
-  async resolve(directory: Directory, text: string): Promise<Named> {
+  /** A sys_id passes as it is; `me` is this account. `readAfter` is as for `schema`. */
+  async resolve(directory: Directory, text: string, readAfter?: number): Promise<Named> {
     const name = text
       .replace(/[^\S ]/g, " ")
       .trim()
       .normalize("NFC");
     if (isSysId(name)) return { id: name.toLowerCase(), name };
-    if (directory.table === "sys_user" && name.toLowerCase() === "me") return this.me();
+    if (directory.table === "sys_user" && meansMe(name)) return this.me();
     const load = () => resolveName(this.api, this.options.visibleColumns(directory), name);
-    return this.#cache.get(`name:${directory.table}:${name.toLowerCase()}`, load);
+    return this.#cache.get(`name:${directory.table}:${name.toLowerCase()}`, load, { newerThan: readAfter });
   }
 }

@@ -79,6 +79,11 @@ export class Metadata {
     return this.instance.resolve(directory, text);
   }
 
+  /** For a write: since a name was cached, it may have passed to another record. */
+  resolveAfresh(directory: Directory, text: string): Promise<Named> {
+    return this.instance.resolve(directory, text, this.#generationAtStart);
+  }
+
   /** The schema as it is now, for when the cached one is about to cause a refusal. */
   async freshSchema(table = "incident"): Promise<Schema> {
     const held = await this.schema(table);

@@ -4,7 +4,7 @@ import type { Api } from "../servicenow/api.ts";
 import type { Page } from "../servicenow/page.ts";
 import { allOf, sorted, where } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
-import { isShortFor } from "./partial-names.ts";
+import { isContractionOf, isShortFor, loginIn } from "./partial-names.ts";
 
 export interface Directory {
   table: string;
@@ -130,6 +130,8 @@ export async function findExact(
   const rows = page.rows.filter((row) =>
     directory.keys.some((key) => isSameName(row.values[key] ?? "", text)),
   );
+  const login = directory.table === DIRECTORIES.user.table && loginIn(text);
+  if (login && page.rows.length === 0 && !page.total) return findExact(api, directory, login, fields);
   const mayHaveMore = page.total === null ? page.rows.length >= LIMIT : page.total > LIMIT;
   if (rows.length < page.rows.length && (mayHaveMore || page.nextOffset !== null)) {
     throw new Failure(
@@ -175,25 +177,37 @@ function describeCandidates(directory: Directory, rows: Row[]): string {
   return rows.slice(0, MAX_CANDIDATES).map(describe).join("; ") + more;
 }
 
-/** Partial matches, else names that differ by accents or a slip, which the instance's own search may not forgive. */
-async function closeMatches(
-  api: Api,
-  directory: Directory,
+/** Names that differ from the text by accents, a slip or letters left out, which the instance's search does not forgive. */
+export async function findAlike(
+  { keys: [key] }: Directory,
   text: string,
+  holding: (part: string) => Promise<Page>,
 ): Promise<{ rows: Row[]; isComplete?: boolean }> {
-  const words = wordsOf(text);
-  const holding = (part: string) => orFailure(findPartial(api, directory, part));
-  const partial = words.length > 0 ? await holding(text) : undefined;
+  const isAlike = (name: string) => nearMiss(fold(text), [fold(name)]) || isContractionOf(text, name);
+  const tried = new Set<string>();
+  // Three letters allow for a slip in the rest of the word. Where too many hold them, the whole word narrows it.
+  for (const word of wordsOf(text).slice(0, 2))
+    for (const part of [word.slice(0, 3), word]) {
+      if (tried.has(part)) continue;
+      tried.add(part);
+      const page = await orFailure(holding(part));
+      if (page instanceof Failure) return { rows: [] };
+      const rows = page.rows.filter((row) => isAlike(shown(row, key)));
+      const isComplete = page.total === page.rows.length;
+      if (rows.length > 0) return { rows, isComplete };
+      if (isComplete) break;
+    }
+  return { rows: [] };
+}
+
+/** Partial matches, or else names that are alike. */
+async function closeMatches(api: Api, directory: Directory, text: string): ReturnType<typeof findAlike> {
+  const holding = (part: string) => findPartial(api, directory, part);
+  const partial = wordsOf(text).length > 0 ? await orFailure(holding(text)) : undefined;
   if (!partial || partial instanceof Failure) return { rows: [] };
   if (partial.rows.length > 0)
     return { rows: partial.rows, isComplete: partial.total === partial.rows.length };
-  for (const start of unique(words.slice(0, 2).map((word) => word.slice(0, 3)))) {
-    const page = await holding(start);
-    if (page instanceof Failure) break;
-    const rows = page.rows.filter((row) => nearMiss(fold(text), [fold(shown(row, directory.keys[0]))]));
-    if (rows.length > 0) return { rows, isComplete: page.total === page.rows.length };
-  }
-  return { rows: [] };
+  return findAlike(directory, text, holding);
 }
 
 /** What tells one record from the other candidates. */

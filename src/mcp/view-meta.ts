@@ -58,10 +58,7 @@ export async function viewMeta(
         names.map((name) => [name, describeField(view.schema, name, filtered.includes(name))]),
       ),
       form,
-      warnings: [
-        ...warnings.list(),
-        ...warnings.understood.map((message) => ({ code: "assumed" as const, message })),
-      ],
+      warnings: [...warnings.list(), ...warnings.notes()],
       given: tool.effect === "read" ? given : undefined,
       readAt: metadata.now(),
       mayAssign: allows("assigned_to", "change"),

@@ -18,6 +18,10 @@ export interface Planned {
   edit?: { add: Named[]; remove: Named[] };
   /** For a list: its entries as the call spelt them. */
   given?: string;
+  /** For a time counted from now: its wording, by which a repeat is known though the value has moved on. */
+  relative?: string;
+  /** Why the value is refused, unless the record holds it already. */
+  refusalIfNew?: string;
   /** Not named by the call, but worked out from the record as it stands. */
   isImplied?: boolean;
   /** The fields from which a stock instance works this one out, whatever is sent for it. */

@@ -18,5 +18,5 @@ export async function findReferenced(
   }
   return isSysId(text)
     ? { id: text, name: text }
-    : metadata.instance.resolve(directoryOf(target, targetName), text);
+    : metadata.resolveAfresh(directoryOf(target, targetName), text);
 }

@@ -4,7 +4,7 @@ import { counted } from "../core/words.ts";
 import { findSimilar } from "../features/triage/similar.ts";
 import type { Output } from "../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
-import { selectionText, type View, valueText, zoneLine } from "../output/values.ts";
+import { briefText, selectionText, type View, valueText, zoneLine } from "../output/values.ts";
 import { OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { identifier, longText, moment, names, otherWordings } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
@@ -13,7 +13,9 @@ const MAX_NOTES = 600;
 
 async function withExcerpts(output: Output, found: SimilarIncidents): Promise<SimilarIncidents> {
   const records = found.records.map((record) => output.readableFields(record, MAX_NOTES));
-  return { ...found, records: await Promise.all(records) };
+  const weak =
+    found.weak && (await Promise.all(found.weak.map((each) => output.readableFields(each, MAX_NOTES))));
+  return { ...found, records: await Promise.all(records), weak };
 }
 
 function render(found: SimilarIncidents, view: View): string {
@@ -38,14 +40,21 @@ function render(found: SimilarIncidents, view: View): string {
       values.close_notes && blockQuote(values.close_notes),
     );
   };
-  const { records, alike, compared } = found;
+  const { records, alike, compared, weak } = found;
+  const none = weak
+    ? `No close match among ${counted(compared, "incident")}. These are weak matches, and may be unrelated.`
+    : "Nothing similar.";
   const headline =
     alike === 0
-      ? `Nothing similar, among ${counted(compared, "incident")} that share a word. Matching is by words: other wordings in \`also\` may find more.`
-      : `${alike > records.length ? `${records.length} of ` : ""}${counted(alike, "similar incident")}, best first; weak matches are left out, and resolution notes are quoted.`;
+      ? `${none} Matching is by words: other wordings in \`also\` may find more.`
+      : `${alike > records.length ? `${records.length} of ` : ""}${counted(alike, "similar incident")}, best first.`;
   return paragraphs(
     lines(headline, selectionText(found), warningLines(found.warnings)),
     ...records.map(matchText),
+    weak &&
+      lines(
+        ...weak.map((each) => `- ${briefText(each)}. Shares only: ${each._matched.map(label).join(", ")}.`),
+      ),
     alike > 0 && zoneLine(view),
   );
 }

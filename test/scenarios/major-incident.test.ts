@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { assertWarns, numbersOf } from "../support/desk.ts";
+import { assertUnderstood, assertWarns, numbersOf } from "../support/desk.ts";
 import { scenariosOn } from "./scenario.ts";
 
 for (const profile of PROFILE_NAMES) {
@@ -41,7 +41,7 @@ for (const profile of PROFILE_NAMES) {
       );
       for (const { field, text } of sim.journal(marks.outage))
         assert.equal(seen.includes(text.slice(0, 25)), field === "comments");
-      assertWarns(
+      assertUnderstood(
         (
           await ok("add_incident_comment", {
             identifier: marks.outage,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { describe, test } from "node:test";
 import { faultRun } from "../../bench/fault-run.ts";
-import { assertWarns, hasWarning, ORIGIN, openDesk } from "../support/desk.ts";
+import { assertUnderstood, assertWarns, hasWarning, ORIGIN, openDesk } from "../support/desk.ts";
 import { tempFolder } from "../support/files.ts";
 
 const SETTLED = 121_000;
@@ -58,7 +58,7 @@ for (const clientSysId of ["honoured", "ignored", "refused"]) {
       await desk.ok("create_incident", given);
       desk.sim.addFault({ kind: "reset", when: "after", match: POST });
       const twin = { ...given, allow_duplicate: true };
-      assertWarns((await desk.ok("create_incident", twin)).data, /answer was lost/);
+      assertUnderstood((await desk.ok("create_incident", twin)).data, /answer was lost/);
       desk.sim.addFault({ kind: "reset", match: POST });
       await desk.fails("outcome_unknown", "create_incident", twin);
       assert.equal(created(desk).length, 2);
@@ -142,7 +142,7 @@ for (const [name, { match, count, call }] of Object.entries(WRITES)) {
   test(`${name} whose answer was lost is reported as stored`, async () => {
     const desk = await openDesk();
     desk.sim.addFault({ kind: "status", status: 502, when: "after", match });
-    assertWarns((await desk.ok(...call(desk))).data, /answer was lost/);
+    assertUnderstood((await desk.ok(...call(desk))).data, /answer was lost/);
     assert.deepEqual([count(desk), desk.writes().length], [1, 1]);
   });
 }

@@ -24,7 +24,7 @@ for (const profile of Object.keys(MATRICES))
           differences(desk.row(sys_id), start),
           Math.min(...ways.map((way) => differences(way, start))),
         );
-        if (given(desk, start) !== priority) assertUnderstood(data, /comes from impact .* and urgency/);
+        if (given(desk, start) !== priority) assertUnderstood(data, /follows impact and urgency/);
       }
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PROFILES } from "../../src/simulator/profiles.ts";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 import { tempFolder } from "../support/files.ts";
 import { addIncident, MINUTE, titled, userId } from "./arrange.ts";
 
@@ -100,7 +100,7 @@ test("the same keyless create gives the same incident for two minutes from the f
   desk.clock.advance(1.5 * MINUTE);
   const repeat = await create();
   assert.deepEqual([repeat.number, repeat._replayed], [first.number, true]);
-  assertWarns(repeat, /allow_duplicate/);
+  assertUnderstood(repeat, /allow_duplicate/);
   desk.clock.advance(MINUTE);
   await create();
   await create({ allow_duplicate: true });

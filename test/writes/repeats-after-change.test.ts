@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, assertWarns, openDesk } from "../support/desk.ts";
 import { addIncident, copiesOf, PATCH } from "./arrange.ts";
 
 const NOTE = "Waiting for the vendor";
@@ -22,7 +22,7 @@ test("a write with a note is sent again after it was undone, and its note is not
 
       const { data } = await desk.ok("update_incident", given);
       assert.equal(data._replayed, undefined);
-      assertWarns(data, /not added again/);
+      assertUnderstood(data, /not added again/);
       for (const [name, value] of Object.entries(fields)) assert.equal(desk.row(identifier)[name], value);
       assert.equal(copiesOf(desk.sim, identifier, NOTE), 1);
     }

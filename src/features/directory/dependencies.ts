@@ -18,9 +18,9 @@ async function walk(
   start: string,
   from: "parent" | "child",
   to: "parent" | "child",
-): Promise<Dependency[]> {
+): Promise<Map<string, Dependency>> {
   const seen = new Set([start]);
-  const found: Dependency[] = [];
+  const found = new Map<string, Dependency>();
   let frontier = [start];
   for (let level = 1; level <= LEVELS && frontier.length > 0; level++) {
     const request = { query: allOf(anyOf(from, frontier)), fields: [from, to, "type"], limit: MAX_PER_LEVEL };
@@ -39,7 +39,7 @@ async function walk(
       seen.add(id);
       frontier.push(id);
       const via = level > 1 ? shown(row, from) : undefined;
-      found.push({ name: shown(row, to) || "(unreadable)", level, via, relation: shown(row, "type") });
+      found.set(id, { name: shown(row, to) || "(unreadable)", level, via, relation: shown(row, "type") });
     }
   }
   return found;
@@ -50,5 +50,10 @@ export async function dependenciesOf(reader: Reader, ciId: string) {
     walk(reader, ciId, "child", "parent"),
     walk(reader, ciId, "parent", "child"),
   ]);
-  return { used_by, depends_on };
+  return { used_by: [...used_by.values()], depends_on: [...depends_on.values()] };
 }
+
+/** The sys_ids of what a CI depends on. */
+export const idsBeneath = async (reader: Reader, ciId: string) => [
+  ...(await walk(reader, ciId, "parent", "child")).keys(),
+];

@@ -1,9 +1,11 @@
 import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
-import { counted, fold, unique } from "../../core/words.ts";
+import { counted, fold, quoted, unique } from "../../core/words.ts";
+import { meansMe } from "../../instance/choice-words.ts";
 import {
   DIRECTORIES,
   type Directory,
   directoryFields,
+  findAlike,
   inactiveHint,
   isInUse,
   MORE_DETAILS,
@@ -173,7 +175,7 @@ function partialMatches({ lookups, warnings }: Reader, kind: Kind, text: string,
 async function search(reader: Reader, kind: Kind, text: string, fields: string[]): Promise<Matches> {
   const directory: Directory = DIRECTORIES[kind];
   const id =
-    directory === DIRECTORIES.user && fold(text) === "me"
+    directory === DIRECTORIES.user && meansMe(text)
       ? (await reader.metadata.instance.me()).id
       : text.toLowerCase();
   if (isSysId(id)) return bySysId(reader, directory, id, fields);
@@ -195,6 +197,14 @@ async function search(reader: Reader, kind: Kind, text: string, fields: string[]
       "unchecked",
       "The instance did not apply or count this search, so there may be other matches.",
     );
+  if (exact.rows.length === 0 && partial.total === 0 && directory.keys[0] !== "number") {
+    const { rows } = await findAlike(directory, text, (part) =>
+      reader.lookups.partialMatches(directory, part, fields),
+    );
+    if (rows.length > 0)
+      reader.warnings.add("remark", `No name holds ${quoted(text)}; these are spelt much like it.`);
+    return { exact: [], partial: rows, total: rows.length, searched: partial.searched };
+  }
   return {
     exact: exact.rows,
     partial: partial.rows.filter((row) => !exact.rows.some(({ id }) => id === row.id)),
@@ -234,7 +244,7 @@ export async function lookUpReferences(
   const expanded = closest.slice(0, MAX_EXPANDED);
   if (total > rows.length)
     reader.warnings.add(
-      "incomplete",
+      "remark",
       searched
         ? `${total} match, and ${rows.length} are shown; the rest are past the limit or hidden by access rules. Add words.`
         : `This account is in ${counted(total, "group")}, and ${counted(rows.length, "is", "are")} shown; the rest are past the limit, inactive or hidden. describe_instance names them.`,

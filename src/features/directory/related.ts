@@ -5,8 +5,8 @@ import type { Reader } from "../../records/reader.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { type Change, changesOn } from "./changes.ts";
-import { dependenciesOf } from "./dependencies.ts";
-import { outagesOfCi } from "./outages.ts";
+import { dependenciesOf, idsBeneath } from "./dependencies.ts";
+import { openIncidentsOn, outagesOfCi } from "./outages.ts";
 
 export const CI_EXTRAS = ["changes", "dependencies", "outages"] as const;
 
@@ -22,7 +22,9 @@ interface Device {
 export interface RelatedParts {
   changes?: { recent: Change[]; upcoming: Change[] } | null;
   dependencies?: { used_by: Dependency[]; depends_on: Dependency[] } | null;
+  /** These two cover the CI and what it depends on. */
   outages?: Outage[] | null;
+  open_incidents?: Awaited<ReturnType<typeof openIncidentsOn>> | null;
   devices?: Device[] | null;
 }
 
@@ -45,6 +47,17 @@ async function devicesOf({ lookups, policy, warnings }: Reader, userId: string):
   }));
 }
 
+/** A service is down when something beneath it is, though its own record says "Operational". */
+async function troubleOf(reader: Reader, id: string): Promise<RelatedParts> {
+  const { warnings } = reader;
+  const beneath = (await orUnknown(warnings, "outages of what it depends on", idsBeneath(reader, id))) ?? [];
+  const [outages, open_incidents] = await Promise.all([
+    orUnknown(warnings, "outages", outagesOfCi(reader, id, beneath)),
+    orUnknown(warnings, "open incidents", openIncidentsOn(reader, [id, ...beneath])),
+  ]);
+  return { outages, open_incidents };
+}
+
 export async function relatedPartsOf(
   reader: Reader,
   { id, values }: Row,
@@ -53,13 +66,13 @@ export async function relatedPartsOf(
 ): Promise<RelatedParts> {
   const read = <T>(part: keyof RelatedParts, work: () => Promise<T>) =>
     asked.includes(part) ? orUnknown(reader.warnings, part, work()) : undefined;
-  const [changes, dependencies, outages, devices] = await Promise.all([
+  const [changes, dependencies, trouble, devices] = await Promise.all([
     read("changes", () =>
       changesOn(reader, id, isService || /^cmdb_ci_service/.test(values.sys_class_name ?? "")),
     ),
     read("dependencies", () => dependenciesOf(reader, id)),
-    read("outages", () => outagesOfCi(reader, id)),
+    asked.includes("outages") ? troubleOf(reader, id) : undefined,
     read("devices", () => devicesOf(reader, id)),
   ]);
-  return { changes, dependencies, outages, devices };
+  return { changes, dependencies, ...trouble, devices };
 }

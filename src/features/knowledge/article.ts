@@ -1,7 +1,8 @@
 // What searching and reading share.
+
 import { failedWith } from "../../core/failure.ts";
 import type { Metadata } from "../../instance/metadata.ts";
-import { type Row, toStoredTime } from "../../servicenow/row.ts";
+import { isSysId, type Row, toStoredTime } from "../../servicenow/row.ts";
 
 export const STATUS_FIELDS = ["workflow_state", "valid_to", "sys_updated_on"];
 export const FIELDS = ["number", "short_description", "text", "sys_class_name", ...STATUS_FIELDS];
@@ -18,7 +19,7 @@ export interface Article {
 }
 
 export const urlOf = (metadata: Metadata, number: string) =>
-  `${metadata.origin}/kb_view.do?sysparm_article=${encodeURIComponent(number)}`;
+  `${metadata.origin}/kb_view.do?${isSysId(number) ? "sys_kb_id" : "sysparm_article"}=${encodeURIComponent(number)}`;
 
 export const isCurrent = (metadata: Metadata, { values }: Row) =>
   values.workflow_state === PUBLISHED &&

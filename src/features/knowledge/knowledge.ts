@@ -41,7 +41,7 @@ export async function searchKnowledge(
   const articles = fromApi.length > 0 ? fromApi : await searchTable(reader, words, limit + 1);
   if (articles.length > limit)
     reader.warnings.add(
-      "incomplete",
+      "remark",
       `More articles match; ${limit < MAX_ARTICLES ? "raise `limit` or " : ""}add words.`,
     );
   return { articles: articles.slice(0, limit), warnings: reader.warnings.messages };

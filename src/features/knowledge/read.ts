@@ -3,7 +3,7 @@ import { quoted } from "../../core/words.ts";
 import type { Named } from "../../instance/references.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, sorted, where } from "../../servicenow/query/query.ts";
-import { isObject, type Row, shown, toRow } from "../../servicenow/row.ts";
+import { isObject, isSysId, type Row, shown, toRow } from "../../servicenow/row.ts";
 import {
   ARTICLES,
   type Article,
@@ -16,6 +16,15 @@ import {
   urlOf,
 } from "./article.ts";
 import { bodyOfColumns, bodyOfContent } from "./template.ts";
+
+/** An article is named by its number or, where two share one, by its sys_id. */
+function spelling(typed: string): string {
+  const lower = typed.trim().toLowerCase();
+  return isSysId(lower) ? lower : lower.toUpperCase();
+}
+
+const isNamed = ({ id, values }: Row, wanted: string) =>
+  id === wanted || values.number?.toUpperCase() === wanted;
 
 /** Its `text` is empty if the body came in a shape that cannot be read. */
 async function articleFromApi({ metadata, lookups }: Reader, wanted: string): Promise<Row | undefined> {
@@ -34,18 +43,26 @@ async function articleFromApi({ metadata, lookups }: Reader, wanted: string): Pr
     short_description,
     text: bodyOfContent(content),
   });
-  return row.values.number?.toUpperCase() === wanted && isCurrent(metadata, row) ? row : undefined;
+  return isNamed(row, wanted) && isCurrent(metadata, row) ? row : undefined;
 }
 
-/** Versions of an article share its number. */
-async function currentVersion({ metadata, lookups }: Reader, wanted: string): Promise<Row> {
+/** Versions of an article share its number, and only one of them is published. Two that are, are two articles. */
+async function currentVersion({ metadata, lookups }: Reader, wanted: string, fields = FIELDS): Promise<Row> {
   const page = await lookups.list("kb_knowledge", {
-    query: sorted(allOf(where("number", "=", wanted)), "-sys_updated_on"),
-    fields: FIELDS,
+    query: sorted(allOf(where(isSysId(wanted) ? "sys_id" : "number", "=", wanted)), "-sys_updated_on"),
+    fields,
     limit: 30,
   });
-  const versions = page.rows.filter(({ values }) => values.number?.toUpperCase() === wanted);
-  const row = versions.find((version) => isCurrent(metadata, version));
+  const versions = page.rows.filter((row) => isNamed(row, wanted));
+  const current = versions.filter((version) => isCurrent(metadata, version));
+  if (current.length > 1) {
+    const titles = current.map((each) => `${quoted(shown(each, "short_description"))} (sys_id ${each.id})`);
+    throw new Failure(
+      "ambiguous",
+      `More than one published article has the number ${wanted}: ${titles.join("; ")}. Give the sys_id of the right one in place of the number.`,
+    );
+  }
+  const [row] = current;
   if (!row) {
     const [latest] = versions;
     const state =
@@ -59,8 +76,8 @@ async function currentVersion({ metadata, lookups }: Reader, wanted: string): Pr
 }
 
 export async function publishedArticle(reader: Reader, typed: string): Promise<Named> {
-  const number = typed.trim().toUpperCase();
-  return { id: (await currentVersion(reader, number)).id, name: number };
+  const { id, values } = await currentVersion(reader, spelling(typed));
+  return { id, name: values.number ?? id };
 }
 
 async function articleFromTable(reader: Reader, wanted: string): Promise<Row> {
@@ -78,7 +95,12 @@ async function articleFromTable(reader: Reader, wanted: string): Promise<Row> {
 }
 
 async function findArticle(reader: Reader, wanted: string): Promise<Row> {
-  const fromApi = await articleFromApi(reader, wanted);
+  // The API gives one article for a number, so only the table can tell that there are two.
+  const [fromApi, fromTable] = await Promise.all([
+    articleFromApi(reader, wanted),
+    orFailure(currentVersion(reader, wanted, ["number", "short_description", ...STATUS_FIELDS])),
+  ]);
+  if (fromTable instanceof Failure && fromTable.code === "ambiguous") throw fromTable;
   if (fromApi?.values.text) return fromApi;
   return articleFromTable(reader, wanted).catch((error) => {
     if (fromApi && isRefusal(error)) return fromApi;
@@ -87,10 +109,10 @@ async function findArticle(reader: Reader, wanted: string): Promise<Row> {
 }
 
 export async function readArticle(reader: Reader, typed: string): Promise<Article> {
-  const wanted = typed.trim().toUpperCase();
+  const wanted = spelling(typed);
   const row = await findArticle(reader, wanted);
   return {
-    number: wanted,
+    number: row.values.number ?? wanted,
     title: stringIn(row.values.short_description),
     html: row.values.text ?? "",
     updated_on: row.values.sys_updated_on,

@@ -145,7 +145,7 @@ export async function findRecurring(reader: Reader, given: RecurringArguments): 
     warnings.add("no_match", `${member.values.number} is not among the incidents that were grouped.`);
   const ungrouped = read - all.reduce((sum, { items }) => sum + items.length, 0);
   if (ungrouped > 0)
-    warnings.add("incomplete", `Left out: ${counted(ungrouped, "incident")} with no symptom in the title.`);
+    warnings.add("remark", `Left out: ${counted(ungrouped, "incident")} with no symptom in the title.`);
 
   const { from, to } = selection.window;
   const middle = ((from?.toMillis() ?? 0) + Math.min(to?.toMillis() ?? now, now)) / 2;

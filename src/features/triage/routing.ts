@@ -68,12 +68,14 @@ export async function suggestRouting(reader: Reader, given: SubjectArguments): P
     hasIndex === subject.hasIndex ? first : gather(false),
     findKnownTrouble(reader, subject, hasIndex),
   ]);
-  const voters = score(subject.wordings, found.rows, {
+  const closest = score(subject.wordings, found.rows, {
     sample: subject.sample,
     ci: subject.row?.values.cmdb_ci,
   })
     .filter(canVote)
     .slice(0, VOTERS);
+  // Some incident is always the closest, though it may share only a stray word.
+  const voters = closest.some(isRelevant) ? closest : [];
 
   if (policy.hasScope)
     warnings.add(
@@ -81,8 +83,8 @@ export async function suggestRouting(reader: Reader, given: SubjectArguments): P
       "The evidence is one-sided: only incidents in SERVICENOW_GROUPS voted, so the right group may be another.",
     );
   if (found.hasHidden) warnings.add("hidden_rows", "Access rules hide some incidents, which could not vote.");
-  if (!voters.some(isRelevant))
-    warnings.add("no_match", "No solved incident is much like this. Other wordings in `also` may find some.");
+  if (voters.length === 0)
+    warnings.add("remark", "No solved incident is much like this. Other wordings in `also` may find some.");
   const suggestions = suggestionsFrom(reader, voters);
   return {
     suggestions,

@@ -1,5 +1,6 @@
 import type { SimilarIncidents } from "../../core/triage-results.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { briefOf } from "../../records/brief.ts";
 import { describeSelection, select } from "../../records/filters/selection.ts";
 import { labelMap, pick } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -21,6 +22,7 @@ const SHOWN_FIELDS = [
   "close_notes",
 ];
 const MAX_HOSTS = 8;
+const MAX_WEAK = 3;
 
 export interface SimilarArguments extends SubjectArguments {
   state?: string[];
@@ -56,10 +58,12 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
     const queries = candidateQueries(policy, selection.query, subject, hasIndex);
     const found = await fetchCandidates(incidents, queries, [...SHOWN_FIELDS, "active"], subject.row?.id);
     const context = { sample: subject.sample, ci: subject.row?.values.cmdb_ci };
-    return { ...found, hasIndex, matches: bestOf(score(subject.wordings, found.rows, context)) };
+    const scored = score(subject.wordings, found.rows, context);
+    return { ...found, hasIndex, scored, matches: bestOf(scored) };
   };
-  let found = await gather(subject.hasIndex);
-  if (found.matches.length === 0 && subject.hasIndex) found = await gather(false);
+  const first = await gather(subject.hasIndex);
+  const found = first.matches.length === 0 && subject.hasIndex ? await gather(false) : first;
+  const weak = found.matches.length > 0 ? [] : (found.scored.length > 0 ? found : first).scored;
 
   const matches = outageFirst(metadata, found.matches, subject.row);
   const compared = found.rows.length;
@@ -83,6 +87,12 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
       _matched: words.slice(0, 8),
       _same_ci: hasSameCi || undefined,
     })),
+    weak:
+      weak.length > 0
+        ? weak
+            .slice(0, Math.min(limit, MAX_WEAK))
+            .map(({ row, words }) => ({ ...briefOf(row), _matched: words.slice(0, 8) }))
+        : undefined,
     alike: matches.length,
     compared,
     labels: labelMap(

@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import { Failure, invalid } from "../../core/failure.ts";
 import { fold, listed, quoted, unique } from "../../core/words.ts";
+import { meansMe, meansNobody } from "../../instance/choice-words.ts";
 import { choiceLabel, isWholeNumber, matchChoices, validChoices } from "../../instance/choices.ts";
 import { describeMe } from "../../instance/identity.ts";
 import type { Metadata } from "../../instance/metadata.ts";
@@ -110,8 +111,8 @@ async function referenceFilter(
   directory: Directory,
   text: string,
 ): Promise<Filter> {
-  if (is(text, "nobody")) return { clauses: [[where(field, "ISEMPTY")]], description: `${field}: nobody` };
-  const isMe = directory === DIRECTORIES.user && is(text, "me");
+  if (meansNobody(text)) return { clauses: [[where(field, "ISEMPTY")]], description: `${field}: nobody` };
+  const isMe = directory === DIRECTORIES.user && meansMe(text);
   const [{ id, name }] = await Promise.all([
     resolveForFilter(context, field, directory, text),
     usableField(context, "incident", field),
@@ -128,7 +129,7 @@ async function referenceFilter(
 async function ciFilter(context: Reader, text: string): Promise<Filter> {
   const own = await referenceFilter(context, "cmdb_ci", DIRECTORIES.ci, text);
   if (
-    is(text, "nobody") ||
+    meansNobody(text) ||
     context.policy.hides("business_service") ||
     lacksField(await context.metadata.schema(), "business_service")
   )

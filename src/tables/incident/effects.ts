@@ -119,10 +119,10 @@ function cascadeOf(policy: Policy, children: Children | undefined): Cascade {
     : { children: [], unnamed: null };
 }
 
-function warnOfCascade(warnings: Warnings, { children, unnamed }: Cascade, isSeenByCallers: boolean) {
+function tellOfCascade(warnings: Warnings, { children, unnamed }: Cascade, isSeenByCallers: boolean) {
   if (unnamed === null)
     warnings.add(
-      "reaches_others",
+      "unchecked",
       "Child incidents, to which a stock instance passes on notes and state, cannot be checked or cannot be named.",
     );
   else if (children.length + unnamed > 0)
@@ -157,8 +157,8 @@ export async function effectsOf(reader: Reader, intent: IncidentIntent): Promise
   const unasked = resolves && !intent.includesChildren ? unaskedResolutions(reader, intent, children) : [];
 
   await warnOfFormRules(reader, plan, before);
-  if (before.id && isEndState(reader, state)) await warnOfOpenTasks(reader, before, related.openTasks);
-  warnOfCascade(warnings, cascade, passesState || columns.includes("comments"));
+  if (before.id && isEndState(reader, state)) await warnOfOpenTasks(reader, before, state, related.openTasks);
+  tellOfCascade(warnings, cascade, passesState || columns.includes("comments"));
   const audience = audienceOf(policy, plan, before, children?.rows, movesChildren);
   const carried = resolves ? notesCarried(intent, movesChildren) : [];
   return {

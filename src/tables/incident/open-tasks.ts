@@ -53,7 +53,12 @@ export async function fetchOpenTasks(reader: Reader, identifiers: Identifier[]):
 }
 
 /** Resolving leaves an incident's tasks open, and closing it then ends them unfinished without a word. */
-export async function warnOfOpenTasks(reader: Reader, incident: Row, fetched?: OpenTasks): Promise<void> {
+export async function warnOfOpenTasks(
+  reader: Reader,
+  incident: Row,
+  state = "",
+  fetched?: OpenTasks,
+): Promise<void> {
   const { policy, warnings } = reader;
   const { rows, isUncertain } =
     fetched ?? (await fetchOpenTasks(reader, [{ field: "sys_id", value: incident.id }]));
@@ -67,8 +72,11 @@ export async function warnOfOpenTasks(reader: Reader, incident: Row, fetched?: O
   const named: string[] = [];
   for (const row of open)
     if (await policy.covers(row.values.assignment_group)) named.push(row.values.number ?? row.id);
-  warnings.add(
-    "surprising",
-    `It has ${counted(open.length, "open incident task")}${named.length > 0 ? ` (${listed(named.sort())})` : ""}. Resolving ends no task; on a stock instance, closing or canceling the incident ends them unfinished.`,
-  );
+  const tasks = `It has ${counted(open.length, "open incident task")}${named.length > 0 ? ` (${listed(named.sort())})` : ""}.`;
+  if (reader.metadata.resolvedStates.includes(state))
+    warnings.add(
+      "remark",
+      `${tasks} Resolving ends no task; on a stock instance, closing ends them unfinished.`,
+    );
+  else warnings.add("surprising", `${tasks} On a stock instance, closing or canceling ends them unfinished.`);
 }

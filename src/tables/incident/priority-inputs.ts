@@ -63,9 +63,7 @@ export async function withPriorityInputs(reader: Reader, plan: Planned[], before
     const field = fieldOf(schema, input);
     return { field, value: cell[input], label: choiceLabel(field, cell[input]), isImplied: true };
   });
-  const reason = isHeld
-    ? undefined
-    : `Priority ${name} comes from ${describeCell(schema, cell)}, as on this instance's recent incidents.`;
+  const reason = isHeld ? undefined : "Priority follows impact and urgency, as on recent incidents.";
   return plan.flatMap((planned) =>
     planned === wanted ? [{ ...wanted, derivedFrom: INPUTS, reason }, ...inputs] : [planned],
   );

@@ -71,7 +71,7 @@ const sideOf = <Part extends object, Side extends keyof Part>(part: Part | null 
 /** The records around a CI or user, indented under it. */
 export function referenceRelationsText(
   view: View,
-  { changes, dependencies, outages, devices }: RelatedParts,
+  { changes, dependencies, outages, open_incidents, devices }: RelatedParts,
 ): string {
   const part = <T>(title: string, items: T[] | null | undefined, text: (item: T) => string) =>
     list(title, items, text, "  ");
@@ -79,7 +79,10 @@ export function referenceRelationsText(
   return lines(
     part(`changes that name it, open or in the last ${RECENT_DAYS} days`, sideOf(changes, "recent"), change),
     part("upcoming changes", sideOf(changes, "upcoming"), change),
-    part("outages, latest first", outages, (outage) => outageText(view, outage)),
+    part("outages of it or two levels beneath, latest first", outages, (outage) => outageText(view, outage)),
+    part("open incidents on it or two levels beneath", open_incidents, ({ ci, priority, ...brief }) =>
+      joined(briefText(brief), priority && label(priority), label(ci)),
+    ),
     part("what depends on it, two levels", sideOf(dependencies, "used_by"), dependencyText),
     part("what it depends on, two levels", sideOf(dependencies, "depends_on"), dependencyText),
     part("devices", devices, (device) =>

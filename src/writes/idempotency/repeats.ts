@@ -22,7 +22,7 @@ export const planFingerprint = (plan: Planned[]) =>
   fingerprint(
     plan
       .filter(({ isImplied }) => !isImplied)
-      .map(({ field, value, edit }) => [field.name, edit ?? value])
+      .map(({ field, value, edit, relative }) => [field.name, edit ?? relative ?? value])
       .sort(),
   );
 

@@ -24,6 +24,7 @@ import { planFingerprint } from "../idempotency/repeats.ts";
 import { withListsEdited } from "../plan/lists.ts";
 import { normalise } from "../plan/normalise.ts";
 import { planner } from "../plan/resolve.ts";
+import { assertUnambiguous } from "../plan/times.ts";
 import type { Prepared, Write } from "../write.ts";
 import type { Insert } from "./send-create.ts";
 import { checkExisting, recordCreated, reportCreate, sendCreate } from "./send-create.ts";
@@ -153,6 +154,7 @@ export async function planCreation(
   metadata.prefetch();
   const keying = idempotencyKey ? startInBackground(keyedSysId(context, table, idempotencyKey)) : undefined;
   const named = withListsEdited(warnings, await planner(context, table)(fields), BLANK_ROW);
+  assertUnambiguous(named, BLANK_ROW);
   const completed = await table.complete(context, { plan: named, before: BLANK_ROW });
   const plan = [
     ...completed,

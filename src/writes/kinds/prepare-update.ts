@@ -8,6 +8,7 @@ import type { WriteContext } from "../context.ts";
 import type { NewEntry } from "../idempotency/ledger.ts";
 import { withoutRepeats } from "../idempotency/repeats.ts";
 import { withListsEdited } from "../plan/lists.ts";
+import { assertUnambiguous } from "../plan/times.ts";
 import { changesOfRepeat } from "../verify/compare.ts";
 import { assertAsShown, assertUndisturbed, assertVersion } from "../verify/conflicts.ts";
 import { findNote } from "../verify/notes.ts";
@@ -78,6 +79,7 @@ export async function prepareUpdate(
   const passedOn = await notesPassedOn(metadata, before, asked, recheck?.earlier ?? []);
   const { plan, recovered } = await withoutRepeats(context, before, asked, { allowDuplicate, passedOn });
   if (plan.length === 0) return replayOf(context, table, { plan: asked, before }, recovered);
+  assertUnambiguous(plan, before);
   assertVersion(table, before, intent.expectedVersion);
   if (recheck) await assertUndisturbed(context, table, { plan, before }, recheck);
   else if (intent.expectedVersion === undefined) await assertAsShown(context, { plan, before });

@@ -1,8 +1,7 @@
 import { escapeText } from "entities/escape";
-import { DateTime } from "luxon";
 import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
 import { didYouMean, fold, listed, quoted } from "../../core/words.ts";
-import { choiceByPart, translatedChoice } from "../../instance/choice-words.ts";
+import { choiceByPart, meansNobody, translatedChoice } from "../../instance/choice-words.ts";
 import {
   choiceLabel,
   describeChoice,
@@ -16,13 +15,14 @@ import { type Field, fieldOf, lacksField, likelyField, notAColumn } from "../../
 import { HTML_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import type { Reader } from "../../records/reader.ts";
-import { asText, isSysId, type Scalar, STORED_TIME, toStoredTime } from "../../servicenow/row.ts";
+import { asText, isSysId, type Scalar } from "../../servicenow/row.ts";
 import type { Fields, Planned } from "../../tables/planned.ts";
 import { itemsOf } from "../../tables/planned.ts";
 import { findReferenced } from "../../tables/references.ts";
 import type { Table } from "../../tables/table.ts";
 import { allProblems } from "../problems.ts";
 import { noteText } from "./notes.ts";
+import { resolveDuration, resolveTime } from "./times.ts";
 
 const MAX_LIST_ITEMS = 50;
 /** A longer `max_length` is not enforced: such a column holds 16 MB. */
@@ -118,7 +118,7 @@ async function myOnlyGroup({ instance }: Metadata): Promise<Named> {
 }
 
 async function resolveReference(reader: Reader, field: Field, text: string): Promise<Resolved> {
-  if (fold(text) === "nobody" || text.trim() === "") return { value: "" };
+  if (meansNobody(text) || text.trim() === "") return { value: "" };
   if (field.kind === "list") return resolveList(reader, field, text);
   const { id, name } = await findReferenced(reader, field, text.trim()).catch((miss) => {
     const meansMine = field.target === DIRECTORIES.group.table && fold(text) === "mine";
@@ -126,16 +126,6 @@ async function resolveReference(reader: Reader, field: Field, text: string): Pro
     return myOnlyGroup(reader.metadata);
   });
   return { value: id, label: name };
-}
-
-function resolveTime(metadata: Metadata, name: string, text: string): Resolved {
-  if (STORED_TIME.test(text) && DateTime.fromSQL(text, { zone: "utc" }).isValid) return { value: text };
-  const moment = /^[\d-]{10}T[\d:.]{2,18}(Z|[+-]\d\d:?\d\d)$/.test(text) ? DateTime.fromISO(text) : undefined;
-  if (moment?.isValid) return { value: toStoredTime(moment.toMillis()) };
-  metadata.rejectOrWarn(
-    `\`${name}\` takes YYYY-MM-DD HH:MM:SS in UTC, or an ISO time with its offset, not ${quoted(text)}.`,
-  );
-  return { value: text };
 }
 
 async function resolveValue(reader: Reader, table: string, field: Field, value: Scalar): Promise<Resolved> {
@@ -149,7 +139,8 @@ async function resolveValue(reader: Reader, table: string, field: Field, value: 
   // Without metadata, the stock columns are taken to be HTML.
   if (field.isHtml || (kind === "unknown" && HTML_FIELDS.includes(`${table}.${name}`)))
     return { value: escapeText(text).replace(/\r?\n/g, "<br />"), label: text };
-  if (kind === "time") return resolveTime(metadata, name, text);
+  if (kind === "time" || kind === "date") return resolveTime(reader, field, text);
+  if (kind === "duration") return resolveDuration(reader, field, text);
   if (kind === "boolean" && !/^(true|false)$/i.test(text))
     metadata.rejectOrWarn(`\`${name}\` takes true or false, not ${quoted(text)}.`);
   if (kind === "number" && Number.isNaN(Number(text)))
@@ -179,8 +170,22 @@ async function resolveField(reader: Reader, table: string, name: string, value: 
       "The instance's metadata cannot be read, so fields and choices were sent unchecked.",
     );
   const field = fieldOf(schema, name);
-  const { value: resolved, label, edit } = await resolveValue(reader, table, field, value);
-  return { field, given: field.kind === "list" ? asText(value) : undefined, value: resolved, label, edit };
+  const {
+    value: resolved,
+    label,
+    edit,
+    relative,
+    refusalIfNew,
+  } = await resolveValue(reader, table, field, value);
+  return {
+    field,
+    given: field.kind === "list" ? asText(value) : undefined,
+    value: resolved,
+    label,
+    edit,
+    relative,
+    refusalIfNew,
+  };
 }
 
 /**

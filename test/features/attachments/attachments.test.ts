@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../../support/desk.ts";
+import { assertUnderstood, openDesk } from "../../support/desk.ts";
 import { tempFile, tempFolder } from "../../support/files.ts";
 
 const filesOn = (desk, name) => desk.sim.rows("sys_attachment").filter((row) => row.file_name === name);
@@ -127,7 +127,10 @@ test("an upload happens once, even when its answer is lost", async () => {
     [given.text, "text/csv", []],
   );
   desk.sim.addFault({ kind: "reset", when: "after", match: { method: "POST" } });
-  assertWarns((await desk.ok("add_attachment", { ...given, file_name: "b.txt" })).data, /answer was lost/);
+  assertUnderstood(
+    (await desk.ok("add_attachment", { ...given, file_name: "b.txt" })).data,
+    /answer was lost/,
+  );
 });
 
 test("an upload stored with another size is an error, and one needs approval", async () => {

@@ -71,7 +71,7 @@ test("at the highest limit the advice is not to raise it", async () => {
   const { ok, sim } = await withTemplate();
   for (let count = 0; count < 30; count++)
     sim.insert("kb_knowledge", { workflow_state: "published", short_description: "Quokka" });
-  assert.deepEqual((await ok("search_knowledge", { text: "quokka", limit: 20 })).data.warnings, [
+  assert.deepEqual((await ok("search_knowledge", { text: "quokka", limit: 20 })).data._understood, [
     "More articles match; add words.",
   ]);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertWarns, openDesk, stored } from "../../support/desk.ts";
+import { assertUnderstood, assertWarns, openDesk, stored } from "../../support/desk.ts";
 
 const DAY = 86_400_000;
 
@@ -93,7 +93,7 @@ describe("find_recurring_incidents", () => {
     );
     assert.deepEqual(data.clusters[0].problems, [problem.number]);
     assert.deepEqual(data.clusters[0].incidents.slice(-2), ["INC1000000", "INC1000001"]);
-    assertWarns(data, /1 incident with no symptom/);
+    assertUnderstood(data, /1 incident with no symptom/);
   });
 
   test("`containing` lists the numbers that were cut", async () => {

@@ -3,7 +3,7 @@ import { describe, test } from "node:test";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { ranking } from "../../../src/features/triage/subject.ts";
 import { createSimulator, PROFILE_NAMES } from "../../../src/simulator/index.ts";
-import { assertWarns, openDesk, testClock } from "../../support/desk.ts";
+import { assertUnderstood, assertWarns, openDesk, testClock } from "../../support/desk.ts";
 import { countingFetch } from "../../support/round-trips.ts";
 
 const TEXT = "Turnstile swallows badges";
@@ -38,12 +38,12 @@ describe("suggest_routing", () => {
     assert.deepEqual(writes(), []);
   });
 
-  test("one voter, or voters that share one stray word, give no confidence", async () => {
+  test("one voter gives no confidence, and voters that share one stray word no suggestion", async () => {
     const { ask } = await deskWith(["database"]);
     assert.deepEqual(verdicts((await ask()).suggestions.assignment_group), [["Database", 1, false]]);
     const stray = await ask({ text: "The car park barrier is stuck" });
-    assert.ok(stray.voters > 1 && !JSON.stringify(stray).includes('"confident":true'));
-    assertWarns(stray, /No solved incident is much like this/);
+    assert.deepEqual([stray.voters, stray.suggestions.assignment_group], [0, []]);
+    assertUnderstood(stray, /No solved incident is much like this/);
     assert.deepEqual((await ask({ text: "quokka" })).suggestions.assignment_group, []);
   });
 
