@@ -53,7 +53,7 @@ test("a write goes to the group that has the name now", async () => {
 });
 
 test("two published articles with one number are told apart by sys_id", async () => {
-  const { ok, fails, marks, sim } = await openDesk();
+  const { ok, fails, marks, sim } = await openDesk({ settings: { FOLLOW_UPS: true } });
   const { number } = sim.row("kb_knowledge", marks.articles.published);
   const twin = sim.insert("kb_knowledge", {
     number,

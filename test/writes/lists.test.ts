@@ -46,5 +46,5 @@ test("a watch list takes addresses as people paste them, and says what it could 
   assert.deepEqual([removed.watch_list, removed._warnings], [sim.account.sysId, []]);
   assertWarns(await edit("-jane@vendor.example"), /did not hold 1/);
   assertWarns(await edit(`+${"0".repeat(32)}`), /points to no record/);
-  await fails("not_found", "update_incident", change("+@alex.morgan"));
+  await fails("not_found", "update_incident", change("+@no.such.user"));
 });

@@ -244,7 +244,7 @@ export async function lookUpReferences(
   const expanded = closest.slice(0, MAX_EXPANDED);
   if (total > rows.length)
     reader.warnings.add(
-      "remark",
+      searched ? "remark" : "incomplete",
       searched
         ? `${total} match, and ${rows.length} are shown; the rest are past the limit or hidden by access rules. Add words.`
         : `This account is in ${counted(total, "group")}, and ${counted(rows.length, "is", "are")} shown; the rest are past the limit, inactive or hidden. describe_instance names them.`,

@@ -145,7 +145,7 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
     } else Object.assign(incident, result);
   }
   if (!fields && !parts.has("journal") && JOURNALS.some((journal) => row.labels[journal])) {
-    reader.warnings.add("incomplete", "The incident has notes; include `journal` to read them.");
+    reader.warnings.add("remark", "The incident has notes; include `journal` to read them.");
   }
   return incident;
 }
