@@ -85,14 +85,15 @@ test("a service's outages include those of what it depends on, and the open inci
 });
 
 test("where nothing is alike, weak matches are shown as weak, and routing suggests nothing", async () => {
-  const { ok } = await openDesk();
+  const { ok, sim } = await openDesk();
   const { data, text } = await ok("find_similar_incidents", {
     text: "broken headphones",
     also: ["headset not working"],
   });
   assert.deepEqual(data.records, []);
   assert.match(text, /weak matches[\s\S]*\n- INC\d+ ".*headset/i);
-  const routing = await ok("suggest_routing", { identifier: "INC0010245" });
+  const stray = sim.insert("incident", { short_description: "The car park barrier is stuck" });
+  const routing = await ok("suggest_routing", { identifier: stray.number });
   assert.deepEqual(
     [routing.data.suggestions.assignment_group, routing.data.warnings],
     [[], []],

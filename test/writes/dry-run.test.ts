@@ -10,7 +10,7 @@ test("a dry run shows the changes and their audience, and writes nothing", async
     field: "comments",
     dry_run: true,
   });
-  assert.match(comment.text, /^Dry run[\s\S]*5 active children[\s\S]*Seen by the caller/);
+  assert.match(comment.text, /^Dry run[\s\S]*Seen by the caller[\s\S]*5 active children/);
   const { data } = await desk.ok("create_incident", {
     short_description: "x",
     fields: { urgency: "High" },
