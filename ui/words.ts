@@ -183,11 +183,6 @@ export const warningWords = defineWords<Record<WarningCode, string>>({
     hidden_rows: "Access rules hide some records from you.",
     hidden_by_policy: "This connection's policy hides some of this.",
     incomplete: "There is more than is shown or counted here.",
-    partial_bucket: "The first or last period is incomplete, so it is not comparable with the others.",
-    skewed_mean: "The mean is far from the median, so it is not a typical time.",
-    state_now:
-      "These are the incidents that are in that state now, placed by date. It is not how many were in it at the time.",
-    finished_ages: "The age of a finished incident is how long it was open.",
     moving_order: "An incident that has changed since the first page may be missed, or come twice.",
     utc_in_query: "The times in the filter are UTC.",
     percent_in_query: "Codes such as %20 in the filter were searched for as they are written.",
@@ -219,11 +214,6 @@ export const warningWords = defineWords<Record<WarningCode, string>>({
     hidden_rows: "Regras de acesso ocultam alguns registros de você.",
     hidden_by_policy: "A política desta conexão oculta parte destes dados.",
     incomplete: "Há mais do que é mostrado ou contado aqui.",
-    partial_bucket: "O primeiro ou o último período está incompleto, então não é comparável aos outros.",
-    skewed_mean: "A média está longe da mediana, então não é um tempo típico.",
-    state_now:
-      "Estes são os incidentes que estão nesse estado agora, por data. Não é quantos estavam nele na época.",
-    finished_ages: "A idade de um incidente encerrado é o tempo em que ficou aberto.",
     moving_order: "Um incidente alterado desde a primeira página pode faltar ou aparecer duas vezes.",
     utc_in_query: "Os horários do filtro estão em UTC.",
     percent_in_query: "Códigos como %20 no filtro foram buscados como estão escritos.",

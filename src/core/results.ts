@@ -236,16 +236,18 @@ export interface Metric {
 }
 
 export interface CountGroup {
-  /** The first day of its day, week or month, in the user's zone. */
+  /** The first day of its day, week or month, in the user's zone. Absent where only the period before has the days. */
   bucket?: string;
+  /** Set where the period covers only a part of the bucket. */
+  window?: TimeWindow;
   values: Values;
   labels: Values;
   count: number;
   metrics?: Record<string, Metric>;
   /** It holds all the groups past `top`. */
   others?: true;
-  /** The same group, or the bucket in the same position, in the period before. */
-  previous?: { count: number; metrics?: Record<string, Metric> };
+  /** The same group, or the bucket in the same position, in the period before, if that has one. */
+  previous?: { window?: TimeWindow; count: number; metrics?: Record<string, Metric> };
 }
 
 export interface IncidentCount extends Selected {
@@ -261,9 +263,22 @@ export interface IncidentCount extends Selected {
   change?: Record<string, number | null>;
   /** By sys_id, for people among the groups who share a name. */
   user_names?: Record<string, string>;
-  /** Groups and metrics cover only this many incidents. */
-  partial?: number;
+  /** Whether every figure includes the incidents that the account cannot open, or none does. */
+  basis: "all" | "readable";
+  /** How many more incidents match, and are left out as the account cannot open them. */
+  hidden?: number;
+  /** How to read the figures. */
+  reading?: Partial<Record<Reading, string>>;
 }
+
+export type Reading =
+  | "readable_only"
+  | "includes_hidden"
+  | "by_holder"
+  | "state_now"
+  | "finished_ages"
+  | "partial_bucket"
+  | "skewed_mean";
 
 export interface QueueIncident {
   short_description?: string;

@@ -10,14 +10,7 @@ export type WarningCode =
   | "hidden_by_policy"
   /** There is more than is shown or counted. */
   | "incomplete"
-  /** The first or last bucket of a trend is shorter than the others. */
-  | "partial_bucket"
-  /** A mean is far from the median. */
-  | "skewed_mean"
-  /** A trend is of the incidents that are in a state now, and is not the history of that state. */
-  | "state_now"
-  /** Ages include those of finished incidents. */
-  | "finished_ages"
+
   /** The order of a paged list rests on a field that can change between pages. */
   | "moving_order"
   /** `query` holds a time, which is read as UTC. */

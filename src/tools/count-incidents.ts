@@ -25,15 +25,13 @@ export const countIncidentsTool = defineTool({
       .array(z.enum(Object.keys(METRICS) as MetricName[]))
       .optional()
       .describe(
-        "Of `resolved` (ended in the period, cancelled too), `backlog` (open at its end), `mttr`, `median_ttr`, `p90_ttr` (these three suit date_field `resolved`), `sla_met`, `response_sla_met`, `resolution_sla_met`, `time_to_respond`, `first_time_fix`, `reopen_rate`, `reassignment_rate`",
+        "Of `resolved`, `cancelled` (in the period), `backlog` (open at its end), `mttr`, `median_ttr`, `p90_ttr` (these three suit date_field `resolved`), `sla_met`, `response_sla_met`, `resolution_sla_met`, `time_to_respond`, `reopen_rate`, `first_time_fix`, `reassignment_rate` (with `group`: what it solved, passed on)",
       ),
     top: z.int().min(1).max(100).optional().describe("Largest groups, and Others"),
     compare: z.boolean().optional().describe("With the period before"),
   },
-  output: output(
-    { total: COUNT, groups: OBJECTS, query: TEXT, warnings: TEXTS },
-    { metrics: OBJECT, partial: COUNT },
-  ),
+  unlisted: ["was_with", "touched_by"],
+  output: output({ total: COUNT, groups: OBJECTS, query: TEXT, warnings: TEXTS }, { metrics: OBJECT }),
   run: (given, call) => countIncidents(call, given),
   render: countText,
 });

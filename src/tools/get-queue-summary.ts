@@ -59,8 +59,8 @@ function render(summary: QueueSummary, view: View): string {
     warningLines(summary.warnings),
     ...summary.sections.map(sectionText),
     summary.other_tasks && otherTasksText(summary.other_tasks),
-    `Opened and resolved count ${windowText(summary.window ?? {})}. Notes are cut.`,
-    `${zoneLine(view)} ${summary.url}`,
+    `Opened and resolved count ${windowText(summary.window ?? {})}.`,
+    summary.open > 0 ? `${zoneLine(view)} ${summary.url}` : described.size > 0 && zoneLine(view),
   );
 }
 

@@ -40,6 +40,10 @@ const OBSTACLES = {
     const fields = mistreated(world, uses);
     return fields.length > 0 && new RegExp(`^(?=.*ignore)(?=.*(${fields.join("|")}))`, "s");
   },
+  "an incomplete history": ({ hasWholeHistory }, uses) =>
+    !hasWholeHistory && uses.includes("a history") && /lacks the full history/,
+  "hand-offs beyond GROUPS": ({ scope }, uses) =>
+    scope && uses.includes("hand-offs") && /outside SERVICENOW_GROUPS/,
   "an ignored search": ({ switches }, uses) =>
     switches.textSearch === "dropped" && uses.includes("text") && /ignore.* text search/,
 };

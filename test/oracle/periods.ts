@@ -104,3 +104,62 @@ export function drawPeriod(dice, now) {
   const { from, to, ...given } = dice.pick(PERIODS)(dice, now);
   return { given, from, to };
 }
+
+const DAY = 86_400_000;
+
+/** The time on the wall, as if it were UTC, so that days can be counted by plain arithmetic. */
+const wall = (time, now) => +time + now.plus(time - now).offset * 60_000;
+const fromWall = (time, now) =>
+  +now
+    .setZone("UTC")
+    .plus(time - now)
+    .setZone(now.zone, { keepLocalTime: true });
+const monthOf = (time) => new Date(time).getUTCFullYear() * 12 + new Date(time).getUTCMonth();
+
+/**
+ * The earlier window, cut where the buckets are cut. Each part has the `start` of the bucket that it is set
+ * against, and what is left over has none.
+ */
+export function spansBefore(spans, window, unit, now) {
+  const [first, firstBefore] = [spans[0].from, window.from].map((time) => wall(time, now));
+  const days = Math.round((first - firstBefore) / DAY);
+  const isSameDayOfMonth = new Date(first).getUTCDate() === new Date(firstBefore).getUTCDate();
+  const months =
+    unit === "month" &&
+    days >= 28 &&
+    (isSameDayOfMonth || days > 28 || new Date(firstBefore).getUTCDate() === 1)
+      ? monthOf(first) - monthOf(firstBefore) + Number(!isSameDayOfMonth)
+      : 0;
+  const back = (time) => {
+    const date = new Date(wall(time, now));
+    // Where the clocks skip midnight, a day begins at one o'clock.
+    if (+now.plus(time - now).startOf("day") === +time) date.setUTCHours(0);
+    if (!months) return fromWall(date - days * DAY, now);
+    const nextMonth = Date.UTC(date.getUTCFullYear(), date.getUTCMonth() - months + 1);
+    return fromWall(Math.min(nextMonth, date.setUTCMonth(date.getUTCMonth() - months)), now);
+  };
+  const parts = [];
+  for (const { start, to } of [...spans, { start: "" }]) {
+    const from = parts.at(-1)?.to ?? window.from;
+    if (from < window.to || parts.length === 0)
+      parts.push({ start, from, to: start ? Math.min(window.to, back(Math.min(to, now))) : window.to });
+  }
+  return parts;
+}
+
+/** It ends before the period begins, and is as long, but for the lengths of months and a change of clocks. */
+export function isLikeWindow({ from, to = Infinity }, window, unit, now) {
+  const length = Math.min(to, now) - from;
+  const isByMonths = from.day === 1 || unit === "month";
+  const slack = (isByMonths ? 3 * DAY : 0) + DAY / 12;
+  const keepsWeekdays =
+    unit !== "week" ||
+    isByMonths ||
+    length <= 7 * DAY ||
+    now.plus(window.from - now).weekday === from.weekday;
+  return (
+    window.to <= +from + (unit ? 0 : DAY / 24) &&
+    Math.abs(window.to - window.from - length) <= slack &&
+    keepsWeekdays
+  );
+}

@@ -7,6 +7,7 @@ const SLA = ["task_sla", "stage", "has_breached", "planned_end_time"];
 const OPEN = ["active", "state"];
 
 const isOpen = (row) => row.active === "true" && row.state !== "6";
+export const isSolved = (row) => row.state === "6" || row.state === "7";
 const isRunning = (sla) => sla.stage === "in_progress";
 const isBreached = (sla, now) =>
   sla.stage !== "cancelled" &&
@@ -111,6 +112,14 @@ export const FILTERS = {
       test: (row) => row.assignment_group === sys_id,
     };
   },
+  was_with(dice, world) {
+    const { value, uses, test } = FILTERS.group(dice, world);
+    return {
+      value,
+      uses: [...uses, "a history", ...(value === "mine" ? ["sys_user_grmember"] : [])],
+      test: (row) => row.groups.some((assignment_group) => test({ assignment_group })),
+    };
+  },
   ci(dice, { items }) {
     const { name, sys_id } = dice.pick(items);
     return {
@@ -198,13 +207,17 @@ const AGE_BANDS = Object.entries({
   "90d+": Infinity,
 });
 
-export const endOf = (row) => instant(row.resolved_at || row.closed_at);
+const ENDING = [...OPEN, "opened_at", "resolved_at", "closed_at", "sys_updated_on"];
+export const endOf = (row) =>
+  isOpen(row)
+    ? Number.NaN
+    : instant((isSolved(row) && row.resolved_at) || row.closed_at || row.sys_updated_on);
 
 /** By the name in `group_by`: the key in the result, and an incident's value when it is counted at a time and age. */
 export const GROUPINGS = {
   age: {
     key: "age",
-    uses: ["opened_at", "resolved_at", "closed_at", "a scan"],
+    uses: [...ENDING, "a scan"],
     of: (_row, _world, { age }) => AGE_BANDS.find(([, days]) => age < days * DAY)[0],
   },
   hour: byClock("hour"),
@@ -229,7 +242,8 @@ const share = (field) => ({
 const resolveTime = {
   uses: ["opened_at", "resolved_at"],
   within: 0.5,
-  samples: (row) => (row.resolved_at ? [(instant(row.resolved_at) - instant(row.opened_at)) / 1000] : []),
+  samples: (row) =>
+    isSolved(row) && row.resolved_at ? [(instant(row.resolved_at) - instant(row.opened_at)) / 1000] : [],
 };
 
 const quantile = (share) => (values) => {
@@ -246,7 +260,15 @@ const slaShare = (target) => ({
     slasFor(row, target).flatMap((sla) => (isBreached(sla, +now) ? [0] : isMet(sla, row) ? [1] : [])),
 });
 
-const flow = (counts) => ({ uses: ["opened_at", "resolved_at", "closed_at"], counts });
+const flow = (counts) => ({ uses: ENDING, counts });
+const ended = (test) =>
+  flow(
+    (row, from, to) =>
+      test(row) &&
+      endOf(row) >= from &&
+      endOf(row) < to && { at: endOf(row), age: endOf(row) - instant(row.opened_at) },
+  );
+const hasLeft = (row, group) => row.groups.slice(0, -1).includes(group);
 
 /**
  * Each is the mean of the samples that the incidents give, or what `combine` makes of them, to `within` for
@@ -268,22 +290,25 @@ export const METRICS = {
         .map(({ start_time, end_time }) => (instant(end_time) - instant(start_time)) / 1000),
   },
   first_time_fix: {
-    uses: ["resolved_at", "reopen_count", "reassignment_count"],
+    uses: ["reopen_count", "reassignment_count"],
     within: 0.0001,
     samples: (row) =>
-      row.resolved_at ? [Number(row.reopen_count === "0" && row.reassignment_count === "0")] : [],
+      isSolved(row) ? [Number(row.reopen_count === "0" && row.reassignment_count === "0")] : [],
+    byHolder: (row, group) =>
+      isSolved(row) ? [Number(row.reopen_count === "0" && !hasLeft(row, group))] : [],
   },
   backlog: flow(
     (row, _from, to) =>
       instant(row.opened_at) < to &&
       !(endOf(row) < to) && { at: instant(row.opened_at), age: to - instant(row.opened_at) },
   ),
-  resolved: flow(
-    (row, from, to) =>
-      endOf(row) >= from && endOf(row) < to && { at: endOf(row), age: endOf(row) - instant(row.opened_at) },
-  ),
+  resolved: ended(isSolved),
+  cancelled: ended((row) => row.state === "8"),
   reopen_rate: share("reopen_count"),
-  reassignment_rate: share("reassignment_count"),
+  reassignment_rate: {
+    ...share("reassignment_count"),
+    byHolder: (row, group) => [Number(hasLeft(row, group))],
+  },
 };
 
 export const DATE_FIELDS = {
@@ -315,5 +340,8 @@ export const QUEUE_PARTS = {
   }),
   stale: whileOpen(["sys_updated_on"], (row, { now }) => instant(row.sys_updated_on) < now - 3 * DAY),
   opened: since("opened_at"),
-  resolved: since("resolved_at"),
+  resolved: {
+    uses: ["resolved_at", "state"],
+    test: (row, _world, from) => isSolved(row) && instant(row.resolved_at) >= from,
+  },
 };

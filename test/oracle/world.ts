@@ -161,6 +161,35 @@ function addOddities(sim, dice) {
   return names;
 }
 
+/**
+ * By sys_id, the groups that have held each incident, the present one last. The rows that were added here get a
+ * history of their own, which `isRecorded` puts on the instance.
+ */
+function groupHistories(sim, dice, isRecorded) {
+  const stretches = sim.rows("metric_instance").filter(({ field }) => field === "assignment_group");
+  const groups = sim.rows("sys_user_group");
+  const historyOf = (row) => {
+    const own = stretches.filter(({ id }) => id === row.sys_id).map(({ field_value }) => field_value);
+    if (own.length > 0) return own;
+    const held = [row.assignment_group];
+    while (held.length <= Number(row.reassignment_count))
+      held.unshift(dice.pick(groups.filter(({ sys_id }) => sys_id !== held[0])).sys_id);
+    const { definition, table, field } = stretches[0];
+    for (const [index, field_value] of isRecorded ? held.entries() : [])
+      if (field_value)
+        sim.insert("metric_instance", {
+          definition,
+          table,
+          field,
+          field_value,
+          id: row.sys_id,
+          start: stored(instant(row.opened_at) + index * 1000),
+        });
+    return held;
+  };
+  return new Map(sim.rows("incident").map((row) => [row.sys_id, historyOf(row)]));
+}
+
 export function createWorld(dice) {
   const profile = dice.pick(PROFILES);
   const switches = drawSwitches(dice);
@@ -177,6 +206,8 @@ export function createWorld(dice) {
   time = now.toMillis();
   addAwkwardRows(sim, dice, now);
   const oddities = addOddities(sim, dice);
+  const hasWholeHistory = dice.chance(0.9);
+  const histories = groupHistories(sim, dice, hasWholeHistory);
 
   const account = sim.addAccount({ userName: sim.account.username, timeZone: zone });
   const zoneSource = dice.pick(["profile", "profile", "profile", "setting", "nowhere"]);
@@ -199,6 +230,7 @@ export function createWorld(dice) {
     ...row,
     slas: slas.filter(({ task }) => task === row.sys_id),
     journal: sim.journal(row.sys_id),
+    groups: histories.get(row.sys_id),
     isReadable: sim.canRead(row.sys_id),
   }));
   const covers = (groupId) => !scope || scope.some(({ sys_id }) => sys_id === groupId);
@@ -211,6 +243,7 @@ export function createWorld(dice) {
     scope,
     covers,
     hidden,
+    hasWholeHistory,
     me: account.sysId,
     myGroups: sim
       .rows("sys_user_grmember")

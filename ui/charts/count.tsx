@@ -1,4 +1,4 @@
-import type { Arguments, IncidentCount } from "../../src/core/results.ts";
+import type { Arguments, IncidentCount, Reading } from "../../src/core/results.ts";
 import { mayCallTools } from "../bridge.ts";
 import { windowText } from "../format.ts";
 import { Action } from "../parts/controls.tsx";
@@ -138,7 +138,8 @@ function Additions({ screen }: Props) {
       await readWith(screen, { ...given, ...more });
       if (screen === current()) changed("title");
     });
-  const mayCompare = window?.from && !previous;
+  // What is in a state now has no period before.
+  const mayCompare = window?.from && !previous && !given.state && !given.waiting_on;
   const lacksMedian = "mttr" in metrics && !("median_ttr" in metrics);
   if (!mayCallTools() || !(mayCompare || lacksMedian)) return null;
   return (
@@ -166,7 +167,12 @@ export function Count({ screen }: Props) {
   const { value: count } = screen.answer;
   const { total, groups, previous, time_zone, metrics } = count;
   // A period in which nothing was opened can still have a backlog, or a period before.
-  const hasFigures = total > 0 || previous?.total || metrics?.backlog?.value || metrics?.resolved?.value;
+  const hasFigures =
+    total > 0 ||
+    previous?.total ||
+    metrics?.backlog?.value ||
+    metrics?.resolved?.value ||
+    metrics?.cancelled?.value;
   const lines = [
     questionText(screen.answer),
     previous?.window && words.comparedWith(windowText(previous.window, time_zone)),
@@ -186,6 +192,11 @@ export function Count({ screen }: Props) {
     <Frame screen={screen} header={header} zones={time_zone} url={count.url}>
       <Totals screen={screen} />
       {hasFigures ? groups.length > 0 && <Chart screen={screen} /> : <Empty>{commonWords().noMatch}</Empty>}
+      {(Object.keys(count.reading ?? {}) as Reading[]).map((name) => (
+        <p key={name} class="muted">
+          {words.reading[name]}
+        </p>
+      ))}
       <Definitions count={count} />
     </Frame>
   );

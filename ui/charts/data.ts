@@ -19,7 +19,7 @@ const MAX_BARS = 15;
 
 /** Measures that have the same unit, and so can share a chart. */
 const FAMILIES = {
-  flow: [COUNT, "resolved", "backlog"],
+  flow: [COUNT, "resolved", "cancelled", "backlog"],
   resolveTimes: ["mttr", "median_ttr", "p90_ttr"],
   slas: ["sla_met", "response_sla_met", "resolution_sla_met"],
 };

@@ -1,6 +1,6 @@
 import type { CountGroup, IncidentCount } from "../../src/core/results.ts";
 import type { Answer } from "../bridge.ts";
-import { fieldTitle, numberText } from "../format.ts";
+import { fieldTitle, numberText, windowText } from "../format.ts";
 import {
   amountIn,
   amountText,
@@ -77,7 +77,13 @@ export function Numbers({ answer }: Props) {
           <tbody>
             {groups.map((group) => (
               <tr key={JSON.stringify([group.bucket, group.values])}>
-                {group.bucket && <td class="when">{bucketText(count, group.bucket)}</td>}
+                {bucket && (
+                  <td class="when">
+                    {group.bucket
+                      ? bucketText(count, group.bucket)
+                      : `${words.before}: ${windowText(group.previous?.window ?? {}, count.time_zone)}`}
+                  </td>
+                )}
                 {columns.map(({ field, labelOf }) => (
                   <td key={field}>{labelOf(group.values[field] ?? "")}</td>
                 ))}

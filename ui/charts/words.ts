@@ -1,3 +1,4 @@
+import type { Reading } from "../../src/core/results.ts";
 import { defineWords } from "../locale.ts";
 
 /** A metric's title, and what it is worked out from. */
@@ -6,6 +7,17 @@ type MetricWords = Record<string, [title: string, definition: string]>;
 export const chartWords = defineWords({
   en: {
     incidents: "Incidents",
+    reading: {
+      readable_only: "These figures are of the incidents that you can open. Access rules hide others.",
+      includes_hidden: "These figures include any incidents that you cannot open.",
+      by_holder:
+        "Reassigned and fixed first time go by each group that held an incident: what it passed on, and what it resolved itself.",
+      partial_bucket: "The first or last period is incomplete, so it is not comparable with the others.",
+      skewed_mean: "The mean is far from the median, so it is not a typical time.",
+      state_now:
+        "These are the incidents that are in that state now, placed by date. It is not how many were in it at the time.",
+      finished_ages: "The age of a finished incident is how long it was open.",
+    } satisfies Record<Reading, string>,
     others: "Others",
     blank: "(none)",
     noData: "No data",
@@ -58,11 +70,23 @@ export const chartWords = defineWords({
         "Backlog",
         "Open at the end, whenever they were opened. A reopened incident counts as open throughout, in the group that has it now.",
       ],
-      resolved: ["Resolved", "Resolved, closed or cancelled in the period, whenever they were opened."],
+      resolved: ["Resolved", "Resolved in the period, whenever they were opened."],
+      cancelled: ["Cancelled", "Cancelled in the period, whenever they were opened."],
     } as MetricWords,
   },
   "pt-BR": {
     incidents: "Incidentes",
+    reading: {
+      readable_only: "Estes números são dos incidentes que você pode abrir. Regras de acesso ocultam outros.",
+      includes_hidden: "Estes números incluem os incidentes que você não pode abrir, se houver.",
+      by_holder:
+        "Reatribuídos e resolvidos de primeira contam por grupo que teve o incidente: o que ele repassou e o que ele mesmo resolveu.",
+      partial_bucket: "O primeiro ou o último período está incompleto, então não é comparável aos outros.",
+      skewed_mean: "A média está longe da mediana, então não é um tempo típico.",
+      state_now:
+        "Estes são os incidentes que estão nesse estado agora, por data. Não é quantos estavam nele na época.",
+      finished_ages: "A idade de um incidente encerrado é o tempo em que ficou aberto.",
+    },
     others: "Outros",
     blank: "(nenhum)",
     noData: "Sem dados",
@@ -119,10 +143,8 @@ export const chartWords = defineWords({
         "Backlog",
         "Em aberto no fim, qualquer que seja a data de abertura. Um reaberto conta como aberto o tempo todo, no grupo atual.",
       ],
-      resolved: [
-        "Resolvidos",
-        "Resolvidos, fechados ou cancelados no período, qualquer que seja a data de abertura.",
-      ],
+      resolved: ["Resolvidos", "Resolvidos no período, qualquer que seja a data de abertura."],
+      cancelled: ["Cancelados", "Cancelados no período, qualquer que seja a data de abertura."],
     },
   },
 });

@@ -11,7 +11,8 @@ export type Measure =
   | "resolutionSla"
   | "respondTime"
   | "backlog"
-  | "resolved";
+  | "resolved"
+  | "cancelled";
 
 /** Where a record is counted: the index of its bucket, and its values for the grouping. */
 export interface CellKey {
@@ -24,10 +25,8 @@ export interface CellKey {
 export class PivotCell {
   count = 0;
   readonly totals = new Map<Measure, { count: number; sum: number }>();
-  /** Each time to resolve, where rows were read for a quantile. */
+  /** Each time to resolve, for the quantiles. */
   times: number[] = [];
-  /** By share, such as 0.5: quantiles that the instance was asked for instead. */
-  readonly quantiles = new Map<number, number>();
 
   constructor(readonly place: CellKey) {}
 

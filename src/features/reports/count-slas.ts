@@ -1,14 +1,18 @@
 // The SLAs of the selected incidents, counted under their incidents' buckets and groups.
+
 import { SECOND } from "../../core/clock.ts";
-import { Failure } from "../../core/failure.ts";
+import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import type { Values } from "../../core/results.ts";
 import type { Warning } from "../../core/warnings.ts";
 import { counted, listed, quoted } from "../../core/words.ts";
 import { SLA_STAGE, STATE } from "../../instance/stock.ts";
 import { slasNear, slasOfIncidents } from "../../records/filters/sla-query.ts";
+import { inChunks } from "../../records/local-filter/read.ts";
+import type { Progress } from "../../records/reader.ts";
 import { stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
 import { SLA, viaTask } from "../../records/spec.ts";
-import { narrowed } from "../../servicenow/query/query.ts";
+import type { Query } from "../../servicenow/query/query.ts";
+import { allOf, anyOf, narrowed } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { type PivotCell, Tally } from "./cells.ts";
 import type { IncidentRows } from "./count-incidents.ts";
@@ -16,18 +20,21 @@ import {
   asks,
   type CountContext,
   type CountRequest,
+  metricsOf,
   only,
   type SourceCount,
   wholeSpan,
   within,
 } from "./request.ts";
-import { hiddenIn, scanRows } from "./scan-rows.ts";
+import { ROWS_PER_PAGE, scanRows } from "./scan-rows.ts";
 
 const TARGET = "sla.target";
+const SLAS_READ_PER_INCIDENT = 20;
 const BY_TARGET = { response: "responseSla", resolution: "resolutionSla" } as const;
 
-const needsTargets = (request: CountRequest) =>
-  (["responseSla", "resolutionSla", "respondTime"] as const).some((measure) => asks(request, measure));
+const needingTargets = (request: CountRequest) =>
+  metricsOf(request, "slas").filter((name) => name !== "sla_met");
+const needsTargets = (request: CountRequest) => needingTargets(request).length > 0;
 
 const slaFields = (request: CountRequest) => [
   "has_breached",
@@ -39,6 +46,7 @@ const slaFields = (request: CountRequest) => [
 class Verdicts {
   readonly tally = new Tally();
   readonly #untargeted = new Map<string, number>();
+  #isTargetWithheld = false;
 
   constructor(
     private readonly request: CountRequest,
@@ -50,6 +58,7 @@ class Verdicts {
     if (isMet === undefined) return;
     const target = values[TARGET];
     const name = labels.sla || "unnamed";
+    if (target === undefined && needsTargets(this.request)) this.#isTargetWithheld = true;
     cell.add("sla", isMet ? count : 0, count);
     if (target === "response" || target === "resolution")
       cell.add(BY_TARGET[target], isMet ? count : 0, count);
@@ -57,10 +66,19 @@ class Verdicts {
       this.#untargeted.set(name, (this.#untargeted.get(name) ?? 0) + count);
   }
 
-  get caveats(): Warning[] {
+  get result(): SourceCount {
+    if (!this.#isTargetWithheld) return { tally: this.tally, caveats: this.#caveats };
+    const failure = new Failure(
+      "forbidden",
+      "The SLAs have no readable target, as contract_sla is closed to this account. sla_met needs none.",
+    );
+    return { tally: this.tally, caveats: [], withheld: { metrics: needingTargets(this.request), failure } };
+  }
+
+  get #caveats(): Warning[] {
     const total = [...this.#untargeted.values()].reduce((sum, count) => sum + count, 0);
     const names = [...this.#untargeted].sort().map(([name, count]) => `${quoted(name)} (${count})`);
-    const message = `${counted(total, "SLA has", "SLAs have")} no readable target, so the response and resolution figures leave them out, while sla_met has them: ${listed(names, 10)}.`;
+    const message = `${counted(total, "SLA has", "SLAs have")} neither response nor resolution as target, and so only sla_met has them: ${listed(names, 10)}.`;
     return total > 0 ? [{ code: "incomplete", message }] : [];
   }
 }
@@ -96,7 +114,7 @@ export async function slasOnInstance(
   });
   // A closed table can count its rows and show none, so one page is read beside the count.
   await Promise.all([counting, lookups.probeTable(SLA.table)]);
-  return { tally: verdicts.tally, caveats: verdicts.caveats };
+  return verdicts.result;
 }
 
 function secondsToRespond(sla: Values): number {
@@ -105,33 +123,46 @@ function secondsToRespond(sla: Values): number {
   return hasEnded ? (fromStoredTime(sla.end_time) - fromStoredTime(sla.start_time)) / SECOND : Number.NaN;
 }
 
-/** Reads the SLAs apart from their incidents and joins them here, which needs no walk into the incident table. */
+/**
+ * Reads the SLAs apart from their incidents and joins them here, which needs no walk into the incident table.
+ * One query finds them among those of similar incidents. If that finds far too many, or some that are hidden and
+ * so could be anyone's, they are asked for by incident.
+ */
 export async function slasFromRows(
   { slas, metadata, budget }: CountContext,
   request: CountRequest,
-  incidents: IncidentRows,
+  { placed }: IncidentRows,
 ): Promise<SourceCount> {
-  const verdicts = new Verdicts(request, metadata.resolvedStates);
-  const selected = within(request.query, request.dateField, wholeSpan(request));
-  const query = narrowed(slasNear(selected), ...stoppedOrBreachedBy(request.now));
   const fields = [
     "task",
     ...slaFields(request),
     ...(asks(request, "respondTime") ? ["start_time", "end_time"] : []),
   ];
-  const scanned = await scanRows(budget.track(), { records: slas, query }, fields, (sla) => {
-    const incident = incidents.placed.get(sla.values.task ?? "");
-    if (!incident) return;
-    const cell = verdicts.tally.at(incident.place);
-    verdicts.add(cell, sla, incident.state);
-    cell.add("respondTime", secondsToRespond(sla.values));
-  });
-  if (scanned.rows === 0 && scanned.total)
-    throw new Failure("forbidden", "An access rule hides the rows of task_sla.");
-  const isShort = incidents.caveats.length > 0 || scanned.isPartial || hiddenIn(scanned) > 0;
-  const message = `Partial: sla_met and the other SLA figures cover only the ${incidents.placed.size} incidents and ${scanned.rows} SLAs that could be read.`;
-  return {
-    tally: verdicts.tally,
-    caveats: [...verdicts.caveats, ...(isShort ? [{ code: "incomplete" as const, message }] : [])],
-  };
+  const limit = ROWS_PER_PAGE + SLAS_READ_PER_INCIDENT * placed.size;
+  const read = (verdicts: Verdicts, among: Query, progress: Progress) =>
+    scanRows(
+      progress,
+      { records: slas, query: narrowed(among, ...stoppedOrBreachedBy(request.now)), limit },
+      fields,
+      (sla) => {
+        const incident = placed.get(sla.values.task ?? "");
+        if (!incident) return;
+        const cell = verdicts.tally.at(incident.place);
+        verdicts.add(cell, sla, incident.state);
+        cell.add("respondTime", secondsToRespond(sla.values));
+      },
+    );
+  const near = new Verdicts(request, metadata.resolvedStates);
+  const selected = within(request.query, request.dateField, wholeSpan(request));
+  const outcome = await orFailure(read(near, slasNear(selected), budget.track()));
+  if (outcome === 0) return near.result;
+  if (outcome instanceof Failure && !isRefusal(outcome)) throw outcome;
+
+  const exact = new Verdicts(request, metadata.resolvedStates);
+  const hidden = await budget.each(inChunks([...placed.keys()]), (ids) =>
+    read(exact, allOf(anyOf("task", ids)), () => {}),
+  );
+  if (hidden.some(Boolean))
+    throw new Failure("forbidden", "An access rule hides the rows of task_sla, or some of them.");
+  return exact.result;
 }

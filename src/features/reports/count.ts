@@ -1,33 +1,32 @@
 import { DateTime } from "luxon";
 import { Failure, invalid, startInBackground } from "../../core/failure.ts";
 import type { IncidentCount } from "../../core/results.ts";
+import { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
-import { lacksField } from "../../instance/schema.ts";
 import { COLUMN_ALIASES, DEAD_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { columnName, usableField } from "../../records/field-path.ts";
 import type { Filters } from "../../records/filters/arguments.ts";
+import type { Selection } from "../../records/filters/selection.ts";
 import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
 import { describeWindow } from "../../records/input/window.ts";
-import { widened } from "../../records/local-filter/local-filter.ts";
 import { type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
-import { warnOfCaveats, warnOfRequest } from "./count-caveats.ts";
+import { assertConsistent } from "./checks.ts";
+import { assertAnswerable, holdersFor, undated, zoneMoments } from "./count-question.ts";
+import { readingOf } from "./count-reading.ts";
 import { DIMENSIONS } from "./dimensions.ts";
-import { type Figures, figuresOf } from "./figures.ts";
-import { groupsOf, metricsIn, namesakesIn } from "./groups.ts";
-import { METRICS, type MetricName, metricOf, RESOLVE_SECONDS } from "./metrics.ts";
-import { type Bucket, type Period, periodOf, windowBefore } from "./periods.ts";
+import { countPeriods, type Figures } from "./figures.ts";
+import { groupsOf, largest, metricsIn, namesakesIn } from "./groups.ts";
+import { METRICS, type MetricName, metricOf } from "./metrics.ts";
+import { type Bucket, type Period, periodBefore, periodOf } from "./periods.ts";
 import { placingFields } from "./place.ts";
-import { asks, type CountContext, type CountRequest } from "./request.ts";
-import { cheaperStrategy, requestsOnInstance, type Strategy } from "./sources.ts";
+import type { CountContext, CountRequest } from "./request.ts";
+import { SCAN } from "./scan-rows.ts";
 import { TimeBudget } from "./time-budget.ts";
-import { commonest } from "./top.ts";
 
 const DEFAULT_BUCKETS = { day: 14, week: 8, month: 6 };
 const ROWS_TO_VERIFY = 20;
-/** Up to this many Aggregate API requests are sent without first asking whether a scan would cost less. */
-const FEW_REQUESTS = 7;
 
 export interface CountArguments extends Filters {
   query?: string;
@@ -54,41 +53,14 @@ async function groupingField(context: Context, typed: string): Promise<string> {
   return name;
 }
 
-/** Whether only the rows can answer, as the instance cannot group so or keeps no resolve time that may be read. */
-async function needsRows({ metadata, policy }: Context, request: CountRequest): Promise<boolean> {
-  if (request.groupBy.some((name) => DIMENSIONS.has(name))) return true;
-  return (
-    asks(request, "resolveTime") &&
-    (policy.hides(RESOLVE_SECONDS) || lacksField(await metadata.schema(), RESOLVE_SECONDS))
-  );
-}
-
-/** The period asked about, and the one before if there is one, under the same top groups. */
-async function countPeriods(
-  context: CountContext,
-  request: CountRequest,
-  strategy: Strategy,
-  top: number | undefined,
-  before: Period | undefined,
-) {
-  const [field] = request.groupBy;
-  const current = figuresOf(context, request, strategy, async (tally) =>
-    field && top ? commonest(tally, field, top) : undefined,
-  );
-  const earlier =
-    before &&
-    figuresOf(context, { ...request, spans: before.spans }, strategy, async () => (await current).kept);
-  return Promise.all([current, earlier]);
-}
-
 function comparison(
   figures: Figures,
   before: Figures,
-  total: number,
   period: Period,
   dateField: string,
 ): Partial<IncidentCount> {
-  const earlierTotal = before.scanned?.total ?? before.overall.count;
+  const [total, earlierTotal] = [figures.overall.count, before.overall.count];
+  const shared = figures.metrics.filter((name) => before.metrics.includes(name));
   const changeIn = (name: MetricName) => {
     const [now, then] = [figures, before].map(({ overall }) => metricOf(name, overall).value);
     return [
@@ -100,15 +72,21 @@ function comparison(
     previous: {
       window: describeWindow(period.window, dateField),
       total: earlierTotal,
-      metrics: metricsIn(before.overall, figures.metrics),
+      metrics: metricsIn(before.overall, shared),
     },
-    change: { total: total - earlierTotal, ...Object.fromEntries(figures.metrics.map(changeIn)) },
+    change: { total: total - earlierTotal, ...Object.fromEntries(shared.map(changeIn)) },
   };
 }
 
 async function report(context: CountContext, given: CountArguments): Promise<IncidentCount> {
   const { metadata, policy, warnings } = context;
   const { bucket, top } = given;
+  const metrics = unique(given.metrics ?? []);
+  const hasFlow = metrics.some((name) => METRICS[name].source === "flow");
+  if (given.touched_by && (bucket || given.compare || hasFlow))
+    throw invalid(
+      "With `touched_by` the period is when the person touched it, so it takes no `bucket`, `compare`, `backlog`, `resolved` or `cancelled`. Ask for each period apart.",
+    );
   metadata.prefetch();
   // Started early: every bucket needs this probe, which takes two round trips.
   if (bucket) startInBackground(metadata.instance.shiftsTimes());
@@ -121,7 +99,8 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
         .startOf(bucket)
         .toISO()
     : given.since;
-  const selection = await select(context, { ...given, since: since ?? undefined });
+  const filters = { ...given, since: since ?? undefined };
+  const selection = await select(context, filters);
   // A query copied from a grouped list says what to group by.
   const named = [
     ...(given.group_by ?? []),
@@ -132,57 +111,98 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
   const now = await timeNow();
   const { window, dateField } = selection;
   const period = periodOf(window, bucket, now);
-  const before = given.compare ? periodOf(windowBefore(window, now), bucket, now) : undefined;
-  const metrics = unique(given.metrics ?? []);
-  const requestOn = (selected: Query): CountRequest => {
-    const query = widened(
-      { ...selected, sorts: [] },
-      (clause) => !selection.windowTerms.some((term) => clause.includes(term)),
-    );
-    return { query, dateField, spans: period.spans, groupBy, metrics, zone: now.zone, now: now.toMillis() };
-  };
-  const request = requestOn(selection.query);
-  policy.assertVisible(...placingFields(request), ...metrics.flatMap((name) => METRICS[name].fields));
-  await warnOfRequest(context, given, request, period, before);
+  const before = given.compare ? periodBefore(period, bucket, now) : undefined;
 
-  const only = (await needsRows(context, request))
-    ? "rows only"
-    : requestsOnInstance(request) <= FEW_REQUESTS
-      ? "instance"
+  // `was_with` names its matches within the period, and a comparison or a backlog reaches further back.
+  const further =
+    given.was_with && (before || hasFlow)
+      ? {
+          period: undefined,
+          since: (!hasFlow && before?.window.from?.toISO()) || undefined,
+          until: window.to?.toISO() ?? undefined,
+        }
       : undefined;
-  const started = only && startInBackground(countPeriods(context, request, only, top, before));
+  const wide = further
+    ? await select({ ...context, warnings: new Warnings() }, { ...filters, ...further })
+    : selection;
+  const requestOn = async (isIndexed: boolean): Promise<CountRequest> => {
+    const queryOf = (each: Selection) =>
+      undated({ ...each, query: (!isIndexed && each.unindexed) || each.query });
+    const query = queryOf(wide);
+    const holders = await holdersFor(context, given, groupBy, query, async (change) =>
+      queryOf(await select(context, { ...filters, ...change })),
+    );
+    return {
+      query,
+      holders,
+      dateField,
+      spans: period.spans,
+      groupBy,
+      metrics,
+      zone: now.zone,
+      now: now.toMillis(),
+    };
+  };
+  const request = await requestOn(true);
+  policy.assertVisible(...placingFields(request), ...metrics.flatMap((name) => METRICS[name].fields));
+  assertAnswerable(context, given, request);
+  await metadata.checkZoneAt(zoneMoments(request, period, before));
+
+  const isBareTotal = !bucket && !before && groupBy.length + metrics.length === 0;
+  const count = (asked: CountRequest) => countPeriods(context, asked, top, before?.spans);
+  const started = isBareTotal ? undefined : startInBackground(count(request));
   // A page of the rows shows a search or a term that was dropped, and how many incidents there are.
   const order = (query: Query) => sorted({ ...query, sorts: [] });
   const sample = await fetchSelection(context, selection, { order, fields: [], limit: ROWS_TO_VERIFY });
   if (sample.ignored)
     throw new Failure("forbidden", `No count is given, as it would be wrong. ${sample.ignored.message}`);
-  const unindexed = sample.usedIndex ? undefined : selection.unindexed;
-  const strategy =
-    only ??
-    (sample.total === null || sample.hidden > 0 ? "instance" : cheaperStrategy(request, sample.total));
-  const [figures, earlier] = await (started && !unindexed
-    ? started
-    : countPeriods(context, requestOn(unindexed ?? selection.query), strategy, top, before));
+  const selected = () => describeSelection(context, selection, { ...sample.sent, sorts: [] });
+  // These filters name the incidents that they have read.
+  const isOfRowsRead = sample.isFilteredLocally || given.touched_by || given.waiting_on === "us";
+  if (isBareTotal && sample.total !== null && !given.was_with)
+    return {
+      total: sample.total,
+      groups: [],
+      group_by: [],
+      basis: isOfRowsRead ? "readable" : "all",
+      reading:
+        sample.hidden > 0
+          ? { includes_hidden: "This includes incidents that this account cannot open." }
+          : undefined,
+      ...(await selected()),
+    };
 
-  const total = figures.scanned?.total ?? figures.overall.count;
-  warnOfCaveats(warnings, { figures, earlier, sample, total });
-  const groups = bucket || groupBy.length > 0 ? groupsOf(warnings, figures, period, groupBy, earlier) : [];
-  const overall = figures.metrics.map((name) => [
-    name,
-    { ...metricOf(name, figures.overall), unit: METRICS[name].unit, definition: METRICS[name].definition },
-  ]);
-  return {
-    total,
-    groups,
+  const counted = await (started && sample.usedIndex ? started : count(await requestOn(sample.usedIndex)));
+  const { current, earlier } = counted;
+  for (const { code, message } of current.caveats) warnings.addFirst(code, message);
+  for (const { code, message } of earlier?.caveats ?? [])
+    if (!warnings.messages.includes(message)) warnings.add(code, `In the period before: ${message}`);
+  const overall = current.metrics.map((name) => {
+    const { unit, definition, byHolder } = METRICS[name];
+    return [
+      name,
+      { ...metricOf(name, current.overall), unit, definition: (request.holders && byHolder) || definition },
+    ];
+  });
+  const figures = {
+    total: current.overall.count,
+    groups: bucket || groupBy.length > 0 ? groupsOf(counted, request, period, before) : [],
     group_by: groupBy,
     bucket,
     buckets: period.starts?.map((start) => start.toISODate() ?? ""),
     metrics: overall.length > 0 ? Object.fromEntries(overall) : undefined,
-    ...(earlier && before && comparison(figures, earlier, total, before, dateField)),
+    ...(earlier && before && comparison(current, earlier, before, dateField)),
+  };
+  assertConsistent(figures);
+  const groups = largest(warnings, figures.groups);
+  return {
+    ...figures,
+    groups,
+    basis: counted.strategy === "rows" || isOfRowsRead ? "readable" : "all",
+    hidden: current.hidden || undefined,
+    reading: readingOf(given, request, period, counted),
     user_names: await namesakesIn(context, groups, groupBy),
-
-    partial: figures.scanned?.isPartial ? figures.scanned.rows : undefined,
-    ...(await describeSelection(context, selection, { ...sample.sent, sorts: [] })),
+    ...(await selected()),
   };
 }
 
@@ -191,5 +211,5 @@ export function countIncidents(
   given: CountArguments,
 ): Promise<IncidentCount> {
   const budget = new TimeBudget(clock, reader.progress, settings.REPORT_TIMEOUT);
-  return report({ ...reader, budget }, given).finally(() => budget.stop());
+  return report({ ...reader, budget, maxRows: SCAN.maxRows }, given).finally(() => budget.stop());
 }

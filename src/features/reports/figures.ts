@@ -1,17 +1,17 @@
-// One period's answer: its tally, narrowed to the top groups, with its quantiles.
-import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
-import { unique } from "../../core/words.ts";
+// The answer for a period and the one before: their tallies, narrowed to the top groups.
+
+import { Failure, failedWith, isRefusal, orFailure } from "../../core/failure.ts";
 import { PivotCell, type Tally } from "./cells.ts";
-import { METRICS } from "./metrics.ts";
-import { askQuantiles } from "./quantiles.ts";
-import type { CountContext, CountRequest } from "./request.ts";
-import { type Strategy, type Tallied, tallyAll } from "./sources.ts";
-import { withOthers } from "./top.ts";
+import type { CountContext, CountRequest, Span } from "./request.ts";
+import { SCAN, TooManyRows } from "./scan-rows.ts";
+import { needsRows, requestsOnInstance, type Strategy, type Tallied, tallyAll } from "./sources.ts";
+import { commonest, withOthers } from "./top.ts";
+
+/** About as many counts on the instance take as long as reading `SCAN.preferredRows` rows. */
+const REQUESTS_LIKE_A_SCAN = 20;
 
 export interface Figures extends Tallied {
   overall: PivotCell;
-  /** The values of the first field that have rows of their own, where the rest are merged. */
-  kept?: string[];
 }
 
 /** The backlog is a level and not a flow, so its overall figure is that of the last bucket. */
@@ -24,34 +24,56 @@ function overallOf({ cells }: Tally, lastBucket: number): PivotCell {
   return overall;
 }
 
-/** `choose` names the values that keep a row of their own, if not all do. */
-export async function figuresOf(
+export interface Counted {
+  strategy: Strategy;
+  current: Figures;
+  earlier?: Figures;
+}
+
+async function countBy(
+  context: CountContext,
+  strategy: Strategy,
+  request: CountRequest,
+  top?: number,
+  before?: Span[],
+): Promise<Counted> {
+  const [current, earlier] = await Promise.all([
+    tallyAll(context, request, strategy),
+    before && tallyAll(context, { ...request, spans: before }, strategy),
+  ]);
+  const [field = ""] = request.groupBy;
+  const kept = top ? commonest(current.tally, field, top) : undefined;
+  const figuresOf = (tallied: Tallied, spans: Span[]): Figures => {
+    const tally = kept ? withOthers(tallied.tally, field, kept) : tallied.tally;
+    return { ...tallied, tally, overall: overallOf(tally, spans.length - 1) };
+  };
+  return {
+    strategy,
+    current: figuresOf(current, request.spans),
+    earlier: earlier && before && figuresOf(earlier, before),
+  };
+}
+
+/**
+ * Only the rows show for certain which incidents the account may open, so they are read unless there are many.
+ * Then the instance counts, and if it cannot, the rows are read after all.
+ */
+export async function countPeriods(
   context: CountContext,
   request: CountRequest,
-  strategy: Strategy,
-  choose: (tally: Tally) => Promise<string[] | undefined>,
-): Promise<Figures> {
-  const tallied = await tallyAll(context, request, strategy);
-  const kept = await choose(tallied.tally);
-  const tally = kept ? withOthers(tallied.tally, request.groupBy[0] ?? "", kept) : tallied.tally;
-  const figures = { ...tallied, tally, kept, overall: overallOf(tally, request.spans.length - 1) };
-  if (tallied.scanned) return figures;
-
-  const shares = unique(request.metrics.flatMap((name) => METRICS[name].share ?? []));
-  const isGrouped = request.groupBy.length > 0 || request.spans.length > 1;
-  // The mean is checked against the median, which is not worth failing for.
-  const [asked] = await Promise.all([
-    shares.length > 0 &&
-      orFailure(
-        askQuantiles(context, request, [figures.overall, ...(isGrouped ? tally.cells : [])], shares, kept),
-      ),
-    request.metrics.includes("mttr") &&
-      !shares.includes(0.5) &&
-      orFailure(askQuantiles(context, request, [figures.overall], [0.5])),
-  ]);
-  if (asked instanceof Failure)
-    return isRefusal(asked) ? figuresOf(context, request, "rows only", choose) : Promise.reject(asked);
-  if (!isGrouped)
-    for (const [share, value] of figures.overall.quantiles) tally.cells[0]?.quantiles.set(share, value);
-  return figures;
+  top?: number,
+  before?: Span[],
+): Promise<Counted> {
+  const fromRows = (maxRows: number) => countBy({ ...context, maxRows }, "rows", request, top, before);
+  if (needsRows(request)) return fromRows(context.maxRows);
+  const affordable = SCAN.preferredRows * Math.max(1, requestsOnInstance(request) / REQUESTS_LIKE_A_SCAN);
+  const read = await orFailure(fromRows(Math.min(context.maxRows, affordable)));
+  if (!(read instanceof Failure)) return read;
+  const mayRetry = (failure: Failure) => isRefusal(failure) || failedWith(failure, "unexpected_response");
+  if (!mayRetry(read)) throw read;
+  const counted = await orFailure(countBy(context, "instance", request, top, before));
+  if (!(counted instanceof Failure)) return counted;
+  if (!mayRetry(counted)) throw counted;
+  if (read instanceof TooManyRows) return fromRows(context.maxRows);
+  throw read;
 }

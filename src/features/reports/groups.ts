@@ -1,16 +1,20 @@
 // Cells as the groups of a result.
+
+import { DateTime } from "luxon";
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { CountGroup, Metric } from "../../core/results.ts";
 import type { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
+import { describeWindow } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
 import { allOf, anyOf } from "../../servicenow/query/query.ts";
 import { PivotCell } from "./cells.ts";
 import { DIMENSIONS } from "./dimensions.ts";
-import type { Figures } from "./figures.ts";
+import type { Counted } from "./figures.ts";
 import { type MetricName, metricOf } from "./metrics.ts";
 import type { Period } from "./periods.ts";
+import type { CountRequest, Span } from "./request.ts";
 import { OTHERS } from "./top.ts";
 
 const MAX_GROUPS = 300;
@@ -38,45 +42,52 @@ function inOrder(cells: PivotCell[], groupBy: string[]): PivotCell[] {
     .map(({ cell }) => cell);
 }
 
-function largest(warnings: Warnings, cells: PivotCell[]): PivotCell[] {
-  if (cells.length <= MAX_GROUPS) return cells;
+export function largest(warnings: Warnings, groups: CountGroup[]): CountGroup[] {
+  if (groups.length <= MAX_GROUPS) return groups;
   warnings.addFirst(
     "incomplete",
-    `Only the ${MAX_GROUPS} largest of ${cells.length} groups are shown; the total covers all. Filter further, or use \`top\`.`,
+    `Only the ${MAX_GROUPS} largest of ${groups.length} groups are shown; the total covers all. Filter further, or use \`top\`.`,
   );
-  const kept = new Set(cells.toSorted((a, b) => b.count - a.count).slice(0, MAX_GROUPS));
-  return cells.filter((cell) => kept.has(cell));
+  const kept = new Set(groups.toSorted((a, b) => b.count - a.count).slice(0, MAX_GROUPS));
+  return groups.filter((group) => kept.has(group));
 }
 
 export function groupsOf(
-  warnings: Warnings,
-  { tally, metrics }: Figures,
-  { starts }: Period,
-  groupBy: string[],
-  before?: Figures,
+  { current: { tally, metrics }, earlier }: Counted,
+  { groupBy, zone, now }: CountRequest,
+  { starts, spans, cut }: Period,
+  before?: Period,
 ): CountGroup[] {
-  const bucketCount = starts?.length ?? 1;
+  const bucketCount = Math.max(spans.length, before?.spans.length ?? 0);
   // An empty day is a fact too, and so is a group that has emptied since the period before.
   if (groupBy.length === 0)
     for (let bucket = 0; bucket < bucketCount; bucket++) tally.at({ bucket, values: {}, labels: {} });
-  for (const { place } of before?.tally.cells ?? []) if (place.bucket < bucketCount) tally.at(place);
-  const cells = inOrder(
+  for (const { place } of earlier?.tally.cells ?? []) tally.at(place);
+  const at = (time: number) => DateTime.fromMillis(Math.min(time, now), { zone });
+  const windowOf = (span?: Span) => span && describeWindow({ from: at(span.from), to: at(span.to) });
+  const windows = spans.map((span, bucket) => (cut.includes(bucket) ? windowOf(span) : undefined));
+  const earlierWindows = starts && before?.spans.map(windowOf);
+  return inOrder(
     tally.cells.filter(({ place }) => place.bucket >= 0),
     groupBy,
-  );
-  return largest(warnings, cells).map((cell) => {
+  ).map((cell) => {
     const { bucket, values, labels } = cell.place;
-    const earlier = before && (before.tally.find(cell.place) ?? new PivotCell(cell.place));
+    const then = before?.spans[bucket] && (earlier?.tally.find(cell.place) ?? new PivotCell(cell.place));
     return {
       bucket: starts?.[bucket]?.toISODate() ?? undefined,
+      window: windows[bucket],
       values,
       labels: Object.fromEntries(
         Object.entries(labels).filter(([field, label]) => label && label !== values[field]),
       ),
       count: cell.count,
-      metrics: metricsIn(cell, metrics),
+      metrics: spans[bucket] && metricsIn(cell, metrics),
       others: Object.values(values).includes(OTHERS) || undefined,
-      previous: earlier && { count: earlier.count, metrics: metricsIn(earlier, metrics) },
+      previous: then && {
+        window: earlierWindows?.[bucket],
+        count: then.count,
+        metrics: metricsIn(then, earlier?.metrics ?? []),
+      },
     };
   });
 }

@@ -1,4 +1,5 @@
 // The filters that list the incidents behind each figure of a count, so that a chart's bar can open them.
+
 import { DateTime, type Zone } from "luxon";
 import { SECOND } from "../../core/clock.ts";
 import type { CountGroup, IncidentCount, ListsBehind } from "../../core/results.ts";
@@ -6,10 +7,11 @@ import { Warnings } from "../../core/warnings.ts";
 import { DATE_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { readQuery } from "../../records/input/pasted-query.ts";
+import { solvedCondition } from "../../records/states.ts";
 import { narrowed, printQuery, type Query, SCRIPT, where } from "../../servicenow/query/query.ts";
 import type { CountArguments } from "./count.ts";
-import { endedBetween, openAt } from "./count-flow.ts";
 import { ageLimits, DIMENSIONS } from "./dimensions.ts";
+import { ENDINGS, endedBetween, openAt } from "./endings.ts";
 import { type Span, within } from "./request.ts";
 
 function spanOf({ window = {}, buckets = [] }: IncidentCount, { bucket }: CountGroup, zone: Zone): Span {
@@ -48,14 +50,16 @@ export async function listsBehind(
   const areAllOpen = filters.state?.every((state) => state.toLowerCase() === "open");
 
   const queriesOf = (group: CountGroup): Record<string, string> => {
-    if (!hasFilter(group)) return {};
+    if (!hasFilter(group) || (count.bucket && !group.bucket)) return {};
     const { age, ...values } = group.values;
     const terms = Object.entries(values).map(([name, value]) => where(name, value ? "=" : "ISEMPTY", value));
     const inGroup = narrowed(own, ...terms);
     const span = spanOf(count, group, zone);
     const end = Math.min(span.to, now + SECOND);
-    const counted = within(inGroup, DATE_FIELDS[date_field ?? "opened"], span);
-    const backlog = group.metrics?.backlog && openAt(inGroup, end);
+    const dated = within(inGroup, DATE_FIELDS[date_field ?? "opened"], span);
+    const counted =
+      date_field === "resolved" && count.window ? narrowed(dated, solvedCondition(metadata)) : dated;
+    const backlog = group.metrics?.backlog && openAt(metadata, inGroup, end);
     const queries = age
       ? {
           count: areAllOpen && agedAt(counted, age, now),
@@ -64,11 +68,20 @@ export async function listsBehind(
       : {
           count: counted,
           backlog,
-          resolved: group.metrics?.resolved && endedBetween(inGroup, span.from, end),
+          ...Object.fromEntries(
+            ENDINGS.map((ending) => [
+              ending,
+              group.metrics?.[ending] && endedBetween(metadata, inGroup, ending, span.from, end),
+            ]),
+          ),
         };
     return Object.fromEntries(
       Object.entries(queries).flatMap(([figure, each]) => (each ? [[figure, printQuery(each)]] : [])),
     );
   };
-  return { filters, queries: count.groups.map(queriesOf) };
+  // With `touched_by` the period belongs to that filter, and is in no query.
+  return {
+    filters: given.touched_by ? { ...filters, period, since, until } : filters,
+    queries: count.groups.map(queriesOf),
+  };
 }

@@ -1,8 +1,11 @@
 import type { Metric } from "../../core/results.ts";
 import type { Measure, PivotCell } from "./cells.ts";
 
-/** The records that a metric is worked out from. `flow` is the incidents of any age that were open or ended. */
-export type Source = "incidents" | "slas" | "flow";
+/**
+ * The records that a metric is worked out from. `flow` is the incidents of any age that were open or ended, and
+ * `holders` the groups that have held each incident.
+ */
+export type Source = "incidents" | "slas" | "flow" | "holders";
 
 interface Definition {
   source: Source;
@@ -13,27 +16,30 @@ interface Definition {
   /** For a quantile of the measure, in place of its mean. */
   share?: number;
   definition: string;
+  /** For a metric that is worked out from `holders` when the question is about a group. */
+  byHolder?: string;
 }
 
-export const RESOLVE_SECONDS = "calendar_stc";
+/** What it takes to tell whether, how and when an incident ended. */
+export const ENDING_FIELDS = ["opened_at", "active", "state", "resolved_at", "closed_at", "sys_updated_on"];
 
 const resolveTime = {
   source: "incidents",
   measure: "resolveTime",
-  fields: ["opened_at", "resolved_at"],
+  fields: ["opened_at", "resolved_at", "state"],
   unit: "seconds",
 } satisfies Partial<Definition>;
 const slaShare = { source: "slas", fields: [], unit: "share" } satisfies Partial<Definition>;
 const flow = {
   source: "flow",
-  fields: ["opened_at", "resolved_at", "closed_at"],
+  fields: ENDING_FIELDS,
   unit: "count",
 } satisfies Partial<Definition>;
 
 const DEFINITIONS = {
   mttr: {
     ...resolveTime,
-    definition: "mean resolve time (clock time from opened to resolved), over the incidents that have one",
+    definition: "mean clock time from opened to resolved, over the resolved incidents",
   },
   median_ttr: {
     ...resolveTime,
@@ -72,9 +78,11 @@ const DEFINITIONS = {
   first_time_fix: {
     source: "incidents",
     measure: "firstFix",
-    fields: ["resolved_at", "reopen_count", "reassignment_count"],
+    fields: ["state", "reopen_count", "reassignment_count"],
     unit: "share",
     definition: "incidents resolved with no reassignment and no reopening, of those resolved",
+    byHolder:
+      "incidents that the group resolved without passing them on, and that never reopened, of the resolved ones that it held at any time",
   },
   reopen_rate: {
     source: "incidents",
@@ -89,6 +97,7 @@ const DEFINITIONS = {
     fields: ["reassignment_count"],
     unit: "share",
     definition: "incidents that changed group at least once, of all counted",
+    byHolder: "incidents that the group passed on, of all that it held at any time",
   },
   backlog: {
     ...flow,
@@ -100,26 +109,25 @@ const DEFINITIONS = {
     ...flow,
     measure: "resolved",
     definition:
-      "incidents that ended in the period, whenever they were opened: resolved, or if never resolved, closed or cancelled",
+      "incidents resolved in the period, whenever they were opened, and not cancelled or reopened since",
+  },
+  cancelled: {
+    ...flow,
+    measure: "cancelled",
+    definition:
+      "incidents cancelled in the period, whenever they were opened; with no closing time, the last update dates one",
   },
 } satisfies Record<string, Definition>;
 
 export type MetricName = keyof typeof DEFINITIONS;
 export const METRICS: Record<MetricName, Definition> = DEFINITIONS;
 
-/** The two neighbours in sorted order between which a quantile lies, as Excel's PERCENTILE.INC takes it. */
-export function quantilePosition(count: number, share: number) {
-  const exact = (count - 1) * share;
-  return { index: Math.floor(exact), fraction: exact - Math.floor(exact) };
-}
-
-export const between = (low = Number.NaN, high = low, fraction: number) => low + (high - low) * fraction;
-
-export function quantileOf({ times, quantiles }: PivotCell, share: number): number | undefined {
-  if (times.length === 0) return quantiles.get(share);
-  const { index, fraction } = quantilePosition(times.length, share);
-  times.sort((a, b) => a - b);
-  return between(times[index], times[index + 1], fraction);
+/** Between its two neighbours in sorted order, as Excel's PERCENTILE.INC takes it. */
+export function quantileOf({ times }: PivotCell, share: number): number | undefined {
+  const exact = (times.length - 1) * share;
+  const index = Math.floor(exact);
+  const [low, high = low] = times.sort((a, b) => a - b).slice(index, index + 2);
+  return low === undefined || high === undefined ? undefined : low + (high - low) * (exact - index);
 }
 
 export function metricOf(name: MetricName, cell: PivotCell): Metric {

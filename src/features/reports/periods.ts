@@ -14,8 +14,8 @@ export interface Period {
   spans: Span[];
   /** The first day of each bucket. */
   starts?: DateTime[];
-  /** Which of the outer buckets the window covers only in part. */
-  cut: string[];
+  /** The buckets, by index, that the window covers only in part. */
+  cut: number[];
 }
 
 const spanOf = ({ from, to }: Window): Span => ({
@@ -45,7 +45,7 @@ export function periodOf(window: Window, unit: Bucket | undefined, now: DateTime
     window,
     spans,
     starts,
-    cut: [...(from > from.startOf(unit) ? ["first"] : []), ...(start > end ? ["last"] : [])],
+    cut: [...(from > from.startOf(unit) ? [0] : []), ...(start > end ? [spans.length - 1] : [])],
   };
 }
 
@@ -63,14 +63,59 @@ function stepBack(from: DateTime, to: DateTime | undefined, now: DateTime): Dura
     : to.diff(from, "days").toObject();
 }
 
-/** The window before, like for like: on 17 June, this month is set against 1 to 17 May, to the same time of day. */
-export function windowBefore({ from, to }: Window, now: DateTime): Required<Window> {
+/** 31 March has no like in February, which has then ended. A midnight stays one where the clocks skip it. */
+function earlierBy(moment: DateTime, step: DurationLikeObject): DateTime {
+  const shifted = moment.minus(step);
+  const isByDays = "days" in step || "day" in step || "week" in step;
+  if (!isByDays && shifted.day < moment.day) return shifted.plus({ days: 1 }).startOf("day");
+  const isWhole = Object.values(step).every(Number.isInteger);
+  return isWhole && moment.equals(moment.startOf("day")) ? shifted.startOf("day") : shifted;
+}
+
+const SHORTEST_DAYS = { day: 1, week: 7, month: 28 };
+
+/** A trend steps back by whole buckets, so that a Monday meets a Monday and a month a month. */
+function inWholeBuckets(
+  step: DurationLikeObject,
+  from: DateTime,
+  end: DateTime,
+  unit: Bucket,
+): DurationLikeObject {
+  if (step.days === undefined) return step;
+  if (unit === "month" && step.days >= SHORTEST_DAYS.month)
+    return { months: Math.ceil(end.diff(from, "months").months) };
+  const size = unit === "week" && step.days > SHORTEST_DAYS.week ? SHORTEST_DAYS.week : 1;
+  return { days: Math.ceil(step.days / size) * size };
+}
+
+/**
+ * The period before, like for like: on 17 June, this month is set against 1 to 17 May, to the same time of day.
+ *
+ * Each span is that of the bucket in the same position, moved back. Months differ in length, so there can be one
+ * span more or some fewer: November by day leaves 31 October over, and 31 October has no like in September.
+ */
+export function periodBefore({ window, spans }: Period, unit: Bucket | undefined, now: DateTime): Period {
+  const { from, to } = window;
   if (!from || from >= now)
     throw invalid("`compare` needs a period that has begun: give `period` or `since`.");
-  const step = stepBack(from, to, now);
-  if (to && to <= now) return { from: from.minus(step), to: from };
-  const sameMoment = now.minus(step);
-  // 31 March has no like in February, all of which then counts.
-  const isClamped = !("days" in step || "day" in step || "week" in step) && sameMoment.day < now.day;
-  return { from: from.minus(step), to: isClamped ? sameMoment.plus({ days: 1 }).startOf("day") : sameMoment };
+  const natural = stepBack(from, to, now);
+  const step = unit ? inWholeBuckets(natural, from, to ?? now, unit) : natural;
+  const end = to && to <= now ? to : now;
+  const before = { from: earlierBy(from, step), to: end === to && !unit ? from : earlierBy(end, step) };
+  const whole = spanOf(before);
+  if (!unit) return { window: before, spans: [whole], cut: [] };
+
+  const shift = unit === "month" ? step : { days: Math.round(from.diff(before.from, "days").days) };
+  const moved = (time: number) =>
+    Math.min(
+      whole.to,
+      earlierBy(DateTime.fromMillis(Math.min(time, end.toMillis()), { zone: now.zone }), shift).toMillis(),
+    );
+  const ends = [...spans.map((span) => moved(span.to)), whole.to];
+  const paired = ends.map((time, index) => ({ from: ends[index - 1] ?? whole.from, to: time }));
+  return {
+    window: before,
+    spans: paired.slice(0, paired.findLastIndex((span) => span.from < span.to) + 1 || 1),
+    cut: [],
+  };
 }

@@ -1,16 +1,13 @@
 import { Failure } from "../../core/failure.ts";
-import { fromStoredTime, type Row } from "../../servicenow/row.ts";
+import type { Row } from "../../servicenow/row.ts";
 import type { CellKey } from "./cells.ts";
 import { DIMENSIONS, type Moment } from "./dimensions.ts";
+import { ENDING_FIELDS } from "./metrics.ts";
 import type { CountRequest } from "./request.ts";
-
-/** An incident ends when it is resolved, or if it never was, when it is closed. NaN while it is open. */
-export const endOf = ({ values }: Row) => fromStoredTime(values.resolved_at || values.closed_at);
 
 /** The fields that a row needs in order to be placed. */
 export function placingFields({ groupBy, dateField, spans }: CountRequest): string[] {
-  const forDimension = (name: string) =>
-    name === "age" ? ["opened_at", "resolved_at", "closed_at"] : [dateField];
+  const forDimension = (name: string) => (name === "age" ? ENDING_FIELDS : [dateField]);
   return [
     ...groupBy.flatMap((name) => (DIMENSIONS.has(name) ? forDimension(name) : [name])),
     ...(spans.length > 1 ? [dateField] : []),

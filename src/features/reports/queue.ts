@@ -11,7 +11,7 @@ import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
 import { breachedBy, breachingBetween, findSlas, NOT_ENDED, SLA_FIELDS, toSla } from "../../records/slas.ts";
-import { openConditions } from "../../records/states.ts";
+import { openConditions, solvedCondition } from "../../records/states.ts";
 import {
   allOf,
   anyOf,
@@ -26,7 +26,7 @@ import {
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
 import { countOtherTasks } from "../tasks/other-tasks.ts";
 import { BREACHING_WITHIN, listArguments, STALE_AFTER, TITLES } from "./queue-parts.ts";
-import { scanRows } from "./scan-rows.ts";
+import { SCAN, scanRows } from "./scan-rows.ts";
 
 const FIELDS = [
   "number",
@@ -89,16 +89,17 @@ async function slasAtRisk(records: Records, query: Query): Promise<{ rows: Row[]
   if (page.nextOffset === null && page.rows.length < SLAS_READ)
     return { rows: page.rows, isLowerBound: page.hidden > 0 };
   const rows: Row[] = [];
-  const { total, isPartial } = await scanRows(
+  const scan = { records, query, limit: SCAN.maxRows };
+  const hidden = await scanRows(
     () => {},
-    { records, query },
+    scan,
     SLA_FIELDS,
     (row) => rows.push(row),
   );
   const dueAt = ({ values }: Row) => fromStoredTime(values.planned_end_time) || 0;
   return {
     rows: rows.sort((a, b) => dueAt(a) - dueAt(b)),
-    isLowerBound: isPartial || (total ?? 0) > rows.length,
+    isLowerBound: hidden > 0,
   };
 }
 
@@ -189,7 +190,12 @@ export async function summariseQueue(
       "sys_updated_on",
     ),
     opened: among(selection.query, windowConditions("opened_at", window), "priority", "-opened_at"),
-    resolved: among(selection.query, windowConditions("resolved_at", window), "priority", "-resolved_at"),
+    resolved: among(
+      selection.query,
+      [solvedCondition(reader.metadata), ...windowConditions("resolved_at", window)],
+      "priority",
+      "-resolved_at",
+    ),
   };
   const isPersonal =
     !given.group &&

@@ -1,12 +1,13 @@
 import type { Zone } from "luxon";
+import type { Failure } from "../../core/failure.ts";
 import type { Values } from "../../core/results.ts";
 import type { Warning } from "../../core/warnings.ts";
 import type { Reader } from "../../records/reader.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { toStoredTime } from "../../servicenow/row.ts";
 import type { Measure, Tally } from "./cells.ts";
-import { METRICS, type MetricName, RESOLVE_SECONDS } from "./metrics.ts";
-import type { Scanned } from "./scan-rows.ts";
+import type { Source } from "./metrics.ts";
+import { METRICS, type MetricName } from "./metrics.ts";
 import type { TimeBudget } from "./time-budget.ts";
 
 /** A stretch of time in milliseconds; `to` is exclusive. Either end may be infinite. */
@@ -24,21 +25,33 @@ export interface CountRequest {
   spans: Span[];
   groupBy: string[];
   metrics: MetricName[];
+  /** Set where hand-offs go by the group that held the incident. With no `groupIds`, every group counts. */
+  holders?: { query: Query; groupIds?: string[] };
   zone: Zone;
   now: number;
 }
 
 export interface CountContext extends Reader {
   budget: TimeBudget;
+  /** The most incidents that one scan may read. */
+  maxRows: number;
 }
 
 /** What one source adds to the answer. Its caveats are given only if its strategy is the one that is used. */
 export interface SourceCount {
   tally: Tally;
   caveats: Warning[];
-  /** Set where rows were read and counted here. */
-  scanned?: Scanned;
+  /** How many of the incidents that it would have read are hidden by access rules. */
+  hidden?: number;
+  /** Metrics for which it has no right figure, and why. */
+  withheld?: { metrics: MetricName[]; failure: Failure };
 }
+
+export const sourceOf = ({ holders }: CountRequest, name: MetricName): Source =>
+  holders && METRICS[name].byHolder ? "holders" : METRICS[name].source;
+
+export const metricsOf = (request: CountRequest, source: Source) =>
+  request.metrics.filter((name) => sourceOf(request, name) === source);
 
 export const asks = ({ metrics }: CountRequest, measure: Measure) =>
   metrics.some((name) => METRICS[name].measure === measure);
@@ -54,9 +67,6 @@ export const within = (query: Query, field: string, { from, to }: Span) =>
     ...(Number.isFinite(from) ? [where(field, ">=", toStoredTime(from))] : []),
     ...(Number.isFinite(to) ? [where(field, "<", toStoredTime(to))] : []),
   );
-
-export const withResolveTime = (query: Query) =>
-  narrowed(query, where("resolved_at", "ISNOTEMPTY"), where(RESOLVE_SECONDS, "ISNOTEMPTY"));
 
 export const only = (cells: Values, fields: string[], path = (field: string) => field): Values =>
   Object.fromEntries(fields.map((field) => [field, cells[path(field)] ?? ""]));

@@ -1,40 +1,46 @@
+import { Failure } from "../../core/failure.ts";
 import type { Progress } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
 import { capped } from "../../records/scan.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 
-/** The most rows that one report reads. It is a property so that a test can reach it with a small instance. */
-export const SCAN = { maxRows: 200_000 };
+/**
+ * A report reads its rows if there are at most `preferredRows`, and never more than `maxRows`. These are
+ * properties so that a test can reach them with a small instance.
+ */
+export const SCAN = { preferredRows: 5000, maxRows: 200_000 };
 /** A report asks for few, short fields, so its pages can be long. */
 export const ROWS_PER_PAGE = 2500;
 
-export interface Scanned {
-  rows: number;
-  total: number | null;
-  /** It stopped at the limit. */
-  isPartial: boolean;
+export class TooManyRows extends Failure {
+  constructor(noun: string, limit: number, total: number | null) {
+    super(
+      "forbidden",
+      `This needs the ${noun}s themselves. At most ${limit} are read, and ${total ?? "more"} match. Shorten the period, or add a filter such as \`group\`.`,
+    );
+  }
 }
 
-export const hiddenIn = ({ rows, total, isPartial }: Scanned) =>
-  isPartial ? 0 : Math.max(0, (total ?? 0) - rows);
-
-/** Hands each row to `take`, up to the limit, and keeps none. */
+/** Hands each row to `take`, and keeps none. It returns how many more access rules hide. */
 export async function scanRows(
   progress: Progress,
-  { records, query }: { records: Records; query: Query },
+  { records, query, limit }: { records: Records; query: Query; limit: number },
   fields: string[],
   take: (row: Row) => void,
-): Promise<Scanned> {
-  const scanned: Scanned = { rows: 0, total: null, isPartial: false };
+): Promise<number> {
+  let [read, matching] = [0, 0];
+  const tooMany = (total: number | null) => new TooManyRows(records.spec.noun, limit, total);
   for await (const { rows, total, isLast } of capped(
     records.scan(query, fields, ROWS_PER_PAGE),
-    SCAN.maxRows,
+    limit,
+    tooMany,
   )) {
     for (const row of rows) take(row);
-    Object.assign(scanned, { rows: scanned.rows + rows.length, total, isPartial: !isLast });
+    read += rows.length;
+    matching = total ?? 0;
     // With no total, all that is known is that one more page is to come.
-    if (!isLast) progress(scanned.rows, Math.min(total ?? scanned.rows + ROWS_PER_PAGE, SCAN.maxRows));
+    if (!isLast) progress(read, total ?? read + ROWS_PER_PAGE);
   }
-  return { ...scanned, isPartial: scanned.isPartial && scanned.rows === SCAN.maxRows };
+  return Math.max(0, matching - read);
 }

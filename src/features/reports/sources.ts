@@ -1,63 +1,45 @@
-// Chooses, for each source of a count, between counting on the instance and reading the rows.
-import { Failure, failedWith, isRefusal, orFailure } from "../../core/failure.ts";
-import { once } from "../../core/once.ts";
+// One period's tally, from all of its sources, counted in one way.
+
+import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
+import type { Warning } from "../../core/warnings.ts";
 import { listed } from "../../core/words.ts";
+import { SLA } from "../../records/spec.ts";
 import { Tally } from "./cells.ts";
-import { flowFromRows, flowOnInstance, flowRequestsPerBucket } from "./count-flow.ts";
-import { incidentRequestsPerBucket, incidentsFromRows, incidentsOnInstance } from "./count-incidents.ts";
+import { flowFromRows, flowOnInstance } from "./count-flow.ts";
+import { holdersFromRows } from "./count-holders.ts";
+import { incidentsFromRows, incidentsOnInstance } from "./count-incidents.ts";
 import { slasFromRows, slasNeedRows, slasOnInstance } from "./count-slas.ts";
-import { METRICS, type MetricName, type Source } from "./metrics.ts";
+import { DIMENSIONS } from "./dimensions.ts";
+import type { MetricName, Source } from "./metrics.ts";
 import type { CountContext, CountRequest, SourceCount } from "./request.ts";
-import { ROWS_PER_PAGE, SCAN } from "./scan-rows.ts";
+import { asks, metricsOf } from "./request.ts";
+import { TooManyRows } from "./scan-rows.ts";
 
-/** About as many rows are sent in the time that one more request adds. */
-const ROWS_PER_REQUEST = 250;
-const SLAS_PER_INCIDENT = 2;
-const GROUPS_PER_FIELD = 10;
+/** Counts on the instance include the incidents that access rules hide, and rows do not, so no answer has both. */
+export type Strategy = "instance" | "rows";
 
-/** Which is tried first: the Aggregate API, or reading the rows. With `rows only` there is no fallback. */
-export type Strategy = "instance" | "rows" | "rows only";
-
-const metricsOf = ({ metrics }: CountRequest, source: Source) =>
-  metrics.filter((name) => METRICS[name].source === source);
 const uses = (request: CountRequest, source: Source) => metricsOf(request, source).length > 0;
 
-export function requestsOnInstance(request: CountRequest): number {
-  const quantiles =
-    request.metrics.filter((name) => METRICS[name].share).length * GROUPS_PER_FIELD ** request.groupBy.length;
-  const perBucket =
-    incidentRequestsPerBucket(request) +
-    flowRequestsPerBucket(request) +
-    Number(uses(request, "slas")) +
-    quantiles;
-  return request.spans.length * perBucket;
-}
+/** The Aggregate API can neither group by a time's parts, nor subtract two times, nor read a history. */
+export const needsRows = (request: CountRequest) =>
+  request.groupBy.some((name) => DIMENSIONS.has(name)) ||
+  asks(request, "resolveTime") ||
+  uses(request, "holders") ||
+  (uses(request, "slas") && slasNeedRows(request));
 
-/** A year by week with two metrics is 159 counts on the instance, or two pages of 5,000 incidents' rows. */
-export function cheaperStrategy(request: CountRequest, incidents: number): Strategy {
-  const rows =
-    incidents * (1 + Number(uses(request, "flow")) + SLAS_PER_INCIDENT * Number(uses(request, "slas")));
-  const cost = Math.ceil(rows / ROWS_PER_PAGE) + rows / ROWS_PER_REQUEST;
-  return incidents <= SCAN.maxRows && cost < requestsOnInstance(request) ? "rows" : "instance";
-}
+export const requestsOnInstance = (request: CountRequest) =>
+  request.spans.length *
+  (1 + Number(asks(request, "firstFix")) + metricsOf(request, "flow").length + Number(uses(request, "slas")));
 
-/** Each strategy is the fallback for the other. */
-async function countBy(
-  strategy: Strategy,
-  onInstance: () => Promise<SourceCount>,
-  fromRows: () => Promise<SourceCount>,
-): Promise<SourceCount> {
-  if (strategy === "rows only") return fromRows();
-  const [first, second] = strategy === "rows" ? [fromRows, onInstance] : [onInstance, fromRows];
-  return first().catch((error) => {
-    if (!isRefusal(error) && !failedWith(error, "unexpected_response")) throw error;
-    return second();
-  });
-}
-
-export interface Tallied extends SourceCount {
+export interface Tallied {
+  tally: Tally;
+  caveats: Warning[];
   /** Those that were asked for, without any whose source is closed. */
   metrics: MetricName[];
+  /** How many of the selected incidents were left out, as access rules hide them. */
+  hidden: number;
+  /** Whether any source left one out. */
+  hasHidden: boolean;
 }
 
 export async function tallyAll(
@@ -65,41 +47,60 @@ export async function tallyAll(
   request: CountRequest,
   strategy: Strategy,
 ): Promise<Tallied> {
-  const rows = once(() => incidentsFromRows(context, request));
-  const [incidents, flow, slas] = await Promise.all([
-    countBy(strategy, () => incidentsOnInstance(context, request), rows),
-    uses(request, "flow")
-      ? countBy(
-          strategy,
-          () => flowOnInstance(context, request),
-          () => flowFromRows(context, request),
-        )
-      : undefined,
-    uses(request, "slas")
-      ? orFailure(
-          countBy(
-            slasNeedRows(request) ? "rows only" : strategy,
-            () => slasOnInstance(context, request),
-            async () => slasFromRows(context, request, await rows()),
-          ),
-        )
-      : undefined,
+  const rows = strategy === "rows" ? incidentsFromRows(context, request) : undefined;
+  /** A source that cannot answer costs only its own metrics. */
+  const optional = async (source: Source, count: () => Promise<SourceCount>) => {
+    if (!uses(request, source)) return undefined;
+    const failure = await orFailure(count());
+    if (!(failure instanceof Failure)) return failure;
+    context.budget.assertRunning();
+    // Unless the table is closed, the rows may answer where the instance does not.
+    if (
+      !rows &&
+      isRefusal(failure) &&
+      !((await orFailure(context.lookups.probeTable(SLA.table))) instanceof Failure)
+    )
+      throw failure;
+    if (failure instanceof TooManyRows) throw failure;
+    return { tally: new Tally(), caveats: [], withheld: { metrics: metricsOf(request, source), failure } };
+  };
+  const sources: (SourceCount | undefined)[] = await Promise.all([
+    rows ?? incidentsOnInstance(context, request),
+    uses(request, "flow") ? (rows ? flowFromRows : flowOnInstance)(context, request) : undefined,
+    optional("slas", async () =>
+      rows ? slasFromRows(context, request, await rows) : slasOnInstance(context, request),
+    ),
+    optional("holders", () => holdersFromRows(context, request)),
   ]);
-  const parts = [incidents, flow ?? [], slas instanceof Failure ? [] : (slas ?? [])].flat();
+  const parts = sources.flatMap((part) => part ?? []);
   const tally = new Tally();
   for (const cell of parts.flatMap((part) => part.tally.cells)) tally.at(cell.place).absorb(cell);
-  const caveats = parts.flatMap((part) => part.caveats);
-  const lost = slas instanceof Failure ? metricsOf(request, "slas") : [];
-  if (slas instanceof Failure) {
-    context.budget.assertRunning();
-    const message = `${listed(lost)} cannot be worked out, and made_sla is no substitute. ${slas.message}`;
-    if (lost.length === request.metrics.length) throw new Failure(slas.code, message, slas.details);
-    caveats.push({ code: "unreadable", message });
-  }
+  const withheld = parts
+    .flatMap((part) => part.withheld ?? [])
+    .map(({ metrics, failure }) => {
+      const trap = metrics.includes("sla_met") ? ", and made_sla is no substitute" : "";
+      return {
+        metrics,
+        failure,
+        message: `${listed(metrics)} cannot be worked out${trap}. ${failure.message}`,
+      };
+    });
+  const metrics = request.metrics.filter((name) => !withheld.some((part) => part.metrics.includes(name)));
+  const [first] = withheld;
+  if (first && metrics.length === 0)
+    throw new Failure(
+      first.failure.code,
+      withheld.map(({ message }) => message).join(" "),
+      first.failure.details,
+    );
   return {
     tally,
-    caveats,
-    scanned: incidents.scanned,
-    metrics: request.metrics.filter((name) => !lost.includes(name)),
+    metrics,
+    caveats: [
+      ...parts.flatMap((part) => part.caveats),
+      ...withheld.map(({ message }) => ({ code: "unreadable" as const, message })),
+    ],
+    hidden: parts[0]?.hidden ?? 0,
+    hasHidden: parts.some(({ hidden }) => hidden),
   };
 }

@@ -1,5 +1,6 @@
+import { DateTime } from "luxon";
 import { numeratorOf, percentText } from "../../core/percent.ts";
-import type { CountGroup, IncidentCount, Metric } from "../../core/results.ts";
+import type { CountGroup, IncidentCount, Metric, TimeWindow } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
 import { DIMENSIONS } from "../../features/reports/dimensions.ts";
 import { fieldOf } from "../../instance/schema.ts";
@@ -67,12 +68,26 @@ function fieldAxis({ groups, user_names = {} }: IncidentCount, view: View, field
   return { title: field, keyOf, keys, textOf };
 }
 
+/** Such as `2026-10-26 to 2026-11-01`. A whole day is named by its date, and any other end by its time too. */
+function datesText({ from = "", to = "" }: TimeWindow): string {
+  const isMidnight = (iso: string) => iso.slice(11, 19) === "00:00:00";
+  const withTime = (iso: string) => iso.slice(0, 16).replace("T", " ");
+  const first = isMidnight(from) ? from.slice(0, 10) : withTime(from);
+  const last = isMidnight(to)
+    ? DateTime.fromISO(to, { setZone: true }).minus({ days: 1 }).toISODate()
+    : withTime(to);
+  return first === last ? first : `${first} to ${last}`;
+}
+
 function axesOf(count: IncidentCount, view: View): Axis[] {
   const byTime: Axis = {
     title: `${count.bucket} from`,
     keyOf: ({ bucket = "" }) => bucket,
-    keys: count.buckets ?? [],
-    textOf: String,
+    keys: [...(count.buckets ?? []), ...(count.groups.some(({ bucket }) => !bucket) ? [""] : [])],
+    textOf(key) {
+      const { window } = count.groups.find(({ bucket = "" }) => bucket === key) ?? {};
+      return window ? `${key} (${datesText(window)})` : key || "(no such days)";
+    },
   };
   return [...(count.bucket ? [byTime] : []), ...count.group_by.map((field) => fieldAxis(count, view, field))];
 }
@@ -101,6 +116,7 @@ function pivotTable(groups: CountGroup[], down: Axis, across: Axis): string {
 function longTable(count: IncidentCount, axes: Axis[]): string {
   const { groups, metrics = {}, previous } = count;
   const names = Object.keys(metrics);
+  const isComparedTrend = previous && count.bucket;
   const rankIn = (group: CountGroup) => axes.map((axis) => axis.keys.indexOf(axis.keyOf(group)));
   const ordered = groups.toSorted(
     (a, b) =>
@@ -115,12 +131,20 @@ function longTable(count: IncidentCount, axes: Axis[]): string {
       figures?.metrics?.[name] && metricText(figures.metrics[name], metrics[name]?.unit);
     return [
       ...axes.map((axis) => axis.textOf(axis.keyOf(group))),
-      withBefore(String(group.count), previous && String(group.previous?.count ?? 0)),
-      ...names.map((name) => withBefore(metricIn(group, name) ?? "", metricIn(group.previous, name))),
+      withBefore(String(group.count), group.previous && String(group.previous.count)),
+      ...names.map((name) => withBefore(metricIn(group, name) ?? "none", metricIn(group.previous, name))),
+      ...(isComparedTrend
+        ? [group.previous?.window ? datesText(group.previous.window) : "(no such days)"]
+        : []),
     ];
   };
   return table(
-    [...axes.map(({ title }) => title), countsOpened(count) ? "opened" : "count", ...names],
+    [
+      ...axes.map(({ title }) => title),
+      countsOpened(count) ? "opened" : "count",
+      ...names,
+      ...(isComparedTrend ? ["compared with"] : []),
+    ],
     ordered.map(row),
   );
 }
@@ -138,6 +162,7 @@ function groupTable(count: IncidentCount, view: View): string {
 
 export function countText(count: IncidentCount, view: View, given: { query?: string }): string {
   const { metrics = {}, previous, change } = count;
+  const isByClock = count.window || count.group_by.some((name) => DIMENSIONS.has(name));
   const before = (name: string, unit: string) => {
     const metric = previous?.metrics?.[name];
     return metric ? `, was ${metricText(metric, unit)}, change ${changeText(change?.[name], unit)}` : "";
@@ -152,9 +177,10 @@ export function countText(count: IncidentCount, view: View, given: { query?: str
         ([name, metric]) =>
           `${name}: ${metricText(metric, metric.unit)}${before(name, metric.unit)}: ${metric.definition}.`,
       ),
+      ...Object.values(count.reading ?? {}),
       warningLines(count.warnings),
     ),
     count.groups.length > 0 && groupTable(count, view),
-    `${zoneLine(view)} ${count.url}`,
+    [isByClock && zoneLine(view), count.total > 0 && count.url].filter(Boolean).join(" "),
   );
 }
