@@ -290,7 +290,7 @@ export const METRICS = {
         .map(({ start_time, end_time }) => (instant(end_time) - instant(start_time)) / 1000),
   },
   first_time_fix: {
-    uses: ["reopen_count", "reassignment_count"],
+    uses: ["resolved_at", "reopen_count", "reassignment_count"],
     within: 0.0001,
     samples: (row) =>
       isSolved(row) ? [Number(row.reopen_count === "0" && row.reassignment_count === "0")] : [],

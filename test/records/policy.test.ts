@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { SCAN } from "../../src/features/reports/scan-rows.ts";
 import { isOpen, numbersOf, openDesk } from "../support/desk.ts";
 import { IS_POSIX, tempFolder } from "../support/files.ts";
 
@@ -425,10 +426,9 @@ test("every report obeys GROUPS and HIDDEN_FIELDS", async () => {
 
   const fetch = (url, init) =>
     sim.fetch(url.includes("/stats/") ? url.replace("assignment_group%3D", "nothing%3D") : url, init);
-  await (await openDesk({ sim, fetch, settings: { GROUPS: "Database" } })).fails(
-    "policy",
-    "count_incidents",
-    {},
-    /ignored the restriction/,
-  );
+  const { preferredRows } = SCAN;
+  SCAN.preferredRows = 0;
+  await (await openDesk({ sim, fetch, settings: { GROUPS: "Database" } }))
+    .fails("policy", "count_incidents", { group_by: ["state"] }, /ignored the restriction/)
+    .finally(() => Object.assign(SCAN, { preferredRows }));
 });

@@ -17,7 +17,7 @@ test("a scan counts each row once while colleagues take earlier rows out of the 
   };
   const desk = await openDesk({ sim, clock, fetch });
   const before = sim.rows("incident").filter((row) => !row.correlation_id).length;
-  assert.equal(counted(await desk.ok("count_incidents", BY_PRIORITY)), before);
+  assert.equal(counted(await desk.ok("count_incidents", { ...BY_PRIORITY, group_by: ["hour"] })), before);
   assert.ok(sim.rows("incident").filter((row) => row.correlation_id === "taken").length >= 150);
 });
 

@@ -32,12 +32,11 @@ async function withHiddenIncident(incidentCount) {
   });
 }
 
-test("an incident that access rules hide is in a count's total, and in none of its groups", async () => {
+test("an incident that access rules hide is said to match, and is in no figure", async () => {
   const desk = await withHiddenIncident(1);
   for (const field of ["short_description", "caller_id", "state"]) {
     const { data } = await desk.ok("count_incidents", { query: "number=INC0900001", group_by: [field] });
-    assert.deepEqual([data.total, data.groups], [1, []]);
-    assertWarns(data, /1 incident that this account cannot open/);
+    assert.deepEqual([data.total, data.hidden, data.groups], [0, 1, []]);
   }
 });
 

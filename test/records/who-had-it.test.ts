@@ -29,7 +29,7 @@ async function deskWithRoutes(options = {}) {
       await desk.ok("update_incident", { identifier, group });
     }
     const { sys_id } = desk.sim.rows("incident").find(({ number }) => number === identifier);
-    desk.sim.update("incident", sys_id, { state: "6" });
+    desk.sim.update("incident", sys_id, { state: "6", close_code: "Solution provided", close_notes: "Done" });
     numbers.push(identifier);
   }
   return { desk, numbers };

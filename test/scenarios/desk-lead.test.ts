@@ -20,7 +20,8 @@ for (const profile of PROFILE_NAMES) {
         Object.fromEntries(data.groups.map(({ values, count }) => [Object.values(values), count])),
         expected,
       );
-      assert.equal(data.total, inWeek(sim.rows("incident")).length);
+      assert.equal(data.total, inWeek(readable()).length);
+      assert.equal(data.total + (data.hidden ?? 0), inWeek(sim.rows("incident")).length);
     });
 
     scenario("What share met SLA?", async ({ ok, fails, sim, row, marks, group }) => {

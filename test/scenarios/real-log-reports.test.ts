@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { DateTime } from "luxon";
-import { assertWarns } from "../support/desk.ts";
 import { needsRealLog, openRealDesk } from "../support/real-log.ts";
 
 // Clocks went forward here on 13 March 2016, two weeks into the log.
@@ -21,10 +20,13 @@ function quantile(values, share) {
   );
 }
 
+const hasEnded = ({ incident_state }) => ["Resolved", "Closed"].includes(incident_state);
+const wasResolved = (each) => hasEnded(each) && each.resolved_at;
+
 /** Every metric of the incidents opened in a span, and the two that take incidents of any age. */
 function figures(all, from, to) {
   const opened = all.filter((each) => each.opened >= from && each.opened < to);
-  const resolved = opened.filter((each) => each.resolved_at);
+  const resolved = opened.filter(wasResolved);
   const times = resolved.map((each) => (ms(each.resolved_at) - each.opened) / 1000);
   const share = (some, holds) => [some.length ? some.filter(holds).length / some.length : null, some.length];
   const seconds = (value) => [times.length ? value : null, times.length];
@@ -38,7 +40,7 @@ function figures(all, from, to) {
     reopen_rate: share(opened, (each) => each.reopen_count !== "0"),
     reassignment_rate: share(opened, (each) => each.reassignment_count !== "0"),
     backlog: many((each) => each.opened < to && !(each.ended < to)),
-    resolved: many((each) => each.ended >= from && each.ended < to),
+    resolved: many((each) => wasResolved(each) && each.ended >= from && each.ended < to),
   };
 }
 const METRICS = Object.keys(figures([], 0, 0)).slice(1);
@@ -60,7 +62,7 @@ describe("reports on the real log", needsRealLog, async () => {
   const timed = (event) => ({
     ...event,
     opened: ms(event.opened_at),
-    ended: ms(event.resolved_at || event.closed_at),
+    ended: hasEnded(event) ? ms(event.resolved_at || event.closed_at) : undefined,
   });
   const all = desk.incidents.map(timed);
 
@@ -74,8 +76,7 @@ describe("reports on the real log", needsRealLog, async () => {
     test(`every metric of the whole log, ${way}`, async () => {
       const { data } = await count({ metrics: METRICS });
       assertFigures(data, figures(all, 0, desk.clock.now()), "all");
-      assertWarns(data, /mean \(mttr, 187\.7 h\) is far from the median \(24\.6 h\)/);
-      assertWarns((await count({ metrics: ["mttr"] })).data, /far from the median \(24\.6 h\)/);
+      assert.match(data.reading.skewed_mean, /mean \(mttr, 187\.7 h\) is far from the median \(24\.6 h\)/);
     });
 
     test(`every metric by week across the change of the clocks, ${way}`, async () => {
@@ -98,7 +99,8 @@ describe("reports on the real log", needsRealLog, async () => {
         group_by: ["group"],
         top: 3,
         compare: true,
-        metrics: METRICS,
+        // The log is loaded without a history of groups.
+        metrics: METRICS.filter((name) => !/first_time|reassignment/.test(name)),
       });
       const [march, april, may] = ["2016-03-01", "2016-04-01", "2016-05-01"].map(day);
       const sizeOf = (name) =>

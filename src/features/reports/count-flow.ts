@@ -7,16 +7,9 @@ import { Tally } from "./cells.ts";
 import type { Ending } from "./endings.ts";
 import { ENDINGS, endedBetween, endingOf, notEndedBefore, openAt } from "./endings.ts";
 import { METRICS } from "./metrics.ts";
+import type { Span } from "./periods.ts";
 import { assertReadable, bucketAt, placeOf, placingFields } from "./place.ts";
-import {
-  asks,
-  type CountContext,
-  type CountRequest,
-  only,
-  type SourceCount,
-  type Span,
-  wholeSpan,
-} from "./request.ts";
+import { asks, type CountContext, type CountRequest, only, type SourceCount, wholeSpan } from "./request.ts";
 import { scanRows } from "./scan-rows.ts";
 
 /** The bucket that is still running ends now. */

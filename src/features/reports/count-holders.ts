@@ -7,7 +7,7 @@ import { narrowed } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { Tally } from "./cells.ts";
 import { placeIncident } from "./count-incidents.ts";
-import { isSolved } from "./endings.ts";
+import { wasResolved } from "./endings.ts";
 import { METRICS } from "./metrics.ts";
 import { assertReadable, placingFields } from "./place.ts";
 import type { CountContext, CountRequest, SourceCount } from "./request.ts";
@@ -50,7 +50,7 @@ export async function holdersFromRows(context: CountContext, request: CountReque
       };
       const cell = tally.at(placeIncident(metadata, request, held));
       cell.add("reassigned", Number(passedOn));
-      if (isSolved(metadata, row.values))
+      if (wasResolved(metadata, row.values))
         cell.add("firstFix", Number(!passedOn && !(Number(row.values.reopen_count) > 0)));
     }
   return { tally, hidden, caveats: [] };

@@ -4,12 +4,11 @@ import { SECOND } from "../../core/clock.ts";
 import type { Values } from "../../core/results.ts";
 import { unique } from "../../core/words.ts";
 import type { Metadata } from "../../instance/metadata.ts";
-import { solvedCondition } from "../../records/states.ts";
 import { narrowed, type Query } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { type CellKey, type PivotCell, Tally } from "./cells.ts";
 import { assertSum } from "./checks.ts";
-import { endingOf, isSolved } from "./endings.ts";
+import { endingOf, resolvedConditions, wasResolved } from "./endings.ts";
 import { METRICS } from "./metrics.ts";
 import { assertReadable, bucketAt, placeOf, placingFields } from "./place.ts";
 import {
@@ -80,7 +79,7 @@ export async function incidentsOnInstance(
     count(request.query, counters, (cell, values, many) => addIncidents(request, cell, values, many)),
     asks(request, "firstFix") &&
       count(
-        narrowed(request.query, solvedCondition(metadata)),
+        narrowed(request.query, ...resolvedConditions(metadata)),
         Object.values(COUNTERS),
         (cell, values, many) => cell.add("firstFix", isFirstFix(values) ? many : 0, many),
       ),
@@ -128,7 +127,7 @@ export async function incidentsFromRows(
       const cell = tally.at(placeIncident(metadata, request, row));
       addIncidents(request, cell, values, 1);
       if (joinsSlas) placed.set(row.id, { place: cell.place, state: values.state ?? "" });
-      if (!isSolved(metadata, values)) return;
+      if (!wasResolved(metadata, values)) return;
       if (!request.holders) cell.add("firstFix", Number(isFirstFix(values)));
       // Not from calendar_stc, which imports and local rules leave empty or wrong on some rows.
       const seconds = (fromStoredTime(values.resolved_at) - fromStoredTime(values.opened_at)) / SECOND;

@@ -14,10 +14,9 @@ import type { Reader } from "../../records/reader.ts";
 import { testedFields } from "../../servicenow/query/match.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import { termsOf } from "../../servicenow/query/query.ts";
-import type { CountArguments } from "./count.ts";
 import { METRICS } from "./metrics.ts";
 import type { Period } from "./periods.ts";
-import type { CountRequest } from "./request.ts";
+import type { CountArguments, CountRequest } from "./request.ts";
 import { metricsOf, wholeSpan } from "./request.ts";
 
 const isState = (field: string) => field === "state" || field === "incident_state";
@@ -25,14 +24,15 @@ const isState = (field: string) => field === "state" || field === "incident_stat
 /** Whether the query picks incidents for being unfinished now, which says nothing of an earlier time. */
 function selectsOpenWork({ resolvedStates }: Metadata, query: Query): boolean {
   const finished = [...resolvedStates, STATE.closed, STATE.canceled];
-  const picksOpen = (term: Term) =>
-    term.kind === "condition" &&
-    (term.field === "active"
-      ? term.operator === "=" && term.value === "true"
-      : isState(term.field) &&
-        ["=", "IN"].includes(term.operator) &&
-        term.value.split(",").some((state) => !finished.includes(state)));
-  return termsOf(query).some(picksOpen);
+  return termsOf(query).some(
+    (term) =>
+      term.kind === "condition" &&
+      (term.field === "active"
+        ? term.operator === "=" && term.value === "true"
+        : isState(term.field) &&
+          ["=", "IN"].includes(term.operator) &&
+          term.value.split(",").some((state) => !finished.includes(state))),
+  );
 }
 
 export const isByStateNow = ({ query }: CountRequest) =>

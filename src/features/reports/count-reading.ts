@@ -3,12 +3,11 @@
 import { HOUR, SECOND } from "../../core/clock.ts";
 import type { IncidentCount } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
-import type { CountArguments } from "./count.ts";
 import { isByStateNow } from "./count-question.ts";
 import type { Counted, Figures } from "./figures.ts";
 import { metricOf, quantileOf } from "./metrics.ts";
 import type { Period } from "./periods.ts";
-import type { CountRequest } from "./request.ts";
+import type { CountArguments, CountRequest } from "./request.ts";
 import { sourceOf } from "./request.ts";
 
 /** A mean this many times the median, or as many times less, describes no typical incident. */

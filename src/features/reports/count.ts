@@ -6,7 +6,6 @@ import { unique } from "../../core/words.ts";
 import { COLUMN_ALIASES, DEAD_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { columnName, usableField } from "../../records/field-path.ts";
-import type { Filters } from "../../records/filters/arguments.ts";
 import type { Selection } from "../../records/filters/selection.ts";
 import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
 import { describeWindow } from "../../records/input/window.ts";
@@ -19,23 +18,14 @@ import { DIMENSIONS } from "./dimensions.ts";
 import { countPeriods, type Figures } from "./figures.ts";
 import { groupsOf, largest, metricsIn, namesakesIn } from "./groups.ts";
 import { METRICS, type MetricName, metricOf } from "./metrics.ts";
-import { type Bucket, type Period, periodBefore, periodOf } from "./periods.ts";
+import { type Period, periodBefore, periodOf } from "./periods.ts";
 import { placingFields } from "./place.ts";
-import type { CountContext, CountRequest } from "./request.ts";
+import type { CountArguments, CountContext, CountRequest } from "./request.ts";
 import { SCAN } from "./scan-rows.ts";
 import { TimeBudget } from "./time-budget.ts";
 
 const DEFAULT_BUCKETS = { day: 14, week: 8, month: 6 };
 const ROWS_TO_VERIFY = 20;
-
-export interface CountArguments extends Filters {
-  query?: string;
-  group_by?: string[];
-  bucket?: Bucket;
-  metrics?: MetricName[];
-  top?: number;
-  compare?: boolean;
-}
 
 async function groupingField(context: Context, typed: string): Promise<string> {
   const { metadata, warnings } = context;

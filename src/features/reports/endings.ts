@@ -1,11 +1,13 @@
 // Whether an incident has ended goes by its state, as imports and reopenings leave times that disagree with it.
 // The times only say when. Each rule is here twice: for a row, and as a query.
+
 import type { Values } from "../../core/results.ts";
 import type { Metadata } from "../../instance/metadata.ts";
 import { STATE } from "../../instance/stock.ts";
 import { openConditions, solvedCondition } from "../../records/states.ts";
 import { type Clause, narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, toStoredTime } from "../../servicenow/row.ts";
+import { within } from "./request.ts";
 
 export const ENDINGS = ["resolved", "cancelled"] as const;
 export type Ending = (typeof ENDINGS)[number];
@@ -16,10 +18,19 @@ const DATED_BY: Record<Ending, string[]> = {
   cancelled: ["closed_at", "sys_updated_on"],
 };
 
-export const isSolved = ({ resolvedStates }: Metadata, { state = "" }: Values) =>
+const isSolved = ({ resolvedStates }: Metadata, { state = "" }: Values) =>
   resolvedStates.includes(state) || state === STATE.closed;
 
-/** `at` is NaN while the incident is open. */
+/** What `date_field: resolved` selects. One that was closed without being resolved has no such time. */
+export const wasResolved = (metadata: Metadata, values: Values) =>
+  isSolved(metadata, values) && Boolean(values.resolved_at);
+
+export const resolvedConditions = (metadata: Metadata) => [
+  solvedCondition(metadata),
+  where("resolved_at", "ISNOTEMPTY"),
+];
+
+/** `at` is NaN while the incident is open. One that was closed without being resolved has ended in neither way. */
 export function endingOf(metadata: Metadata, values: Values): { ending?: Ending; at: number } {
   const ending = isSolved(metadata, values)
     ? "resolved"
@@ -27,7 +38,10 @@ export function endingOf(metadata: Metadata, values: Values): { ending?: Ending;
       ? "cancelled"
       : undefined;
   const time = ending && DATED_BY[ending].map((field) => values[field]).find(Boolean);
-  return { ending, at: fromStoredTime(time) };
+  return {
+    ending: ending === "resolved" && !values.resolved_at ? undefined : ending,
+    at: fromStoredTime(time),
+  };
 }
 
 /** Queries have no parentheses, so each field has a clause: an earlier one is filled in, or it passes, or it is empty. */
@@ -40,13 +54,7 @@ function ended(ending: Ending, operator: "<" | ">=", time: number): Clause[] {
   ]);
 }
 
-export function endedBetween(
-  metadata: Metadata,
-  query: Query,
-  ending: Ending,
-  from: number,
-  to: number,
-): Query {
+function leftBacklog(metadata: Metadata, query: Query, ending: Ending, from: number, to: number): Query {
   const solved = solvedCondition(metadata);
   const states =
     ending === "resolved"
@@ -55,11 +63,22 @@ export function endedBetween(
   return narrowed(query, ...states, ...ended(ending, ">=", from), ...ended(ending, "<", to));
 }
 
+export const endedBetween = (
+  metadata: Metadata,
+  query: Query,
+  ending: Ending,
+  from: number,
+  to: number,
+): Query =>
+  ending === "resolved"
+    ? within(narrowed(query, ...resolvedConditions(metadata)), "resolved_at", { from, to })
+    : leftBacklog(metadata, query, ending, from, to);
+
 export function openAt(metadata: Metadata, query: Query, time: number): Query {
   const opened = narrowed(query, where("opened_at", "<", toStoredTime(time)));
   const ways = [
     narrowed(opened, ...openConditions(metadata)),
-    ...ENDINGS.map((ending) => endedBetween(metadata, opened, ending, time, Number.POSITIVE_INFINITY)),
+    ...ENDINGS.map((ending) => leftBacklog(metadata, opened, ending, time, Number.POSITIVE_INFINITY)),
   ];
   return { ...query, branches: ways.flatMap(({ branches }) => branches) };
 }

@@ -2,7 +2,8 @@
 
 import { Failure, failedWith, isRefusal, orFailure } from "../../core/failure.ts";
 import { PivotCell, type Tally } from "./cells.ts";
-import type { CountContext, CountRequest, Span } from "./request.ts";
+import type { Span } from "./periods.ts";
+import type { CountContext, CountRequest } from "./request.ts";
 import { SCAN, TooManyRows } from "./scan-rows.ts";
 import { needsRows, requestsOnInstance, type Strategy, type Tallied, tallyAll } from "./sources.ts";
 import { commonest, withOthers } from "./top.ts";

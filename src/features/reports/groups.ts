@@ -13,8 +13,8 @@ import { PivotCell } from "./cells.ts";
 import { DIMENSIONS } from "./dimensions.ts";
 import type { Counted } from "./figures.ts";
 import { type MetricName, metricOf } from "./metrics.ts";
-import type { Period } from "./periods.ts";
-import type { CountRequest, Span } from "./request.ts";
+import type { Period, Span } from "./periods.ts";
+import type { CountRequest } from "./request.ts";
 import { OTHERS } from "./top.ts";
 
 const MAX_GROUPS = 300;

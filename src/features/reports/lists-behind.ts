@@ -9,10 +9,11 @@ import type { Context } from "../../records/context.ts";
 import { readQuery } from "../../records/input/pasted-query.ts";
 import { solvedCondition } from "../../records/states.ts";
 import { narrowed, printQuery, type Query, SCRIPT, where } from "../../servicenow/query/query.ts";
-import type { CountArguments } from "./count.ts";
 import { ageLimits, DIMENSIONS } from "./dimensions.ts";
 import { ENDINGS, endedBetween, openAt } from "./endings.ts";
-import { type Span, within } from "./request.ts";
+import type { Span } from "./periods.ts";
+import type { CountArguments } from "./request.ts";
+import { within } from "./request.ts";
 
 function spanOf({ window = {}, buckets = [] }: IncidentCount, { bucket }: CountGroup, zone: Zone): Span {
   const at = (iso: string | undefined, orElse: number) =>

@@ -78,7 +78,7 @@ const DEFINITIONS = {
   first_time_fix: {
     source: "incidents",
     measure: "firstFix",
-    fields: ["state", "reopen_count", "reassignment_count"],
+    fields: ["state", "resolved_at", "reopen_count", "reassignment_count"],
     unit: "share",
     definition: "incidents resolved with no reassignment and no reopening, of those resolved",
     byHolder:

@@ -2,12 +2,17 @@ import { DateTime, type DurationLikeObject } from "luxon";
 import { SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/failure.ts";
 import type { Window } from "../../records/input/window.ts";
-import type { Span } from "./request.ts";
 
 export const BUCKETS = ["day", "week", "month"] as const;
 export type Bucket = (typeof BUCKETS)[number];
 
 const MAX_BUCKETS = 100;
+
+/** A stretch of time in milliseconds; `to` is exclusive. Either end may be infinite. */
+export interface Span {
+  from: number;
+  to: number;
+}
 
 export interface Period {
   window: Window;

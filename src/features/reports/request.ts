@@ -2,18 +2,23 @@ import type { Zone } from "luxon";
 import type { Failure } from "../../core/failure.ts";
 import type { Values } from "../../core/results.ts";
 import type { Warning } from "../../core/warnings.ts";
+import type { Filters } from "../../records/filters/arguments.ts";
 import type { Reader } from "../../records/reader.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { toStoredTime } from "../../servicenow/row.ts";
 import type { Measure, Tally } from "./cells.ts";
 import type { Source } from "./metrics.ts";
 import { METRICS, type MetricName } from "./metrics.ts";
+import type { Bucket, Span } from "./periods.ts";
 import type { TimeBudget } from "./time-budget.ts";
 
-/** A stretch of time in milliseconds; `to` is exclusive. Either end may be infinite. */
-export interface Span {
-  from: number;
-  to: number;
+export interface CountArguments extends Filters {
+  query?: string;
+  group_by?: string[];
+  bucket?: Bucket;
+  metrics?: MetricName[];
+  top?: number;
+  compare?: boolean;
 }
 
 /** count_incidents' arguments, checked and resolved. */

@@ -1,12 +1,20 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { SCAN } from "../../../src/features/reports/scan-rows.ts";
-import { assertWarns, openDesk } from "../../support/desk.ts";
+import { openDesk } from "../../support/desk.ts";
 
-const EVERY_METRIC = ["mttr", "sla_met", "reopen_rate", "reassignment_rate"];
+const EVERY_METRIC = [
+  "first_time_fix",
+  "backlog",
+  "resolved",
+  "cancelled",
+  "sla_met",
+  "reopen_rate",
+  "reassignment_rate",
+];
 
 describe("count_incidents", () => {
-  test("is exact past the scan limit; without aggregates it scans, reports progress and admits to being partial", async (t) => {
+  test("is exact past the scan limit; without aggregates it scans with progress, and refuses what it cannot finish", async (t) => {
     assert.equal(SCAN.maxRows, 200_000);
     SCAN.maxRows = 7500;
     t.after(() => Object.assign(SCAN, { maxRows: 200_000 }));
@@ -23,22 +31,22 @@ describe("count_incidents", () => {
     );
 
     desk.sim.behaviours.aggregates = false;
+    await desk.fails("forbidden", "count_incidents", given, /At most 7500 are read, and 8000 match. Shorten/);
+    SCAN.maxRows = 8000;
     const progress = [];
     const scanned = await desk.ok("count_incidents", given, {
       onprogress: (update) => progress.push(update.progress),
     });
-    assert.deepEqual(
-      [scanned.data.total, scanned.data.partial, progress.slice(0, 2)],
-      [8000, 7500, [2500, 5000]],
-    );
-    assert.match(scanned.data.warnings[0], /^Partial/);
+    assert.deepEqual([scanned.data.groups, progress.slice(0, 2)], [data.groups, [2500, 5000]]);
   });
 
-  test("a scan gives the same figures as the Aggregate API", async () => {
+  test("a scan gives the same figures as the Aggregate API", async (t) => {
+    SCAN.preferredRows = 0;
+    t.after(() => Object.assign(SCAN, { preferredRows: 5000 }));
     const given = {
       bucket: "month",
       since: "2026-04-15",
-      group_by: ["assignment_group"],
+      group_by: ["category"],
       metrics: EVERY_METRIC,
       query: "priority<4^NQcategory=network",
     };
@@ -52,7 +60,8 @@ describe("count_incidents", () => {
         [other.total, other.groups, other.metrics],
         [exact.total, exact.groups, exact.metrics],
       );
-    assertWarns(exact, /The first and the last month are incomplete/);
+    assert.deepEqual([exact.basis, scanned.basis, exact.warnings], ["all", "readable", []]);
+    assert.match(exact.groups[0].window.from, /^2026-04-15T00:00/);
   });
 
   test("days are the user's, across a change of clocks, and empty ones are shown", async () => {

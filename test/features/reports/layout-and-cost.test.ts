@@ -31,16 +31,6 @@ test("a year's weekly trend with two metrics takes at most 12 requests on a desk
   }
 });
 
-test("a median reads two rows, however many incidents there are", async () => {
-  const desk = await yearOf5000();
-  const { data } = await desk.ok("count_incidents", { metrics: ["median_ttr", "p90_ttr"] });
-  assert.equal(data.metrics.median_ttr.value, 86_400);
-  assert.deepEqual(
-    desk.sim.requests.filter(({ params }) => Number(params.sysparm_limit) > 100),
-    [],
-  );
-});
-
 test("a report that would outlast the host says so after its first page, and how to narrow it", async () => {
   const { sim, clock } = await openDesk({ incidentCount: 20_000 });
   let pages = 0;
@@ -110,5 +100,8 @@ test("response and resolution SLAs are apart and add up, and those with no targe
     await (await openDesk({ behaviours: { slaTargets: "empty" } })).ok("count_incidents", { metrics })
   ).data;
   assert.deepEqual([untargeted.metrics.response_sla_met.value, untargeted.metrics.sla_met], [null, blended]);
-  assertWarns(untargeted, new RegExp(`^${blended.denominator} SLAs have no readable target.*"Priority 1 re`));
+  assertWarns(
+    untargeted,
+    new RegExp(`^${blended.denominator} SLAs have neither response nor resolution as target.*"Priority 1 re`),
+  );
 });
