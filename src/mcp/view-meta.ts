@@ -58,7 +58,8 @@ export async function viewMeta(
         names.map((name) => [name, describeField(view.schema, name, filtered.includes(name))]),
       ),
       form,
-      warnings: [...warnings.list(), ...warnings.notes()],
+      // A view of a read shows its own filter and totals. One of a write must also say what the write reaches.
+      warnings: [...warnings.list(), ...(tool.effect === "read" ? [] : warnings.notes())],
       given: tool.effect === "read" ? given : undefined,
       readAt: metadata.now(),
       mayAssign: allows("assigned_to", "change"),
