@@ -304,6 +304,8 @@ export interface QueueSection {
 
 export interface QueueSummary extends Omit<Selected, "query"> {
   open: number;
+  /** As in a count. A total that is `at_least` leaves out hidden incidents on either basis. */
+  basis: IncidentCount["basis"];
   sections: QueueSection[];
   /** By number. */
   incidents: Record<string, QueueIncident>;

@@ -30,13 +30,17 @@ export const stoppedOrBreachedBy = (ms: number): Clause[] => [
   [...FLAGGED, where("stage", "!=", SLA_STAGE.running), where("planned_end_time", "<=", toStoredTime(ms))],
 ];
 
+/** A stage of the instance's own, such as "waived", is not taken for a finish. */
+export const hasFinished = ({ stage = "" }: Values) =>
+  ["completed", "achieved", SLA_STAGE.breached].includes(stage);
+
 /**
  * The verdict on an SLA that meets `stoppedOrBreachedBy`; undefined while it is paused on open work. A stock
  * resolution SLA pauses when its incident is resolved, and completes only when that closes, days later.
  */
 export function wasMet(sla: Values, isIncidentSolved: boolean): boolean | undefined {
   if (isFlagged(sla) || sla.stage === SLA_STAGE.running) return false;
-  return sla.stage !== SLA_STAGE.paused || isIncidentSolved ? true : undefined;
+  return hasFinished(sla) || (sla.stage === SLA_STAGE.paused && isIncidentSolved) ? true : undefined;
 }
 
 export const breachingBetween = (from: number, to: number): Clause[] => [
@@ -63,7 +67,7 @@ export function toSla(row: Row, now: number): Sla {
     row.values.stage ?? "",
   );
   // The older engine calls an SLA breached while its clock still runs.
-  const hasFinished = !isUnfinished && row.values.active !== "true";
+  const hasStopped = !isUnfinished && row.values.active !== "true";
   return {
     name: shown(row, "sla"),
     stage: shown(row, "stage"),
@@ -71,7 +75,7 @@ export function toSla(row: Row, now: number): Sla {
     started: row.values.start_time ?? "",
     breach_time: row.values.planned_end_time ?? "",
     seconds_left: isRunning ? Math.round((breachAt - now) / SECOND) : null,
-    ...(hasFinished && !Number.isNaN(taken) && { seconds_taken: taken / SECOND }),
+    ...(hasStopped && !Number.isNaN(taken) && { seconds_taken: taken / SECOND }),
   };
 }
 

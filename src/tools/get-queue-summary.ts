@@ -54,7 +54,7 @@ function render(summary: QueueSummary, view: View): string {
       list && (total ?? 0) > top.length && `All: list_incidents ${oneLine(JSON.stringify(list))}`,
     );
   return lines(
-    `${counted(summary.open, "open incident")}.`,
+    `${counted(summary.open, "open incident")}.${summary.basis === "readable" ? " All totals are of the incidents that this account can open." : ""}`,
     selectionText({ filters: summary.filters }),
     warningLines(summary.warnings),
     ...summary.sections.map(sectionText),

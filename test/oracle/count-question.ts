@@ -86,7 +86,9 @@ export function count(dice, world) {
     const sets = [
       ["count", selected],
       ...(metrics?.some(isByHolder) ? [["holdings", selected, holdings]] : []),
-      ...(metrics ?? []).flatMap((name) => (METRICS[name].counts ? [[name, METRICS[name].counts]] : [])),
+      ...(metrics ?? []).flatMap((name) =>
+        METRICS[name].counts ? [[name, METRICS[name].counts, selection.ofAnyAge]] : [],
+      ),
     ];
     return spans.flatMap(({ start, from, to }, index) =>
       sets.flatMap(([set, counts, rows = undated]) =>

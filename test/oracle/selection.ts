@@ -28,6 +28,7 @@ export function drawSelection(dice, world, period) {
     drawn: [...drawn, ...standing],
     rows: undated.filter((row) => instant(row[dateField]) >= from && instant(row[dateField]) < to),
     undated,
+    ofAnyAge: rows,
     dateField,
   };
 }

@@ -33,9 +33,9 @@ export async function flowOnInstance(
           .add(measure, many, many);
     });
   await Promise.all([
-    count("backlog", (_, end) => openAt(metadata, request.query, end)),
+    count("backlog", (_, end) => openAt(metadata, request.flowQuery, end)),
     ...ENDINGS.map((ending) =>
-      count(ending, (from, end) => endedBetween(metadata, request.query, ending, from, end)),
+      count(ending, (from, end) => endedBetween(metadata, request.flowQuery, ending, from, end)),
     ),
   ]);
   return { tally, caveats: [] };
@@ -49,7 +49,7 @@ export async function flowFromRows(
   const [firstEnd = 0, lastEnd = 0] = [ends[0], ends.at(-1)];
   const earliest = ENDINGS.some((ending) => asks(request, ending)) ? wholeSpan(request).from : firstEnd;
   const query = notEndedBefore(
-    narrowed(request.query, where("opened_at", "<", toStoredTime(lastEnd))),
+    narrowed(request.flowQuery, where("opened_at", "<", toStoredTime(lastEnd))),
     earliest,
   );
   const fields = [...placingFields(request), ...METRICS.backlog.fields];

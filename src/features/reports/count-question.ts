@@ -35,8 +35,8 @@ function selectsOpenWork({ resolvedStates }: Metadata, query: Query): boolean {
   );
 }
 
-export const isByStateNow = ({ query }: CountRequest) =>
-  testedFields(query).some((field) => field === "active" || isState(field));
+export const isByStateNow = ({ flowQuery }: CountRequest) =>
+  testedFields(flowQuery).some((field) => field === "active" || isState(field));
 
 /** Refuses a question whose figures would read as the answer to another. */
 export function assertAnswerable(

@@ -9,7 +9,7 @@ import { SLA_STAGE, STATE } from "../../instance/stock.ts";
 import { slasNear, slasOfIncidents } from "../../records/filters/sla-query.ts";
 import { inChunks } from "../../records/local-filter/read.ts";
 import type { Progress } from "../../records/reader.ts";
-import { stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
+import { hasFinished, stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
 import { SLA, viaTask } from "../../records/spec.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import { allOf, anyOf, narrowed } from "../../servicenow/query/query.ts";
@@ -46,6 +46,7 @@ const slaFields = (request: CountRequest) => [
 class Verdicts {
   readonly tally = new Tally();
   readonly #untargeted = new Map<string, number>();
+  readonly #unknownStages = new Set<string>();
   #isTargetWithheld = false;
 
   constructor(
@@ -55,7 +56,10 @@ class Verdicts {
 
   add(cell: PivotCell, { values, labels }: Pick<Row, "values" | "labels">, incidentState = "", count = 1) {
     const isMet = wasMet(values, [...this.resolvedStates, STATE.closed].includes(incidentState));
-    if (isMet === undefined) return;
+    if (isMet === undefined) {
+      if (values.stage !== SLA_STAGE.paused) this.#unknownStages.add(labels.stage || values.stage || "");
+      return;
+    }
     const target = values[TARGET];
     const name = labels.sla || "unnamed";
     if (target === undefined && needsTargets(this.request)) this.#isTargetWithheld = true;
@@ -79,7 +83,12 @@ class Verdicts {
     const total = [...this.#untargeted.values()].reduce((sum, count) => sum + count, 0);
     const names = [...this.#untargeted].sort().map(([name, count]) => `${quoted(name)} (${count})`);
     const message = `${counted(total, "SLA has", "SLAs have")} neither response nor resolution as target, and so only sla_met has them: ${listed(names, 10)}.`;
-    return total > 0 ? [{ code: "incomplete", message }] : [];
+    const stages = [...this.#unknownStages].sort().map((stage) => quoted(stage));
+    const undecided = `SLAs in this instance's own stages (${listed(stages, 5)}) are neither met nor breached, and are in no figure.`;
+    return [...(total > 0 ? [message] : []), ...(stages.length > 0 ? [undecided] : [])].map((text) => ({
+      code: "incomplete",
+      message: text,
+    }));
   }
 }
 
@@ -118,8 +127,7 @@ export async function slasOnInstance(
 }
 
 function secondsToRespond(sla: Values): number {
-  const hasEnded =
-    sla[TARGET] === "response" && sla.stage !== SLA_STAGE.running && sla.stage !== SLA_STAGE.paused;
+  const hasEnded = sla[TARGET] === "response" && hasFinished(sla);
   return hasEnded ? (fromStoredTime(sla.end_time) - fromStoredTime(sla.start_time)) / SECOND : Number.NaN;
 }
 

@@ -9,7 +9,8 @@ import { columnName, usableField } from "../../records/field-path.ts";
 import type { Selection } from "../../records/filters/selection.ts";
 import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
 import { describeWindow } from "../../records/input/window.ts";
-import { type Query, sorted } from "../../servicenow/query/query.ts";
+import { solvedCondition } from "../../records/states.ts";
+import { narrowed, type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
 import { assertConsistent } from "./checks.ts";
 import { assertAnswerable, holdersFor, undated, zoneMoments } from "./count-question.ts";
@@ -109,7 +110,7 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
       ? {
           period: undefined,
           since: (!hasFlow && before?.window.from?.toISO()) || undefined,
-          until: window.to?.toISO() ?? undefined,
+          until: (!hasFlow && window.to?.toISO()) || undefined,
         }
       : undefined;
   const wide = further
@@ -118,12 +119,16 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
   const requestOn = async (isIndexed: boolean): Promise<CountRequest> => {
     const queryOf = (each: Selection) =>
       undated({ ...each, query: (!isIndexed && each.unindexed) || each.query });
-    const query = queryOf(wide);
+    const standing =
+      dateField === "resolved_at" && (window.from || window.to) ? [solvedCondition(metadata)] : [];
+    const flowQuery = queryOf(wide);
+    const query = narrowed(flowQuery, ...standing);
     const holders = await holdersFor(context, given, groupBy, query, async (change) =>
-      queryOf(await select(context, { ...filters, ...change })),
+      narrowed(queryOf(await select(context, { ...filters, ...change })), ...standing),
     );
     return {
       query,
+      flowQuery,
       holders,
       dateField,
       spans: period.spans,

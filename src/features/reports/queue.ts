@@ -50,6 +50,26 @@ interface Part {
   isLowerBound?: boolean;
   hidden?: number;
   rows: Row[];
+  /** Set where the total could only be had from the rows, and so leaves out hidden incidents. */
+  needsRows?: boolean;
+  /** What the instance counted. */
+  query?: Query;
+}
+
+/** The part with a total of the incidents that the account can open. */
+async function recounted({ incidents }: Reader, part: Part): Promise<Part> {
+  const { query, rows } = part;
+  if (!query) return part;
+  let total = 0;
+  if (part.isLowerBound || part.total > rows.length)
+    await scanRows(
+      () => {},
+      { records: incidents, query, limit: SCAN.maxRows },
+      [],
+      () => total++,
+    );
+  else total = rows.length;
+  return { rows, total };
 }
 
 async function listPart(
@@ -68,6 +88,8 @@ async function listPart(
     total: total ?? rows.length,
     isLowerBound: total === null,
     hidden: page.hidden,
+    needsRows: page.isFilteredLocally || total === null,
+    query: page.isFilteredLocally ? undefined : query,
   };
 }
 
@@ -84,10 +106,13 @@ async function callerRepliedPart(context: Context, open: Part): Promise<Part> {
 }
 
 /** Soonest first. One page is nearly always all of them; if not, they are all read, so that neither total is short. */
-async function slasAtRisk(records: Records, query: Query): Promise<{ rows: Row[]; isLowerBound: boolean }> {
+async function slasAtRisk(
+  records: Records,
+  query: Query,
+): Promise<{ rows: Row[]; isLowerBound: boolean; needsRows?: boolean }> {
   const page = await findSlas(records, query, SLAS_READ);
   if (page.nextOffset === null && page.rows.length < SLAS_READ)
-    return { rows: page.rows, isLowerBound: page.hidden > 0 };
+    return { rows: page.rows, isLowerBound: page.hidden > 0, needsRows: page.isFilteredLocally };
   const rows: Row[] = [];
   const scan = { records, query, limit: SCAN.maxRows };
   const hidden = await scanRows(
@@ -100,6 +125,7 @@ async function slasAtRisk(records: Records, query: Query): Promise<{ rows: Row[]
   return {
     rows: rows.sort((a, b) => dueAt(a) - dueAt(b)),
     isLowerBound: hidden > 0,
+    needsRows: page.isFilteredLocally,
   };
 }
 
@@ -127,6 +153,7 @@ async function slaParts(reader: Reader, open: Query, known: Promise<Part>, limit
     rows.push(...(await listPart(reader, allOf(anyOf("sys_id", missing)), [], missing.length)).rows);
   const part = (ids: string[], isLowerBound: boolean): Part => ({
     total: ids.length,
+    needsRows: page.needsRows,
     isLowerBound,
     rows: ids.slice(0, limit).flatMap((id) => rows.filter((row) => row.id === id).slice(0, 1)),
   });
@@ -204,11 +231,25 @@ export async function summariseQueue(
   const pending = Object.entries(readers).flatMap(([name, reader]) =>
     reader ? [orFailure(reader).then((part) => ({ name, part }))] : [],
   );
-  const [parts, { total, sent, isLowerBound }, slaOutcome, other_tasks] = await Promise.all([
+  const [found, whole, slaOutcome, other_tasks] = await Promise.all([
     Promise.all(pending),
     allOpen,
     orFailure(slas),
     otherTasks,
+  ]);
+  // The instance's totals include hidden incidents and rows do not, so if one part needs its rows, all use them.
+  const isFromRows = [whole, ...found.map(({ part }) => part)].some(
+    (part) => !(part instanceof Failure) && part.needsRows,
+  );
+  const onBasis = async (part: Part) => (isFromRows ? recounted(reader, part) : part);
+  const [{ total }, parts] = await Promise.all([
+    onBasis(whole),
+    Promise.all(
+      found.map(async ({ name, part }) => ({
+        name,
+        part: part instanceof Failure ? part : await orFailure(onBasis(part)),
+      })),
+    ),
   ]);
   for (const failure of unique(parts.map(({ part }) => part).filter((part) => part instanceof Failure))) {
     const names = parts.filter(({ part }) => part === failure).map(({ name }) => name);
@@ -217,11 +258,6 @@ export async function summariseQueue(
       `Could not read ${names.join(" and ")}: ${abridged(failure.details.reason ?? failure.message, 120)}`,
     );
   }
-  if (isLowerBound)
-    reader.warnings.addFirst(
-      "incomplete",
-      "The instance gives no totals, so every number here is a lower bound.",
-    );
   const withheld = JOURNALS.filter((field) => reader.policy.hides(field));
   if (withheld.length > 0)
     reader.warnings.add(
@@ -231,7 +267,7 @@ export async function summariseQueue(
   const { query: _, ...selected } = await describeSelection(
     reader,
     { ...selection, window, dateField: "" },
-    { ...sent, sorts: [] },
+    { ...whole.sent, sorts: [] },
   );
 
   const sections = parts.map(
@@ -248,7 +284,14 @@ export async function summariseQueue(
           : listArguments(name, { group, assigned_to }, since),
     }),
   );
-  const summary: QueueSummary = { open: total, sections, incidents: {}, other_tasks, ...selected };
+  const summary: QueueSummary = {
+    open: total,
+    basis: isFromRows ? "readable" : "all",
+    sections,
+    incidents: {},
+    other_tasks,
+    ...selected,
+  };
   const dueTimes = slaOutcome instanceof Failure ? undefined : slaOutcome.dueTimes;
   const awaitingReply = new Set(
     parts.flatMap(({ name, part }) =>

@@ -25,6 +25,8 @@ export interface CountArguments extends Filters {
 export interface CountRequest {
   /** The incidents, without the time window. */
   query: Query;
+  /** The same for `backlog`, `resolved` and `cancelled`, on which `date_field` has no bearing. */
+  flowQuery: Query;
   dateField: string;
   /** The buckets in order, cut to the window. With no `bucket`, the one window. */
   spans: Span[];

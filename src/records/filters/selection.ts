@@ -111,10 +111,9 @@ export async function select(
     );
   if (given.waiting_on === "us")
     filters.push(await waitingOnUs(reader, narrowed(own, ...filters.flatMap(({ clauses }) => clauses))));
-  const windowTerms = windowConditions(dateField, window);
   // A reopened or cancelled incident can keep the time of a resolution that no longer stands.
-  if (given.date_field === "resolved" && hasWindow)
-    filters.push({ clauses: [[solvedCondition(reader.metadata)]], description: "now resolved or closed" });
+  const standing = dateField === "resolved_at" && hasWindow ? [solvedCondition(reader.metadata)] : [];
+  const windowTerms = [...windowConditions(dateField, window), ...standing];
   const candidates = () => narrowed(own, ...filters.flatMap(({ clauses }) => clauses), ...windowTerms);
   if (given.touched_by) filters.push(await touchedBy(reader, given.touched_by, candidates(), asked));
   if (given.was_with) filters.push(await wasWith(reader, given.was_with, candidates()));

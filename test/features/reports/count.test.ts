@@ -27,7 +27,7 @@ describe("count_incidents", () => {
       assert.equal(count, rows.filter((row) => row.priority === values.priority).length);
     assert.equal(
       data.metrics.reopen_rate.value,
-      Number((rows.filter((row) => row.reopen_count > "0").length / 8000).toFixed(6)),
+      Number((rows.filter((row) => row.reopen_count > "0").length / 8000).toFixed(4)),
     );
 
     desk.sim.behaviours.aggregates = false;

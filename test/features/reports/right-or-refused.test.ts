@@ -50,7 +50,12 @@ for (const preferredRows of [5000, 0])
       [basis, ...Object.values(metrics).map(({ value }) => value)],
       [preferredRows ? "readable" : "all", 1, 1, 2],
     );
-    assert.equal((await desk.ok("count_incidents", { ...period, date_field: "resolved" })).data.total, 1);
+    const { data } = await desk.ok("count_incidents", {
+      ...period,
+      date_field: "resolved",
+      metrics: ["backlog"],
+    });
+    assert.deepEqual([data.total, data.metrics.backlog.value], [1, 1]);
   });
 
 test("a compared trend sets like against like, names the dates, and adds up", async () => {
@@ -162,4 +167,17 @@ test("figures that contradict each other are an error", () => {
 test("an empty count has no link", async () => {
   const { text } = await (await openDesk({ incidentCount: 0 })).ok("count_incidents", OWN);
   assert.doesNotMatch(text, /https?:|Times:/);
+});
+
+test("an SLA in a stage of the instance's own is not counted as met", async () => {
+  const desk = await deskWith([{ state: "7", active: "false" }]);
+  const { sys_id: task } = desk.sim.rows("incident").find(({ correlation_id }) => correlation_id === "own");
+  for (const [stage, has_breached] of [
+    ["completed", "true"],
+    ["u_waived", "false"],
+  ])
+    desk.sim.insert("task_sla", { task, stage, has_breached });
+  const { metrics, warnings } = (await desk.ok("count_incidents", { ...OWN, metrics: ["sla_met"] })).data;
+  assert.deepEqual([metrics.sla_met.value, metrics.sla_met.denominator], [0, 1]);
+  assert.match(warnings.join(), /u_waived/);
 });
