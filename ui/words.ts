@@ -178,13 +178,11 @@ export const failureWords = defineWords<Record<ErrorCode, string>>({
 export const warningWords = defineWords<Record<WarningCode, string>>({
   en: {
     ignored_by_instance: "ServiceNow ignored a filter, sort or search, so this is not what was asked for.",
-    filtered_here: "ServiceNow ignored a filter, which was then applied here.",
     unreadable: "Your account cannot read some of this.",
     hidden_rows: "Access rules hide some records from you.",
     hidden_by_policy: "This connection's policy hides some of this.",
     incomplete: "There is more than is shown or counted here.",
     moving_order: "An incident that has changed since the first page may be missed, or come twice.",
-    utc_in_query: "The times in the filter are UTC.",
     percent_in_query: "Codes such as %20 in the filter were searched for as they are written.",
     unchecked: "Part of this could not be checked with ServiceNow.",
     surprising: "The request may not mean what it seems to.",
@@ -209,13 +207,11 @@ export const warningWords = defineWords<Record<WarningCode, string>>({
   "pt-BR": {
     ignored_by_instance:
       "O ServiceNow ignorou um filtro, uma ordem ou uma busca: isto não é o que foi pedido.",
-    filtered_here: "O ServiceNow ignorou um filtro, que foi então aplicado aqui.",
     unreadable: "Sua conta não pode ler parte destes dados.",
     hidden_rows: "Regras de acesso ocultam alguns registros de você.",
     hidden_by_policy: "A política desta conexão oculta parte destes dados.",
     incomplete: "Há mais do que é mostrado ou contado aqui.",
     moving_order: "Um incidente alterado desde a primeira página pode faltar ou aparecer duas vezes.",
-    utc_in_query: "Os horários do filtro estão em UTC.",
     percent_in_query: "Códigos como %20 no filtro foram buscados como estão escritos.",
     unchecked: "Não foi possível conferir parte disto no ServiceNow.",
     surprising: "O pedido pode não significar o que parece.",

@@ -1,8 +1,6 @@
 export type WarningCode =
   /** The instance dropped a filter, sort or search, so the result does not answer the question. */
   | "ignored_by_instance"
-  /** The instance dropped a filter, and the right answer was got another way. */
-  | "filtered_here"
   /** A table, field or part is closed to this account. */
   | "unreadable"
   /** Access rules withhold some rows. */
@@ -13,8 +11,6 @@ export type WarningCode =
 
   /** The order of a paged list rests on a field that can change between pages. */
   | "moving_order"
-  /** `query` holds a time, which is read as UTC. */
-  | "utc_in_query"
   /** `query` holds what looks like URL encoding, which is read as it is written. */
   | "percent_in_query"
   /** Something could not be checked against the instance. */

@@ -1,6 +1,7 @@
-import { IANAZone } from "luxon";
+import { FixedOffsetZone, IANAZone, type Zone } from "luxon";
 import { MINUTE } from "../core/clock.ts";
 import type { ClockSample } from "./display-time.ts";
+import { offsetAt } from "./zone-offset.ts";
 
 /** One zone for each pairing of an offset with daylight-saving dates. */
 const CHANGING_ZONES = [
@@ -28,8 +29,19 @@ const CHANGING_ZONES = [
   ...["Pacific/Chatham", "Pacific/Easter", "Pacific/Norfolk"],
 ];
 
-/** Whether some zone that has the sampled offset at the sample's time has another at one of these times. */
-export const mayDifferFrom = ({ at, offsetMs }: ClockSample, times: number[]) =>
-  CHANGING_ZONES.map((name) => IANAZone.create(name))
-    .filter((zone) => zone.offset(at) * MINUTE === offsetMs)
-    .some((zone) => times.some((time) => zone.offset(time) * MINUTE !== offsetMs));
+export const fitsAll = (zone: Zone, samples: ClockSample[]) =>
+  samples.every(({ at, offsetMs }) => offsetAt(zone, at) * MINUTE === offsetMs);
+
+export const offsetZone = ({ offsetMs }: ClockSample): Zone => FixedOffsetZone.instance(offsetMs / MINUTE);
+
+/** The zones that give every sampled offset, a fixed one first. All zones are tried only if no usual one fits. */
+export function zonesFitting(samples: ClockSample[]): Zone[] {
+  const among = (names: string[]) =>
+    names.map((name) => IANAZone.create(name)).filter((zone) => fitsAll(zone, samples));
+  const fixed = samples
+    .slice(0, 1)
+    .map(offsetZone)
+    .filter((zone) => fitsAll(zone, samples));
+  const usual = [...fixed, ...among(CHANGING_ZONES)];
+  return usual.length > 0 ? usual : among(Intl.supportedValuesOf("timeZone"));
+}

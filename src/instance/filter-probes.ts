@@ -2,13 +2,13 @@
 // page often cannot show that, so each kind of term is tried once in a form that no record can meet.
 import { Failure, orFailure } from "../core/failure.ts";
 import type { Api } from "../servicenow/api.ts";
-import { allOf, type Query, search, type Term, where } from "../servicenow/query/query.ts";
+import { allOf, type Query, type Related, search, type Term, where } from "../servicenow/query/query.ts";
 import { STORED_TIME } from "../servicenow/row.ts";
 import type { Cache } from "./cache.ts";
 import { shiftsTimeLiterals } from "./time-literals.ts";
 
-const NO_RECORD = "0".repeat(31).concat("1");
-const NO_SUCH_WORD = "zqxjkvwpfh";
+export const NO_RECORD = "0".repeat(31).concat("1");
+export const NO_SUCH_WORD = "zqxjkvwpfh";
 /** These fall under a column's `query_match` rule, and all other operators under `query_range`. */
 const MATCH_OPERATORS = ["=", "!=", "IN", "NOT IN", "ISEMPTY", "ISNOTEMPTY", "DYNAMIC"];
 /** A dropped term on one of these shows in the first row, unless it is a range. */
@@ -23,19 +23,42 @@ interface Probe {
   name: string;
   /** No record meets these together. */
   terms: Term[];
+  /** Every record meets this. It shows an instance that answers a term it cannot read with no rows. */
+  control?: Term;
 }
+
+/** One term that every record meets, and one of the same kind that none does. */
+export type Pair = [met: Term, broken: Term];
+
+/** An instance that drops only the markers applies the inner term to the outer table, and so fails the first. */
+export function relatedListPair(list: Related): Pair {
+  const clauses = [[where("sys_id", "=", NO_RECORD)]];
+  return [
+    { ...list, count: "=0", clauses },
+    { ...list, count: ">=1", clauses },
+  ];
+}
+
+/** Were the carets a separator, each tail would be a term of its own, and turn the answer round. */
+export const caretPair = (number: string): Pair => [
+  where("number", "!=", `x^sys_id=${NO_RECORD}`),
+  where("number", "=", `${number}^sys_idISNOTEMPTY`),
+];
+
+/** No record meets both. */
+export const emptyAndNot = (field: string) => [where(field, "ISEMPTY"), where(field, "ISNOTEMPTY")];
+
+const pairProbe = (name: string, [control, broken]: Pair): Probe => ({ name, terms: [broken], control });
+
+const caretProbeFor = (term: Term) =>
+  term.kind === "condition" && term.value.includes("^") ? pairProbe("caret", caretPair("x")) : undefined;
 
 function probeFor(term: Term): Probe | undefined {
   if (term.kind === "search") return { name: term.mode, terms: [search(term.mode, NO_SUCH_WORD)] };
-  if (term.kind === "related")
-    return {
-      name: `related ${term.table}`,
-      terms: [{ ...term, count: ">=1", clauses: [[where("sys_id", "=", NO_RECORD)]] }],
-    };
+  if (term.kind === "related") return pairProbe(`related ${term.table}`, relatedListPair(term));
   const { field, operator, value } = term;
   if (IDENTIFYING.test(field) && !(operator === "<" && /^(sys_id|number)$/.test(field))) return undefined;
-  if (MATCH_OPERATORS.includes(operator))
-    return { name: `match ${field}`, terms: [where(field, "ISEMPTY"), where(field, "ISNOTEMPTY")] };
+  if (MATCH_OPERATORS.includes(operator)) return { name: `match ${field}`, terms: emptyAndNot(field) };
   const bound = STORED_TIME.test(value) ? "2000-01-01 00:00:00" : "1";
   return { name: `range ${field} ${bound}`, terms: [where(field, "<", bound), where(field, ">", bound)] };
 }
@@ -54,11 +77,11 @@ export class FilterProbes {
 
   /** The terms that the instance is known to drop or misread. One that could not be tried counts as applied. */
   async ignoredAmong(table: string, terms: Term[]): Promise<Term[]> {
-    const verdicts = terms.map((term) => {
-      const probe = probeFor(term);
-      const load = (known: Probe) =>
-        this.cache.get(`ignores:${table}:${known.name}`, () => this.#try(table, known));
-      return probe && orFailure(load(probe));
+    const load = (probe: Probe) =>
+      this.cache.get(`ignores:${table}:${probe.name}`, () => this.#try(table, probe));
+    const verdicts = terms.map(async (term) => {
+      const probes = [probeFor(term), caretProbeFor(term)].filter((probe) => probe !== undefined);
+      return (await Promise.all(probes.map((probe) => orFailure(load(probe))))).includes(true);
     });
     const [isIgnored, shiftsTimes] = await Promise.all([
       Promise.all(verdicts),
@@ -74,6 +97,12 @@ export class FilterProbes {
   }
 
   async #try(table: string, probe: Probe): Promise<boolean> {
+    if (probe.control) {
+      const [meetsBroken, meetsControl] = await Promise.all(
+        [probe.terms, [probe.control]].map((terms) => this.#matches(table, allOf(ANCHOR, ...terms))),
+      );
+      return meetsBroken || !meetsControl;
+    }
     const isPlain = probe.terms.every(({ kind }) => kind === "condition");
     if (isPlain && !(await this.#inBatch(table, probe))) return false;
     return this.#matches(table, allOf(ANCHOR, ...probe.terms));

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { IANAZone } from "luxon";
-import { type Clock, SECOND } from "../core/clock.ts";
+import { type Clock, DAY, SECOND } from "../core/clock.ts";
 import { Failure, isRefusal, orFailure } from "../core/failure.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Term } from "../servicenow/query/query.ts";
@@ -8,12 +8,26 @@ import { allOf, where } from "../servicenow/query/query.ts";
 import { isSysId, shown } from "../servicenow/row.ts";
 import { Cache } from "./cache.ts";
 import { meansMe } from "./choice-words.ts";
-import { FilterProbes } from "./filter-probes.ts";
+import { fitsAll } from "./clock-changes.ts";
+import type { ClockSample } from "./display-time.ts";
+import type { EmptyOrder } from "./empty-order.ts";
+import { emptyOrderOf } from "./empty-order.ts";
+import { emptyAndNot, FilterProbes } from "./filter-probes.ts";
 import { loadMe, type Me } from "./identity.ts";
 import { type Directory, type Named, resolveName } from "./references.ts";
+import { learnResolvedStates } from "./resolved-states.ts";
 import type { Schema } from "./schema.ts";
 import { loadSchema } from "./schema-sources.ts";
-import { inferZone, loadClockSamples, type UserZone } from "./zone.ts";
+import { STATE } from "./stock.ts";
+import {
+  disputedAmong,
+  inferZone,
+  loadClockSamples,
+  loadSamplesAround,
+  loadSeasonSamples,
+  type UserZone,
+  zoneFitting,
+} from "./zone.ts";
 
 const STOPGAP_LIFETIME = 15 * SECOND;
 const MAX_GROUPS = 100;
@@ -29,6 +43,10 @@ interface InstanceOptions {
 export class Instance {
   readonly #cache: Cache;
   readonly #probes: FilterProbes;
+  /** Times that showed a learned zone to be wrong, kept for when it is learned again. */
+  #corrections: ClockSample[] = [];
+  /** As last learned, with the schema of incidents. */
+  resolvedStates: string[] = [STATE.resolved];
   /** Where recent list pages ended, so that the next page can tell whether the list has shifted. */
   readonly pageEnds = new LRUCache<string, object>({ maxSize: MAX_PAGE_ENDS, sizeCalculation: () => 1 });
 
@@ -55,7 +73,13 @@ export class Instance {
   }
 
   schema(table = "incident", readAfter?: number): Promise<Schema> {
-    return this.#cache.get(`schema:${table}`, () => loadSchema(this.api, table), {
+    const load = async () => {
+      const schema = await loadSchema(this.api, table);
+      if (table === "incident" && schema.source !== "none")
+        this.resolvedStates = await learnResolvedStates(this.api, schema);
+      return schema;
+    };
+    return this.#cache.get(`schema:${table}`, load, {
       lifetime: ({ loadError }) => loadError && (loadError.code === "timeout" ? STOPGAP_LIFETIME : 0),
       newerThan: readAfter,
     });
@@ -75,23 +99,50 @@ export class Instance {
     );
   }
 
-  async zone(): Promise<UserZone> {
+  async zone(readAfter?: number): Promise<UserZone> {
     if (this.options.timeZone) return { zone: IANAZone.create(this.options.timeZone) };
-    const load = async () => {
-      const [me, samples] = await Promise.all([
+    const load = async (): Promise<UserZone & { loadError?: Failure }> => {
+      const [me, latest] = await Promise.all([
         orFailure(this.identity()),
         orFailure(loadClockSamples(this.api)),
       ]);
-      const zone = inferZone(
+      const named = zoneFitting(
         me instanceof Failure ? undefined : me?.timeZone,
-        samples instanceof Failure ? [] : samples,
+        latest instanceof Failure ? [] : latest,
       );
-      return { ...zone, loadError: [me, samples].find((answer) => answer instanceof Failure) };
+      if (named) return { zone: named };
+      const answers = [latest, latest instanceof Failure ? [] : await orFailure(loadSeasonSamples(this.api))];
+      const samples = answers.flatMap((answer) => (answer instanceof Failure ? [] : answer));
+      const loadError = [me, ...answers].find((answer) => answer instanceof Failure);
+      return { ...inferZone([...samples, ...this.#corrections]), loadError };
     };
     return this.#cache.get("zone", load, {
-      lifetime: ({ caveat, loadError }) =>
-        caveat && loadError && loadError.code !== "forbidden" ? 0 : undefined,
+      lifetime: ({ loadError }) => (loadError && loadError.code !== "forbidden" ? 0 : undefined),
+      newerThan: readAfter,
     });
+  }
+
+  /**
+   * Whether a learned zone is right for the incidents around these times. Where zones that fit disagree, an
+   * incident near that time settles it, and with none near, the difference moves no incident.
+   */
+  async confirmZone(learned: UserZone, times: number[]): Promise<boolean> {
+    const disputed = disputedAmong(learned, times);
+    if (disputed.length === 0) return true;
+    const days = [Math.min(...disputed), Math.max(...disputed)].map((time) => Math.floor(time / DAY));
+    const samples = await this.#cache.get(`clocks:${days}`, () => loadSamplesAround(this.api, disputed));
+    if (fitsAll(learned.zone, samples)) return true;
+    this.#corrections = samples;
+    await this.zone(this.cacheGeneration);
+    return false;
+  }
+
+  /** An instance that shows neither order is taken to run on MariaDB. A cursor's own check catches it if not. */
+  async emptyOrder(): Promise<EmptyOrder> {
+    const load = () => emptyOrderOf((request) => this.api.list("incident", request));
+    const order = await orFailure(this.#cache.get("empty-order", load));
+    if (order instanceof Failure && !isRefusal(order)) throw order;
+    return order === "last" ? "last" : "first";
   }
 
   /** Undefined when memberships cannot be read in full. */
@@ -132,7 +183,7 @@ export class Instance {
   /** Whether the instance drops terms on a field. Stricter than `ignoredAmong`: a probe that fails is an error. */
   ignoresFilterOn(field: string): Promise<boolean> {
     return this.#cache.get(`ignores:${field}`, async () => {
-      const query = allOf(where(field, "ISEMPTY"), where(field, "ISNOTEMPTY"));
+      const query = allOf(...emptyAndNot(field));
       const { rows, total } = await this.api.list("incident", { query, fields: [], limit: 1 });
       return Boolean(total) || rows.length > 0;
     });

@@ -1,14 +1,12 @@
 import type { Zone } from "luxon";
 import type { Settings } from "../config/schema.ts";
-import { invalid, startInBackground } from "../core/failure.ts";
+import { Failure, invalid, startInBackground } from "../core/failure.ts";
 import type { TimeZones } from "../core/results.ts";
 import type { Warnings } from "../core/warnings.ts";
-import { mayDifferFrom } from "./clock-changes.ts";
 import type { Me } from "./identity.ts";
 import type { Instance } from "./instance.ts";
 import type { Directory, Named } from "./references.ts";
 import { lacksField, type Schema } from "./schema.ts";
-import { STATE } from "./stock.ts";
 import type { UserZone } from "./zone.ts";
 
 /** What one call knows of the instance. It holds on to each cached fact, so that none changes midway. */
@@ -40,8 +38,9 @@ export class Metadata {
     return this.now();
   }
 
+  /** They are learned with the schema, so await that first. */
   get resolvedStates(): string[] {
-    return this.settings.RESOLVED_STATES ?? [STATE.resolved];
+    return this.settings.RESOLVED_STATES ?? this.instance.resolvedStates;
   }
 
   get configuredZone() {
@@ -105,12 +104,20 @@ export class Metadata {
     return (await this.#zone).zone;
   }
 
-  /** Call this with the times that were worked out from the user's wall clock. It warns if a guessed zone can matter. */
+  /** Call this with the times that were worked out from the user's wall clock. It throws if they may be wrong. */
   async checkZoneAt(times: number[]) {
+    if (times.length === 0) return;
     this.#zone ??= this.instance.zone();
-    const { caveat, sample } = await this.#zone;
-    if (caveat && times.length > 0 && (!sample || mayDifferFrom(sample, times)))
-      this.warnings.add("time_zone", caveat);
+    const learned = await this.#zone;
+    if (learned.isUnknown)
+      throw invalid(
+        "Your time zone could not be learned from the instance, so days and times of day have no meaning. Give times with an offset, as in 2026-04-03T00:00-03:00, or set SERVICENOW_TIME_ZONE.",
+      );
+    if (!(await this.instance.confirmZone(learned, times)))
+      throw new Failure(
+        "conflict",
+        `Incidents from that time show that your time zone is not ${learned.zone.name}, as it had seemed. It has been learned again: repeat the call.`,
+      );
   }
 
   /** What it takes to show a result. */

@@ -1,26 +1,30 @@
 import { FixedOffsetZone, IANAZone, type Zone } from "luxon";
-import { MINUTE } from "../core/clock.ts";
+import { DAY } from "../core/clock.ts";
 import type { Api } from "../servicenow/api.ts";
-import { allOf, sorted } from "../servicenow/query/query.ts";
+import type { Query } from "../servicenow/query/query.ts";
+import { allOf, sorted, where } from "../servicenow/query/query.ts";
+import { toStoredTime } from "../servicenow/row.ts";
+import { fitsAll, offsetZone, zonesFitting } from "./clock-changes.ts";
 import { type ClockSample, readDisplayFormat } from "./display-time.ts";
 
 export interface UserZone {
   zone: Zone;
-  /** Set when the zone is a guess. */
-  caveat?: string;
-  /** Set when only an offset is known: where it was seen. */
-  sample?: ClockSample;
+  /** Set where no setting or profile names the zone: the times that it was learned from. */
+  samples?: ClockSample[];
+  /** Other zones that those times fit as well. */
+  rivals?: Zone[];
+  /** No zone could be learned, so this one only serves to show times in. */
+  isUnknown?: boolean;
 }
+
+const TIME_COLUMNS = ["sys_updated_on", "sys_created_on", "opened_at", "resolved_at", "closed_at"];
+const ROWS_SAMPLED = 200;
 
 /** The named zone, if it exists and gives the offsets that the instance was seen to use. */
 export function zoneFitting(name: string | undefined, samples: ClockSample[]): Zone | undefined {
   const zone = name ? IANAZone.create(name) : undefined;
-  return zone?.isValid && samples.every(({ at, offsetMs }) => zone.offset(at) * MINUTE === offsetMs)
-    ? zone
-    : undefined;
+  return zone?.isValid && fitsAll(zone, samples) ? zone : undefined;
 }
-
-export const offsetZone = ({ offsetMs }: ClockSample): Zone => FixedOffsetZone.instance(offsetMs / MINUTE);
 
 /** The offset at which the instance shows its latest change to this user. Only a timestamp is fetched. */
 export async function loadClockSamples(api: Api): Promise<ClockSample[]> {
@@ -33,20 +37,31 @@ export async function loadClockSamples(api: Api): Promise<ClockSample[]> {
   return (rows[0] && readDisplayFormat(rows[0], fields)[0]?.samples) ?? [];
 }
 
-export function inferZone(profileZone: string | undefined, samples: ClockSample[]): UserZone {
-  const named = zoneFitting(profileZone, samples);
-  if (named) return { zone: named };
-  const [sample] = samples;
-  if (!sample) {
-    return {
-      zone: FixedOffsetZone.utcInstance,
-      caveat: "Your time zone could not be learned, so UTC is used. Set SERVICENOW_TIME_ZONE.",
-    };
-  }
-  const zone = offsetZone(sample);
-  return {
-    zone,
-    sample,
-    caveat: `Only the offset of your time zone is known (${zone.name}), and clocks may have changed since the times asked about, so days and hours may be cut an hour off. Set SERVICENOW_TIME_ZONE.`,
-  };
+async function samplesOf(api: Api, query: Query): Promise<ClockSample[]> {
+  const { rows } = await api.list("incident", { query, fields: TIME_COLUMNS, limit: ROWS_SAMPLED });
+  return rows.flatMap((row) => readDisplayFormat(row, TIME_COLUMNS)[0]?.samples ?? []);
 }
+
+/** The order of their ids spreads incidents over the seasons. */
+export const loadSeasonSamples = (api: Api) => samplesOf(api, sorted(allOf()));
+
+/** From the incidents that have a time among these. A day's margin allows for how the instance reads the bounds. */
+export function loadSamplesAround(api: Api, times: number[]): Promise<ClockSample[]> {
+  const [from, to] = [Math.min(...times) - DAY, Math.max(...times) + DAY].map(toStoredTime);
+  const branches = TIME_COLUMNS.flatMap(
+    (column) => allOf(where(column, ">", from), where(column, "<", to)).branches,
+  );
+  return samplesOf(api, sorted({ branches, sorts: [] }));
+}
+
+/** The instance shows each stored time in the user's zone, which is how a zone that has no name here is learned. */
+export function inferZone(samples: ClockSample[]): UserZone {
+  const [latest] = samples;
+  if (!latest) return { zone: FixedOffsetZone.utcInstance, samples, isUnknown: true };
+  const [zone, ...rivals] = zonesFitting(samples);
+  return zone ? { zone, samples, rivals } : { zone: offsetZone(latest), samples, isUnknown: true };
+}
+
+/** The times at which a rival zone has another offset. */
+export const disputedAmong = ({ zone, rivals = [] }: UserZone, times: number[]) =>
+  times.filter((time) => rivals.some((rival) => rival.offset(time) !== zone.offset(time)));

@@ -32,7 +32,7 @@ export interface Found extends Page {
   sent: Query;
   /** How many rows of this page access rules withheld. */
   hidden: number;
-  /** Set where the instance dropped a term and nothing could stand in for it: the rows and total are too many. */
+  /** Only for a read with `expected`: the instance dropped a term, so the rows and total are too many. */
   ignored?: Failure;
   /** Set where the rows were filtered and sorted here. */
   isFilteredLocally?: true;
@@ -65,25 +65,22 @@ export class Records {
       throw new Failure("forbidden", `An access rule hides the rows of ${table}.`);
     const ignored = unique([...probed, ...termsIgnoredIn(page.rows, expected ?? request.query)]);
     if (ignored.length === 0) return page;
-    try {
-      if (expected) throw filterIgnored(ignored, "the rows were not filtered here");
-      const localFilter = new LocalFilter(request.query, ignored);
-      const filtered = await locallyFilteredPage(
-        this.#source,
-        localFilter,
-        await this.#context.metadata.schema(table),
-        request,
-      );
-      this.#noteLocalFilter(ignored);
-      return { ...filtered, sent: page.sent, hidden: 0, isFilteredLocally: true };
-    } catch (error) {
-      if (isStrict || !(error instanceof Failure && error.details.isFilterIgnored)) throw error;
-      this.#context.warnings.addFirst(
-        "ignored_by_instance",
-        `${error.message} The rows and totals do not answer the question asked.`,
-      );
-      return { ...page, ignored: error };
+    if (expected) {
+      const failure = filterIgnored(ignored, "so the sample holds other records too");
+      if (isStrict) throw failure;
+      this.#context.warnings.addFirst("ignored_by_instance", failure.message);
+      return { ...page, ignored: failure };
     }
+    const localFilter = new LocalFilter(request.query, ignored);
+    const filtered = await locallyFilteredPage(
+      this.#source,
+      localFilter,
+      this.#context.metadata,
+      table,
+      request,
+    );
+    this.#noteLocalFilter(ignored);
+    return { ...filtered, sent: page.sent, hidden: 0, isFilteredLocally: true };
   }
 
   /** Every row that truly meets a query, a page at a time. */
@@ -167,7 +164,7 @@ export class Records {
 
   #noteLocalFilter(ignored: Term[]) {
     this.#context.warnings.add(
-      "filtered_here",
+      "assumed",
       `The instance ignores the filter on ${ignoredNames(ignored)}, so it was applied here, to the ${this.spec.noun}s that this account can open. A link to the list shows more.`,
     );
   }

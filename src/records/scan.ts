@@ -1,5 +1,6 @@
-import { type Failure, invalid } from "../core/failure.ts";
+import { Failure, invalid } from "../core/failure.ts";
 import type { Page } from "../servicenow/page.ts";
+import { hiddenOn } from "../servicenow/page.ts";
 import { narrowed, type Query, sorted, where } from "../servicenow/query/query.ts";
 import type { Row } from "../servicenow/row.ts";
 
@@ -24,7 +25,7 @@ const isAscending = (rows: Row[], after: string) =>
  * A page whose rows are all hidden gives no new key, and is stepped over by offset.
  *
  * An access rule can drop the range term or the sort. The walk then starts again by offset alone, and
- * remembers ids so that no row is given twice.
+ * remembers ids so that no row is given twice. If such pages overlap, and so miss rows, the walk fails.
  */
 export async function* scanByKey(
   fetchPage: FetchPage,
@@ -35,6 +36,7 @@ export async function* scanByKey(
   let [after, offset] = ["", 0];
   let seen: Set<string> | undefined;
   let total: number | null | undefined;
+  let hidden = 0;
   for (;;) {
     const query = after && !seen ? narrowed(expected, where("sys_id", ">", after)) : expected;
     const page = await fetchPage({ query, expected, limit: pageSize, offset });
@@ -47,9 +49,16 @@ export async function* scanByKey(
       }
     }
     const rows = page.rows.filter(({ id }) => id > after && !seen?.has(id));
-    for (const { id } of rows) seen?.add(id);
+    for (const { id } of page.rows) seen?.add(id);
+    if (seen) hidden += hiddenOn(page, pageSize, offset);
     // With no total, a short page proves nothing, as access rules thin a page after it is cut.
     const isLast = page.nextOffset === null && (page.total !== null || page.rows.length === 0);
+    if (isLast && seen && seen.size + hidden < Math.min(total ?? 0, page.total ?? 0))
+      throw new Failure(
+        "forbidden",
+        `The instance ignored the sort on \`sys_id\`, and its pages overlapped and missed some rows. Add filters until at most ${pageSize} match, or ask an admin for a query_range ACL on sys_id.`,
+        { isFilterIgnored: true },
+      );
     yield { rows, total, isLast };
     if (isLast) return;
     const last = seen ? undefined : rows.at(-1);

@@ -174,7 +174,6 @@ const CASES = {
     "warn",
     /ignores text searches/,
   ],
-  "no time zone": [{ profile: "custom-pt-br" }, "zone", "warn", /SERVICENOW_TIME_ZONE/],
   "an odd date format": [{ arrange: as(["itil"], { dateFormat: "DDDD" }) }, "journal", "warn", /format/],
   "no user record": [
     { behaviours: { closedTables: ["sys_user"], currentUserEndpoint: false } },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { assertWarns, numbersOf, openDesk } from "../support/desk.ts";
+import { assertUnderstood, assertWarns, numbersOf, openDesk } from "../support/desk.ts";
 
 const ID = "a".repeat(32);
 
@@ -65,6 +65,16 @@ const REFUSED = [
   ["watch_listINAlex Morgan", /holds sys_ids/],
   ["sys_id=INC0010001", /32 hex digits/],
   ["ORpriority=1", /no term stands before/],
+  ["descriptionEMPTYSTRING", /use descriptionISEMPTY/],
+  ["category=netwrk", /not a known choice/],
+  ["opened_at=2026-06-01", /instant of midnight/],
+  ["descriptionLIKEvpn AND state=1", /is one value/],
+  ["numberININC0010001 INC0010002", /is one number/],
+  ["numberIN(INC0010001,INC0010002)", /brackets/],
+  ['short_descriptionLIKE"vpn"', /quotes/],
+  ["short_descriptionLIKE%VPN%", /no wildcards.*Write short_descriptionLIKEVPN,/],
+  ["short_description=*VPN*", /Write short_descriptionLIKEVPN,/],
+  ["short_descriptionNOT LIKEVPN*down", /Write short_descriptionNOT LIKEVPN\^short_descriptionNOT LIKEdown,/],
   ["ORDERBYDESCcreated", /did you mean `sys_created_on`/],
   ["opened_atSAMEASclosed@day", /did you mean `closed_at`/],
   ["active=true^NQpriorty=1", /priorty/],
@@ -76,25 +86,51 @@ const REFUSED = [
 ];
 
 const SURPRISING = [
+  ["opened_at<=2026-06-01", /instant of midnight/],
+  ["made_sla=false", /not maintained/],
+];
+
+const EXPLAINED = [
   [`assigned_to!=${ID}`, /also leaves out records in which `assigned_to` is empty/],
   ["categoryNOT INnetwork", /also leaves out/],
   ["descriptionNOT LIKEvpn", /also leaves out/],
+  ["category!=network^ORsubcategoryISEMPTY", /also leaves out/],
   ["assigned_to=", /is empty/],
   ["assigned_to=NULL", /is empty/],
-  ["descriptionEMPTYSTRING", /use descriptionISEMPTY/],
-  ["category=netwrk", /not a known choice/],
   ["opened_at>=2026-06-01 00:00:00", /are UTC/],
-  ["opened_at=2026-06-01", /instant of midnight/],
-  ["active=true", /includes resolved/],
-  ["priority=1^NQactive=true^impact=1", /includes resolved/],
-  ["category!=network^ORsubcategoryISEMPTY", /also leaves out/],
-  ["descriptionLIKEvpn AND state=1", /is one value/],
-  ["opened_at>2026-06-01 00:00:00", /are UTC/],
-  ["numberININC0010001 INC0010002", /is one number/],
-  ["numberIN(INC0010001,INC0010002)", /brackets/],
-  ["made_sla=false", /not maintained/],
-  ['short_descriptionLIKE"vpn"', /quotes/],
+  ...["active=true", "active=True", "active!=false", "priority=1^NQactive=true^impact=1"].map((query) => [
+    query,
+    /includes resolved/,
+  ]),
 ];
+
+test("how a term was understood is part of the answer, and no warning", async () => {
+  const desk = await openDesk({ incidentCount: 0 });
+  for (const [query, note] of EXPLAINED) {
+    const { data } = await desk.ok("list_incidents", { query });
+    assertUnderstood(data, note);
+    assert.deepEqual(data.warnings, []);
+  }
+});
+
+test("a value that looks like a mistake is searched for where an incident holds it", async () => {
+  const desk = await openDesk({ incidentCount: 0 });
+  const { number } = desk.sim.insert("incident", {
+    short_description: "%TEMP% is full",
+    category: "retired",
+  });
+  for (const query of ["short_descriptionLIKE%TEMP%", "category=retired"]) {
+    const { data } = await desk.ok("list_incidents", { query });
+    assert.deepEqual([numbersOf(data.records), data.warnings], [[number], []]);
+  }
+});
+
+test("the label of a class is refused with the name to write", async () => {
+  const desk = await openDesk();
+  const query = "cmdb_ci.sys_class_name=Network Gear";
+  const refusal = await desk.fails("invalid_input", "list_incidents", { query }, /Write \S+=cmdb_ci_\w+\./);
+  assert.ok((await desk.ok("list_incidents", { query: /Write (\S+)\./.exec(refusal)[1] })).data.total > 0);
+});
 
 /** A warning that is always there is never read. */
 const UNREMARKABLE = [
@@ -228,22 +264,15 @@ test("the fields of a related list are checked against its own table", async () 
 
 test("VALIDATE=warn sends what metadata would refuse, but never a script", async () => {
   const desk = await openDesk({ settings: { VALIDATE: "warn" } });
-  const { data } = await desk.ok("list_incidents", { query: "priorty=1" });
-  assertWarns(data, /Sent unchecked.*priorty/);
-  assertWarns(data, /ignored the filter on `priorty`/);
+  assertWarns((await desk.ok("list_incidents", { query: "priority=High" })).data, /Sent unchecked.*priority/);
+  await desk.fails("forbidden", "list_incidents", { query: "priorty=1" }, /ignored the filter on `priorty`/);
   await desk.fails("invalid_input", "list_incidents", { query: "sys_id=javascript:evil()" });
-});
-
-test("rows out of order show that the instance ignored the sort", async () => {
-  const desk = await openDesk({ behaviours: { ignoredQueryFields: ["priority", "opened_at"] } });
-  for (const sort of ["-opened_at", "priority"])
-    assertWarns((await desk.ok("list_incidents", { sort })).data, /ignored the sort/);
 });
 
 test("a dropped text search is noticed, and an empty index is searched around", async () => {
   const { data: clean } = await (await openDesk()).ok("list_incidents", { text: "vpn" });
   assert.deepEqual(clean.warnings, []);
-  assertWarns(
+  assertUnderstood(
     (await (await openDesk({ behaviours: { textSearch: "dropped" } })).ok("list_incidents", { text: "vpn" }))
       .data,
     /ignores text searches, only descriptions/,
@@ -251,7 +280,7 @@ test("a dropped text search is noticed, and an empty index is searched around", 
   const { data } = await (await openDesk({ behaviours: { textSearch: "unindexed" } })).ok("list_incidents", {
     text: "vpn",
   });
-  assertWarns(data, /text index found nothing/);
+  assertUnderstood(data, /text index found nothing/);
   assert.equal(data.records[0].number, clean.records[0].number);
 });
 
@@ -273,8 +302,10 @@ test("a date field takes a date, and a sort is sent once, with its tie-breaker",
 
 test("a label under LIKE, and a priority that does not exist, do not pass for an empty answer", async () => {
   const desk = await openDesk();
-  assertWarns(
-    (await desk.ok("list_incidents", { query: "categoryLIKEInquiry / Help" })).data,
+  await desk.fails(
+    "invalid_input",
+    "list_incidents",
+    { query: "categoryLIKEInquiry / Help" },
     /category=inquiry/,
   );
   await desk.fails("invalid_input", "list_incidents", { priority: ["P9"] }, /1 - Critical/);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 
 const healthy = await openDesk();
 const DROPPING = { ignoredQueryFields: ["priority", "opened_at", "short_description", "category"] };
@@ -14,6 +14,8 @@ for (const [behaviours, given] of [
   // Nearly every row meets this, so no page of rows would show that it was dropped.
   [DROPPING, { query: "priority!=1" }],
   [{ relatedListQueries: "dropped" }, { sla: "breached" }],
+  [{ relatedListQueries: "markers-dropped" }, { sla: "running" }],
+  [{ relatedListQueries: "no-rows" }, { sla: "running" }],
   [{ relatedListQueries: "dropped" }, { sla_within: "4h", state: ["open"] }],
 ]) {
   test(`${JSON.stringify(given)} has a healthy instance's answer where it is dropped`, async () => {
@@ -23,7 +25,7 @@ for (const [behaviours, given] of [
     assert.ok(right.data.total > 0);
     for (const key of ["records", "total", "next_offset"])
       assert.deepEqual(got.data[key], right.data[key], key);
-    assertWarns(got.data, /so it was applied here/);
+    assertUnderstood(got.data, /so it was applied here/);
 
     const count = { ...given, group_by: ["category"], metrics: ["sla_met", "mttr"] };
     const [exact, counted] = await Promise.all(
@@ -34,14 +36,14 @@ for (const [behaviours, given] of [
   });
 }
 
-test("where a dropped term cannot be tested here, a count gives no number and a list leads with why", async () => {
+test("where a dropped term cannot be tested here, a count and a list are refused", async () => {
   const desk = await openDesk({ behaviours: DROPPING });
   const query = "opened_at>javascript:gs.daysAgoStart(2)";
   assert.doesNotMatch(
     await desk.fails("forbidden", "count_incidents", { query }, /ignored the filter on `opened_at`/),
     /\d+ incidents/,
   );
-  assert.match((await desk.ok("list_incidents", { query })).data.warnings[0], /do not answer the question/);
+  await desk.fails("forbidden", "list_incidents", { query }, /`opened_at`.*Use other filters/);
 });
 
 test("a dropped term on too many rows is refused after one page", async () => {
@@ -70,11 +72,24 @@ test("a period is counted rightly where the instance reads times in the user's z
   assert.equal(got.data.total, right.data.total);
 });
 
-test("a dropped sort is named, though the rows cannot show it", async () => {
+test("a dropped sort is done here, though the rows cannot show that it was dropped", async () => {
   const desk = await openDesk({ behaviours: { rangeQueries: "dropped" } });
-  const sortedByText = await desk.ok("list_incidents", { priority: ["1"], sort: "-number", limit: 100 });
-  assertWarns(sortedByText.data, /ignored the sort on `number`/);
-  assertWarns((await desk.ok("list_incidents")).data, /pages may skip or repeat/);
+  for (const given of [{ priority: ["1"], sort: "-number", limit: 100 }, { offset: 40 }]) {
+    const [right, got] = await Promise.all([healthy, desk].map((each) => each.ok("list_incidents", given)));
+    assert.deepEqual([got.data.records, got.data.warnings], [right.data.records, []]);
+  }
+});
+
+test("text with a caret is found where two carets part terms", async () => {
+  const { sim, clock } = await openDesk({ incidentCount: 0 });
+  const { number } = sim.insert("incident", { short_description: "Prints ^M at each line" });
+  const fetch = (url, init) => sim.fetch(String(url).replaceAll(/%5E%5E|\^\^/g, "%5E"), init);
+  const desk = await openDesk({ sim, clock, fetch });
+  const { data } = await desk.ok("list_incidents", { query: "short_description=Prints ^^M at each line" });
+  assert.deepEqual(
+    data.records.map((record) => record.number),
+    [number],
+  );
 });
 
 test("a dropped term is noticed where no total is given and most rows are hidden", async () => {
@@ -84,6 +99,11 @@ test("a dropped term is noticed where no total is given and most rows are hidden
   const account = sim.addAccount({ userName: "two.groups", readableGroups: [network, serviceDesk] });
   for (let start = 0; start < 6; start++) {
     const desk = await openDesk({ sim, clock, account });
-    assertWarns((await desk.ok("list_incidents")).data, /ignored the sort on `sys_id`/);
+    const ids = desk.readable().map(({ sys_id }) => sys_id);
+    const { records } = (await desk.ok("list_incidents")).data;
+    assert.deepEqual(
+      records.map(({ sys_id }) => sys_id),
+      ids.sort().slice(0, 20),
+    );
   }
 });

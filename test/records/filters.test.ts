@@ -22,7 +22,10 @@ for (const profile of PROFILE_NAMES) {
       );
       const opened = data.records.map(({ sys_id }) => desk.row(sys_id).opened_at);
       assert.deepEqual(opened, opened.toSorted().reverse());
-      assert.equal(hasWarning(data, /Access rules hide \d+ rows? on this page/), profile === "locked-down");
+      assert.equal(
+        /Access rules hide \d+ rows? on this page/.test(data._understood?.join() ?? ""),
+        profile === "locked-down",
+      );
     });
 
     test("states by label, value and `open` combine", async () => {
@@ -189,14 +192,11 @@ describe("time", () => {
     await desk.fails("invalid_input", "list_incidents", { since: "1d", period: "today" }, /not both/);
   });
 
-  test("an offset alone is warned of where clocks may have changed, and TIME_ZONE settles it", async () => {
+  test("a zone that has no name on the instance is learned, and TIME_ZONE overrides it", async () => {
     const guessing = await openDesk({ profile: "custom-pt-br" });
     for (const given of [{}, { period: "yesterday" }, { since: "200d" }, { since: "2026-01-05T00:00Z" }])
       assert.deepEqual((await guessing.ok("list_incidents", given)).data.warnings, []);
-    assertWarns(
-      (await guessing.ok("list_incidents", { since: "2026-01-05" })).data,
-      /Only the offset.*UTC-3/,
-    );
+    assert.deepEqual(await windowOf(guessing, { since: "2026-01-05" }), ["2026-01-05 03:00:00"]);
     const desk = await openDesk({ profile: "custom-pt-br", settings: { TIME_ZONE: "Asia/Kolkata" } });
     assert.deepEqual(await windowOf(desk, { since: "2026-06-01" }), ["2026-05-31 18:30:00"]);
     const { data } = await desk.ok("get_incident", { identifier: desk.marks.catchUp });

@@ -35,14 +35,20 @@ for (const profile of PROFILE_NAMES) {
       assert.doesNotMatch(text, /Just before five/);
     });
 
-    scenario("My queue, by SLA", async ({ ok, sim, readable }) => {
-      const { data, text } = await ok("list_incidents", { assigned_to: "me", state: ["open"], sort: "sla" });
+    scenario("My queue, by SLA", async ({ ok, fails, sim, readable }) => {
+      const given = { assigned_to: "me", state: ["open"], sort: "sla" };
+      if (isLocked)
+        await fails("forbidden", "list_incidents", given, /cannot read SLAs.*"priority,opened_at"/);
+      const { data, text } = await ok(
+        "list_incidents",
+        isLocked ? { ...given, sort: "priority,opened_at" } : given,
+      );
       const mine = readable().filter((row) => isOpen(row) && row.assigned_to === sim.account.sysId);
       assert.deepEqual(numbersOf(data.records), numbersOf(mine));
       if (isLocked) {
         const priorities = data.records.map(({ priority }) => priority);
         assert.deepEqual(priorities, priorities.toSorted());
-        assert.match(data.warnings[0], /cannot read SLAs.*not in their order.*by priority/);
+
         assert.ok(data.records.every((record) => !("sla" in record)));
         return;
       }

@@ -44,10 +44,10 @@ async function identity({ metadata }: Context): Promise<Verdict> {
 }
 
 async function zone({ clock, metadata }: Call): Promise<Verdict> {
-  const { zone: found, caveat } = await metadata.instance.zone();
-  if (caveat)
+  const { zone: found, isUnknown } = await metadata.instance.zone();
+  if (isUnknown)
     return warn(
-      `Guessed as ${found.name}.`,
+      "It could not be learned, so days and times of day are refused.",
       "Set SERVICENOW_TIME_ZONE, or a time zone in the user's profile.",
     );
   const skew = Math.abs(metadata.now() - clock.now());

@@ -1,5 +1,5 @@
 import { DateTime } from "luxon";
-import { Failure } from "../../core/failure.ts";
+import { Failure, invalid } from "../../core/failure.ts";
 import type { Selected } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
 import type { Filters } from "../../records/filters/arguments.ts";
@@ -50,6 +50,10 @@ async function* batchesOf(reader: Reader, query: Query, fields: string[]): Async
     matched = total ?? 0;
     reader.progress(read, Math.max(read, matched));
     if (held && Math.max(read, matched) > MAX_SORTED_ROWS) {
+      if (query.sorts.length > 0)
+        throw invalid(
+          `An export can sort at most ${MAX_SORTED_ROWS} incidents, and more match. Leave out the sort and sort in the spreadsheet, or add filters.`,
+        );
       yield held;
       held = undefined;
     }
@@ -57,14 +61,9 @@ async function* batchesOf(reader: Reader, query: Query, fields: string[]): Async
     else yield rows;
   }
   if (held) yield inOrder(await reader.metadata.schema(), held, sorts);
-  else if (query.sorts.length > 0)
-    reader.warnings.add(
-      "surprising",
-      `The sort was not kept, as more than ${MAX_SORTED_ROWS} incidents match. Sort in the spreadsheet.`,
-    );
   if (read < matched)
     reader.warnings.add(
-      "hidden_rows",
+      "assumed",
       `The file lacks ${counted(matched - read, "row")} of the ${matched} that the instance counted: hidden by access rules, or changed meanwhile.`,
     );
 }
@@ -91,7 +90,7 @@ export async function exportIncidents(
     fields: [],
     limit: SAMPLED_ROWS,
   });
-  if (sample.ignored) throw sample.ignored;
+
   const selected = await describeSelection(reader, selection, sample.sent);
 
   if (folder === undefined) {

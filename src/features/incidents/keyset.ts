@@ -1,4 +1,5 @@
 // Keyset pagination: a page is asked for as the rows that sort after a known row, wherever that row is now.
+import type { EmptyOrder } from "../../instance/empty-order.ts";
 import { directoryOf } from "../../instance/references.ts";
 import { fieldOf, type Schema } from "../../instance/schema.ts";
 import { type Clause, SCRIPT, type Sort, where } from "../../servicenow/query/query.ts";
@@ -34,10 +35,14 @@ export function keysOf(schema: Schema, row: Row, sorts: Sort[]): string[] | unde
   return keys.every((key) => key !== undefined) ? keys : undefined;
 }
 
-/** Empty values sort before all others, and meet no comparison. */
-function beyond(path: string, key: string, descending: boolean): Clause {
-  if (key === "") return descending ? [] : [where(path, "ISNOTEMPTY")];
-  return descending ? [where(path, "<", key), where(path, "ISEMPTY")] : [where(path, ">", key)];
+/** Empty values meet no comparison, so they are asked for by name where they are still to come. */
+function beyond(path: string, key: string, descending: boolean, emptyOrder: EmptyOrder): Clause {
+  const endsWithEmpty = descending === (emptyOrder === "first");
+  if (key === "") return endsWithEmpty ? [] : [where(path, "ISNOTEMPTY")];
+  return [
+    where(path, descending ? "<" : ">", key),
+    ...(endsWithEmpty && path !== "sys_id" ? [where(path, "ISEMPTY")] : []),
+  ];
 }
 
 /**
@@ -45,12 +50,12 @@ function beyond(path: string, key: string, descending: boolean): Clause {
  * key" and E for "equal to it", B1 or (E1 and rest) is (B1 or E1) and (B1 or rest). So after priority 2 and
  * sys_id 9d… come `priority>2^ORpriority=2^priority>2^ORsys_id>9d…`. The last key is unique, and has no E.
  */
-export function afterKeys(schema: Schema, sorts: Sort[], keys: string[]): Clause[] {
+export function afterKeys(schema: Schema, sorts: Sort[], keys: string[], emptyOrder: EmptyOrder): Clause[] {
   const earlier: Clause = [];
   return keys.map((key, index) => {
     const { field = "sys_id", descending = false } = sorts[index] ?? {};
     const path = keyPath(schema, field);
-    earlier.push(...beyond(path, key, descending));
+    earlier.push(...beyond(path, key, descending, emptyOrder));
     const equal = key === "" ? where(path, "ISEMPTY") : where(path, "=", key);
     return field === "sys_id" ? [...earlier] : [...earlier, equal];
   });

@@ -8,7 +8,7 @@ import { readWindow, type Window } from "../../records/input/window.ts";
 import type { Reader } from "../../records/reader.ts";
 import { lastNotes, NOTE_FIELDS, newNotes } from "./list-notes.ts";
 import { slasByIncident } from "./list-slas.ts";
-import type { SlaPage } from "./sla-page.ts";
+import type { SlaPage } from "./sorted-here.ts";
 
 export const LIST_COLUMNS = ["sla", "last_note", "new_notes"] as const;
 

@@ -1,11 +1,14 @@
 // One page of a list in the instance's order, by offset or from a cursor's position.
+
 import { startInBackground } from "../../core/failure.ts";
+import { once } from "../../core/once.ts";
 import type { Schema } from "../../instance/schema.ts";
 import { fetchSelection, type Selection } from "../../records/filters/selection.ts";
 import type { Reader } from "../../records/reader.ts";
 import { hiddenOn } from "../../servicenow/page.ts";
-import { narrowed, type Query, type Sort, sorted, where } from "../../servicenow/query/query.ts";
+import { narrowed, type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
 import type { Position } from "./cursor.ts";
+import { accountFor, changedSince, checkCount, movingSort } from "./cursor-checks.ts";
 import { afterKeys, decidingSorts, keyPath, keysOf } from "./keyset.ts";
 
 /** Up to this many hidden rows are read again, so that none that leaves meanwhile can shift a visible one. */
@@ -38,7 +41,7 @@ function nextPosition(schema: Schema, sorts: Sort[], from: Position, page: Fetch
   if (after) return { after, skip: 0, hidden: 0, passed };
   const spanned = from.hidden + limit;
   return last || spanned > MAX_REREAD
-    ? { after: from.after, skip: from.skip + spanned, hidden: 0, passed }
+    ? { after: from.after, skip: from.skip + spanned, hidden: 0, passed, lastId: last?.id }
     : { ...from, hidden: spanned, passed };
 }
 
@@ -52,7 +55,7 @@ export async function readWhole(reader: Reader, selection: Selection, order: (qu
 }
 
 export async function readPage(reader: Reader, request: PageRequest): Promise<ListPage> {
-  const { selection, limit } = request;
+  const { selection, limit, from: start } = request;
   const order = (query: Query) => sorted({ ...query, sorts: request.sorts });
   const sorts = decidingSorts(order(selection.query).sorts);
   // The default orders are by no reference, and so need not wait for the metadata.
@@ -60,39 +63,43 @@ export async function readPage(reader: Reader, request: PageRequest): Promise<Li
   const keyFields = sorts.flatMap(({ field }) => (known ? [field, keyPath(known, field)] : [field]));
   const fields = [...request.fields, ...keyFields];
 
-  if (typeof request.from === "number") {
-    const offset = request.from;
+  if (typeof start === "number") {
+    const offset = start;
     const page = await fetchSelection(reader, selection, { order, fields, limit, offset });
     const next = nextPosition(await reader.metadata.schema(), sorts, atOffset(offset), page, limit);
     return { ...page, offset, next: mayGoOn(page) ? next : null };
   }
 
   const schema = await reader.metadata.schema();
-  const clauses = afterKeys(schema, sorts, request.from.after);
-  // An instance that drops a range on a field drops the sort by it too.
-  const ranges = sorts.map(({ field }) => where(field, "<", "1"));
-  const [{ whole, settled }, dropped] = await Promise.all([
+  const { instance } = reader.metadata;
+  const [{ whole, settled }, emptyOrder] = await Promise.all([
     readWhole(reader, selection, order),
-    reader.metadata.instance.ignoredAmong("incident", [...clauses.flat(), ...ranges]),
+    movingSort(sorts) ? instance.emptyOrder() : ("first" as const),
   ]);
-  const from = dropped.length > 0 ? atOffset(request.from.passed) : request.from;
-  if (from.skip > 0)
-    reader.warnings.addFirst(
-      "unchecked",
-      "This sort gives no key that the instance can compare, so the cursor counted rows, as an offset does. If incidents have entered or left the earlier pages, some are skipped or repeated.",
-    );
-  const rest = await fetchSelection(reader, settled, {
-    order: (query) => narrowed(order(query), ...(dropped.length > 0 ? [] : clauses)),
-    fields,
-    limit: from.hidden + limit,
-    offset: from.skip,
-  });
-  const { total, sent, usedIndex } = await whole;
+  const { after, passed, lastId = start.skip ? undefined : after.at(-1) } = start;
+  const clauses = afterKeys(schema, sorts, after, emptyOrder);
+  const canCompare = (await instance.ignoredAmong("incident", clauses.flat())).length === 0;
+  const from = canCompare ? start : atOffset(passed);
+  const afterCursor = (query: Query) => narrowed(order(query), ...(canCompare ? clauses : []));
+  const changes = once(() => startInBackground(changedSince(reader, settled.query, start)));
+  if (movingSort(sorts)) changes();
+  const [rest] = await Promise.all([
+    fetchSelection(reader, settled, {
+      order: afterCursor,
+      fields,
+      limit: from.hidden + limit,
+      offset: from.skip,
+    }),
+    from.skip > 0 && checkCount(reader, afterCursor(settled.query), from.skip, lastId),
+  ]);
+  const { total, sent, usedIndex, isFilteredLocally } = await whole;
   const page = { ...rest, rows: rest.rows.slice(0, limit) };
   const hasMore = rest.rows.length > limit || rest.nextOffset !== null;
   const skipped = from.skip + from.hidden;
-  const offset =
-    total === null || rest.total === null ? from.passed : Math.max(0, total - rest.total) + skipped;
+  // Rows that were filtered here leave out the hidden ones, and so compare only with a total that does too.
+  const isComparable = total !== null && rest.total !== null && isFilteredLocally === rest.isFilteredLocally;
+  const offset = isComparable ? Math.max(0, total - (rest.total ?? 0)) + skipped : passed;
+  if (offset > passed || movingSort(sorts)) accountFor(reader, offset - passed, sorts, await changes());
   return {
     ...page,
     hidden: hiddenOn(page, limit, skipped),

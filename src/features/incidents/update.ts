@@ -34,8 +34,9 @@ interface ResolveArguments extends ConsentArguments {
   dry_run?: boolean;
 }
 
-export function resolveIncident(call: Call, given: ResolveArguments): Promise<Incident> {
+export async function resolveIncident(call: Call, given: ResolveArguments): Promise<Incident> {
   const { code, notes, fields = {}, ...rest } = given;
+  await call.metadata.schema();
   const resolution = { state: call.metadata.resolvedStates[0] ?? "", close_code: code, close_notes: notes };
   const repeated = Object.keys(fields).find((name) => name in resolution);
   if (repeated) throw invalid(`\`${repeated}\` is set by this tool; leave it out of \`fields\`.`);

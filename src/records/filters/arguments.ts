@@ -70,6 +70,7 @@ async function holdReasons(metadata: Metadata, text: string): Promise<Choice[]> 
 
 async function choiceFilter(context: Context, name: "state" | "priority", typed: string[]): Promise<Filter> {
   const texts = await Promise.all(typed.map((text) => inInstanceWords(context, name, text)));
+  const field = fieldOf(await context.metadata.schema(), name);
   const wantsOpen = name === "state" && texts.some((text) => is(text, "open"));
   const values: string[] = [];
   const reasons: Choice[] = [];
@@ -78,9 +79,7 @@ async function choiceFilter(context: Context, name: "state" | "priority", typed:
     reasons.push(...asReasons);
     if (asReasons.length === 0) values.push(...(await choiceValues(context, name, text)));
   }
-  const labels = await Promise.all(
-    values.map(async (value) => choiceLabel(fieldOf(await context.metadata.schema(), name), value)),
-  );
+  const labels = values.map((value) => choiceLabel(field, value));
   const alternatives: Clause[][] = [
     ...(wantsOpen ? [openConditions(context.metadata).map((condition) => [condition])] : []),
     ...(values.length > 0 ? [[anyOf(name, unique(values))]] : []),

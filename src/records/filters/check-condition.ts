@@ -1,6 +1,5 @@
 import { DateTime } from "luxon";
 import { invalid } from "../../core/failure.ts";
-import type { WarningCode } from "../../core/warnings.ts";
 import { fold, quoted } from "../../core/words.ts";
 import { matchChoices, validChoices } from "../../instance/choices.ts";
 import type { Field } from "../../instance/schema.ts";
@@ -15,11 +14,19 @@ import {
 import { foreignScript, isHelper } from "../../servicenow/query/scripts.ts";
 import { isSysId } from "../../servicenow/row.ts";
 
-/** `rejectOrWarn` is for a fault that only metadata shows; `warn` for what is legal but surprising. */
 export interface Verdicts {
+  /** For a fault that only metadata shows. */
   rejectOrWarn(problem: string): void;
-  warn(warning: string, code?: WarningCode): void;
+  /** For a value that is probably a mistake, and is one for certain if no record holds it. */
+  rejectUnlessHeld(literal: string, problem: string): void;
+  /** For what is legal, but may not mean what it seems to. */
+  warn(warning: string): void;
+  /** How the term was understood. */
+  note(note: string): void;
 }
+
+/** `*VPN*`, `%VPN` or `VPN*down`, but not `97%` or the escapes in `n%C3%A3o`. */
+const WILDCARD = /^[*%]|\*$|\p{L}%$|\p{L}(\*|%(?![\da-f]{2}))\p{L}/iu;
 
 const COMPARISONS = ["=", "!=", "<", "<=", ">", ">="];
 const NEGATIONS = ["!=", "NOT IN", "NOT LIKE", "DOES NOT CONTAIN"];
@@ -107,8 +114,9 @@ function checkChoice(path: string, field: Field, literal: string, isExact: boole
       `\`${path}\` takes a stored number, not ${quoted(literal)}. ${validChoices(field)}`,
     );
   else if (isExact)
-    verdicts.warn(
-      `${quoted(literal)} is not a known choice of \`${path}\`, so it may match nothing. ${validChoices(field)}`,
+    verdicts.rejectUnlessHeld(
+      literal,
+      `${quoted(literal)} is not a known choice of \`${path}\`, and matches nothing. ${validChoices(field)}`,
     );
 }
 
@@ -121,11 +129,11 @@ function checkTime(path: string, literal: string, operator: string, verdicts: Ve
       `The instance cannot read ${quoted(literal)} as a time for \`${path}\`, and would match everything or nothing. Write YYYY-MM-DD HH:MM:SS in UTC, or use \`since\` and \`until\`.`,
     );
   } else if (literal.length === 10 && ["=", "!=", "<=", ">", "BETWEEN"].includes(operator)) {
-    verdicts.warn(
+    verdicts[operator.endsWith("=") && operator !== "<=" ? "rejectOrWarn" : "warn"](
       `${literal} in a query is the instant of midnight UTC, not the whole day. \`since\` and \`until\` take days in your zone.`,
     );
   } else {
-    verdicts.warn("Times written in `query` are UTC. `since` and `until` use your zone.", "utc_in_query");
+    verdicts.note("Times written in `query` are UTC.");
   }
 }
 
@@ -150,8 +158,16 @@ function checkLiteral(term: Condition, field: Field, literal: string, verdicts: 
     verdicts.rejectOrWarn(
       `\`sys_id\` takes 32 hex digits, not ${quoted(literal)}. For a number, use \`number\`.`,
     );
+  else if (path.endsWith("sys_class_name") && isExact && /[^a-z\d_]/.test(literal))
+    verdicts.rejectUnlessHeld(
+      literal,
+      `\`${path}\` takes the name of a table, and the label ${quoted(literal)} matches nothing.`,
+    );
   else if (path === "number" && /\s/.test(literal))
-    verdicts.warn(`All of ${quoted(literal)} is one number. IN takes several, with commas between.`);
+    verdicts.rejectUnlessHeld(
+      literal,
+      `All of ${quoted(literal)} is one number. IN takes several, with commas between.`,
+    );
   else if (field.kind === "reference" && isExact && !isSysId(literal) && !BUILT_IN_IDS.includes(literal)) {
     verdicts.rejectOrWarn(
       `\`${path}\` is a reference: it takes a sys_id, and ${quoted(literal)} matches nothing. Use a filter argument (\`group\`, \`assigned_to\`, \`caller\`, \`ci\`), ${path}.${field.targetName ?? "name"}=…, or for me ${path}=javascript:gs.getUserID()`,
@@ -159,24 +175,42 @@ function checkLiteral(term: Condition, field: Field, literal: string, verdicts: 
   }
 }
 
-function warnOfSurprises(term: Condition, field: Field, clause: Clause, { warn }: Verdicts) {
+function checkSurprises(term: Condition, field: Field, clause: Clause, verdicts: Verdicts) {
+  const { note, rejectOrWarn } = verdicts;
   const { field: path, operator } = term;
   const value = term.value.trim();
   const meansEmpty = value === "" || value === "NULL";
-  if (operator === "=" && meansEmpty) warn(`${path}=${value} matches records in which \`${path}\` is empty.`);
-  if (operator === "EMPTYSTRING") warn(`EMPTYSTRING matches nothing over REST; use ${path}ISEMPTY.`);
+  if (operator === "=" && meansEmpty) note(`${path}=${value} matches records in which \`${path}\` is empty.`);
+  if (operator === "EMPTYSTRING") rejectOrWarn(`EMPTYSTRING matches nothing over REST; use ${path}ISEMPTY.`);
+  const doubt = (problem: string) => verdicts.rejectUnlessHeld(value, problem);
+  if (
+    WILDCARD.test(value) &&
+    !isHelper(value) &&
+    (/^!?=$/.test(operator) || isOneOf(operator, PATTERN_OPERATORS))
+  ) {
+    const contains = /^(!|NOT|DOES)/.test(operator) ? "NOT LIKE" : "LIKE";
+    const parts = value
+      .split(/[*%]/)
+      .filter(Boolean)
+      .map((part) => `${path}${contains}${part}`);
+    doubt(
+      `* and % are no wildcards, so ${quoted(value)} matches nothing. Write ${parts.join("^") || `${path}ISNOTEMPTY`}, or use STARTSWITH or ENDSWITH.`,
+    );
+  }
   if (/^(["']).*\1$/.test(value))
-    warn(`The quotes in ${path}${operator}… are searched for too; values take none.`);
+    doubt(`The quotes in ${path}${operator}… are searched for too; values take none.`);
   if (/^=|\s(AND|OR|&&)\s+[a-z_.]+ ?([=<>!]|LIKE)|&[a-z_]+=/i.test(value))
-    warn(`All of ${quoted(value)} is one value. Terms are joined by ^ and ^OR.`);
+    doubt(`All of ${quoted(value)} is one value. Terms are joined by ^ and ^OR.`);
   if (/^(NOT )?IN$/.test(operator) && /^[([].*[)\]]$/.test(value))
-    warn(`The brackets in ${path}${operator}… are searched for too; a list takes none.`);
+    rejectOrWarn(`The brackets in ${path}${operator}… are searched for too; a list takes none.`);
   if (isOneOf(operator, PATTERN_OPERATORS)) {
     const holding = (part: "value" | "label") =>
       field.choices?.find((choice) => fold(choice[part]).includes(fold(value)));
     const meant = !holding("value") && holding("label");
     if (meant)
-      warn(`${operator} tests stored values, not labels; for ${meant.label} write ${path}=${meant.value}.`);
+      rejectOrWarn(
+        `${operator} tests stored values, not labels; for ${meant.label} write ${path}=${meant.value}.`,
+      );
   }
   const coversEmpty = clause.some(
     (other) => other.kind === "condition" && other.field === path && other.operator === "ISEMPTY",
@@ -188,7 +222,7 @@ function warnOfSurprises(term: Condition, field: Field, clause: Clause, { warn }
     field.kind !== "boolean" &&
     !NEVER_EMPTY.includes(path)
   ) {
-    warn(
+    note(
       `${operator} also leaves out records in which \`${path}\` is empty; add ^OR${path}ISEMPTY to keep them.`,
     );
   }
@@ -223,5 +257,5 @@ export function checkAgainstField(term: Condition, field: Field, clause: Clause,
     verdicts.rejectOrWarn(`${operator} needs a date, and \`${path}\` is not one.`);
   }
   for (const literal of literalsOf(term)) checkLiteral(term, field, literal, verdicts);
-  warnOfSurprises(term, field, clause, verdicts);
+  checkSurprises(term, field, clause, verdicts);
 }

@@ -1,24 +1,51 @@
 import { invalid } from "../../core/failure.ts";
-import { quoted } from "../../core/words.ts";
+import { fold, quoted } from "../../core/words.ts";
 import { DEAD_FIELDS, RELEVANCE_SORT } from "../../instance/stock.ts";
 import { type Policy, refusedByPolicy } from "../../policy/policy.ts";
 import { isFieldPath } from "../../servicenow/query/parse.ts";
 import {
+  allOf,
   type Clause,
   type Condition,
   FIELD_OPERATORS,
   isOneOf,
+  PATTERN_OPERATORS,
   type Query,
   type Related,
   SCRIPT,
   type Search,
+  sorted,
+  where,
 } from "../../servicenow/query/query.ts";
-import type { Context } from "../context.ts";
 import { mayLeaveScope } from "../dot-walks.ts";
 import { usableField } from "../field-path.ts";
+import type { Reader } from "../reader.ts";
 import { checkAgainstField, checkSyntax } from "./check-condition.ts";
 
-async function checkCondition(context: Context, table: string, term: Condition, clause: Clause) {
+const LABELS_SAMPLED = 200;
+
+/** The stored value behind a label, for a column whose choices no metadata lists. */
+async function storedValueOf({ incidents }: Reader, path: string, label: string) {
+  const query = sorted(allOf(where(path, "ISNOTEMPTY")));
+  const { rows } = await incidents.find({ query, expected: allOf(), fields: [path], limit: LABELS_SAMPLED });
+  return rows.find(({ labels }) => fold(labels[path] ?? "") === fold(label))?.values[path];
+}
+
+/** A ticket can really hold `%DATE%`, or a choice that has been retired. */
+async function rejectUnlessHeld(
+  reader: Reader,
+  { field, operator }: Condition,
+  literal: string,
+  problem: string,
+) {
+  const test = where(field, isOneOf(operator, PATTERN_OPERATORS) ? "LIKE" : "=", literal);
+  const { rows, total } = await reader.incidents.find({ query: allOf(test), fields: [], limit: 1 });
+  if (total || rows.length > 0) return;
+  const stored = field.endsWith("sys_class_name") && (await storedValueOf(reader, field, literal));
+  reader.metadata.rejectOrWarn(stored ? `${problem} Write ${field}=${stored}.` : problem);
+}
+
+async function checkCondition(context: Reader, table: string, term: Condition, clause: Clause) {
   checkSyntax(term);
   if (isOneOf(term.operator, FIELD_OPERATORS)) {
     const other = term.value.replace(/@.*/s, "").trim();
@@ -30,11 +57,18 @@ async function checkCondition(context: Context, table: string, term: Condition, 
     throw refusedByPolicy("A dynamic filter on `sys_id` could test anything.");
   }
   const field = await usableField(context, table, term.field);
+  const doubts: [literal: string, problem: string][] = [];
   if (field)
     checkAgainstField(term, field, clause, {
       rejectOrWarn: (problem) => context.metadata.rejectOrWarn(problem),
-      warn: (warning, code = "surprising") => context.warnings.add(code, warning),
+      rejectUnlessHeld: (...doubt) => doubts.push(doubt),
+      warn: (warning) => context.warnings.add("surprising", warning),
+      note: (note) => context.warnings.add("assumed", note),
     });
+  for (const [literal, problem] of doubts) {
+    if (table === "incident") await rejectUnlessHeld(context, term, literal, problem);
+    else context.metadata.rejectOrWarn(problem);
+  }
   if (table === "incident" && Object.hasOwn(DEAD_FIELDS, term.field)) {
     context.warnings.add(
       "surprising",
@@ -54,7 +88,7 @@ function checkSearch(policy: Policy, { words }: Search, clause: Clause) {
     );
 }
 
-async function checkRelated(context: Context, { table, field, clauses }: Related) {
+async function checkRelated(context: Reader, { table, field, clauses }: Related) {
   const isOutOfBounds = context.policy.restrictsReads || (await mayLeaveScope(context, table));
   if (isOutOfBounds && `${table}.${field}` !== "task_sla.task") {
     throw refusedByPolicy(
@@ -63,13 +97,9 @@ async function checkRelated(context: Context, { table, field, clauses }: Related
   }
   await usableField(context, table, field);
   await checkClauses(context, table, clauses);
-  context.warnings.add(
-    "unchecked",
-    "A related-list term cannot be verified from the rows, and some instances have the feature turned off.",
-  );
 }
 
-async function checkClauses(context: Context, table: string, clauses: Clause[]) {
+async function checkClauses(context: Reader, table: string, clauses: Clause[]) {
   for (const clause of clauses) {
     for (const term of clause) {
       if (term.kind === "condition") await checkCondition(context, table, term, clause);
@@ -82,13 +112,15 @@ async function checkClauses(context: Context, table: string, clauses: Clause[]) 
 const takesActiveForOpen = (branch: Clause[]) => {
   const conditions = branch.flat().filter((term) => term.kind === "condition");
   return (
-    conditions.some(({ field, value }) => field === "active" && value === "true") &&
-    !conditions.some(({ field }) => field.endsWith("state"))
+    conditions.some(
+      ({ field, operator, value }) =>
+        field === "active" && /^((=|IN)true|(!=|NOT IN)false)$/i.test(operator + value.trim()),
+    ) && !conditions.some(({ field }) => field.endsWith("state"))
   );
 };
 
 /** Refuses what the instance would drop or misread, and warns of what is legal but surprising. */
-export async function checkQuery(context: Context, query: Query, hasStateFilter: boolean) {
+export async function checkQuery(context: Reader, query: Query, hasStateFilter: boolean) {
   for (const branch of query.branches) await checkClauses(context, "incident", branch);
   for (const { field: path } of query.sorts) {
     if (path === RELEVANCE_SORT) continue;
@@ -103,7 +135,7 @@ export async function checkQuery(context: Context, query: Query, hasStateFilter:
   }
   if (!hasStateFilter && query.branches.some(takesActiveForOpen)) {
     context.warnings.add(
-      "surprising",
+      "assumed",
       'active=true includes resolved incidents; `state: ["open"]` leaves them out.',
     );
   }

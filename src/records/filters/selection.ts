@@ -70,10 +70,9 @@ async function withText(
     );
   const unindexed = narrowed(query, ...literalSearch(policy, words));
   const onlyProse = "only descriptions and resolution notes were searched.";
-  if (policy.hidesAnyField)
-    warnings.add("hidden_by_policy", `As the text index covers hidden fields, ${onlyProse}`);
+  if (policy.hidesAnyField) warnings.add("assumed", `As the text index covers hidden fields, ${onlyProse}`);
   else if ((await metadata.instance.ignoredAmong("incident", [term])).length > 0)
-    warnings.add("filtered_here", `As the instance ignores text searches, ${onlyProse}`);
+    warnings.add("assumed", `As the instance ignores text searches, ${onlyProse}`);
   else return { query: narrowed(query, term), unindexed, words };
   return { query: unindexed };
 }
@@ -106,7 +105,7 @@ export async function select(
     );
   else if (given.date_field === "resolved" && given.state?.length === 1)
     reader.warnings.add(
-      "surprising",
+      "assumed",
       "`state` is the state now: incidents resolved then may since have closed. Leave it out to count them all.",
     );
   if (given.waiting_on === "us")
@@ -145,7 +144,7 @@ function slasUnreadable(error: unknown): never {
 }
 
 /** A related-list term cannot be tested on the incidents, so their SLAs are read. */
-async function warnIfSlaFilterIgnored({ slas, warnings }: Reader, clauses: Clause[], rows: Row[]) {
+async function checkSlaFilter({ slas }: Reader, clauses: Clause[], rows: Row[]) {
   if (rows.length === 0) return;
   const ofRows = anyOf(
     "task",
@@ -153,12 +152,12 @@ async function warnIfSlaFilterIgnored({ slas, warnings }: Reader, clauses: Claus
   );
   const page = await findSlas(slas, allOf(ofRows, ...clauses), 1000).catch(slasUnreadable);
   const without = rows.filter(({ id }) => !page.rows.some(({ values }) => values.task === id)).length;
-  if (without > 0) {
-    warnings.addFirst(
-      "ignored_by_instance",
-      `${counted(without, "row")} of ${rows.length} checked show no such SLA: it has just changed, is hidden, or the instance ignored the SLA filter.`,
+  // An SLA that is hidden from this account may be the one that matched.
+  if (without > page.hidden)
+    throw new Failure(
+      "conflict",
+      `${counted(without, "row")} of ${rows.length} checked show no such SLA: it has just changed, or the instance ignored the SLA filter. Repeat the call. If that fails too, list with \`sort: sla\` in place of the filter.`,
     );
-  }
 }
 
 /** A dropped search returns rows that have nothing to do with its words. Stems are compared, as the index does. */
@@ -219,7 +218,7 @@ export async function fetchSelection(
   if (unindexed && !usedIndex) {
     found = await fetch(unindexed);
     reader.warnings.add(
-      "no_match",
+      "assumed",
       found.rows.length > 0
         ? "The text index found nothing, so descriptions and resolution notes were searched for the letters instead; notes were not."
         : "Nothing holds all these words. Word forms can matter, so try fewer words or a stem; notes are searched only if the instance's text index has them.",
@@ -230,10 +229,10 @@ export async function fetchSelection(
   );
   if (byName && found.total === 0)
     reader.warnings.add(
-      "no_match",
+      "assumed",
       `${quoted(printTerm(byName))} needs the exact text; lookup_references checks a name.`,
     );
-  if (slaClauses) await warnIfSlaFilterIgnored(reader, slaClauses, found.rows);
+  if (slaClauses) await checkSlaFilter(reader, slaClauses, found.rows);
   return { ...found, usedIndex };
 }
 

@@ -65,6 +65,7 @@ export async function callerCommentedLast(context: Context, row: Row): Promise<b
 /** No query can test a journal, so the open incidents among `candidates` are read, and those that match are named. */
 export async function waitingOnUs(reader: Reader, candidates: Query): Promise<Filter> {
   reader.policy.assertVisible("comments", "caller_id");
+  await reader.metadata.schema();
   const open = openConditions(reader.metadata);
   const { rows, hidden } = await allRows(
     reader.incidents.scan(narrowed(candidates, ...open), [

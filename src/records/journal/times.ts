@@ -1,8 +1,8 @@
 import { DateTime, type Zone } from "luxon";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { unique } from "../../core/words.ts";
+import { offsetZone } from "../../instance/clock-changes.ts";
 import { type readDisplayFormat, wallClock } from "../../instance/display-time.ts";
-import { offsetZone } from "../../instance/zone.ts";
 import type { ToUtc } from "./split.ts";
 
 type Format = ReturnType<typeof readDisplayFormat>[number];

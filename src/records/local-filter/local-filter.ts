@@ -25,9 +25,13 @@ const nameOf = (term: Term) =>
 export const ignoredNames = (ignored: Term[]) => listed(unique(ignored.map(nameOf)));
 
 export const filterIgnored = (ignored: Term[], why: string) =>
-  new Failure("forbidden", `The instance ignored the filter on ${ignoredNames(ignored)}, and ${why}.`, {
-    isFilterIgnored: true,
-  });
+  new Failure(
+    "forbidden",
+    `The instance ignored the filter on ${ignoredNames(ignored)}, and ${why}. Use other filters, or ask an admin to allow queries on it (query_match and query_range ACLs).`,
+    {
+      isFilterIgnored: true,
+    },
+  );
 
 /** The query without the clauses that fail the test. It matches all that the whole query does, and more. */
 export function widened({ branches, sorts }: Query, keeps: (clause: Clause) => boolean): Query {

@@ -1,6 +1,7 @@
 // The right answer to a query of which the instance drops a part.
+
 import { unique } from "../../core/words.ts";
-import type { Schema } from "../../instance/schema.ts";
+import type { Metadata } from "../../instance/metadata.ts";
 import type { ListRequest, Page } from "../../servicenow/page.ts";
 import { allOf, anyOf, narrowed, printTerm, type Query, type Related } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
@@ -28,10 +29,7 @@ export const inChunks = <T>(items: T[], size = IDS_PER_REQUEST): T[][] =>
 
 const withinLimit = (pages: AsyncGenerator<ScanPage>, { ignored }: LocalFilter) =>
   capped(pages, LOCAL_FILTER_LIMIT, () =>
-    filterIgnored(
-      ignored,
-      `testing it here would mean reading more than ${LOCAL_FILTER_LIMIT} rows. Add other filters`,
-    ),
+    filterIgnored(ignored, `testing it here would mean reading more than ${LOCAL_FILTER_LIMIT} rows`),
   );
 
 async function tasksHaving(source: Source, localFilter: LocalFilter, term: Related): Promise<Set<string>> {
@@ -74,7 +72,8 @@ export async function* filterLocally(
 export async function locallyFilteredPage(
   source: Source,
   localFilter: LocalFilter,
-  schema: Schema,
+  metadata: Metadata,
+  table: string,
   request: ListRequest,
 ): Promise<Page> {
   const { query, fields, limit, offset = 0 } = request;
@@ -85,7 +84,9 @@ export async function locallyFilteredPage(
     unique(query.sorts.map(({ field }) => field)),
   ))
     matches.push(...rows);
-  const ids = inOrder(schema, matches, query.sorts)
+  const hasEmptyKey = matches.some(({ values }) => query.sorts.some(({ field }) => values[field] === ""));
+  const emptyOrder = hasEmptyKey ? await metadata.instance.emptyOrder() : undefined;
+  const ids = inOrder(await metadata.schema(table), matches, query.sorts, emptyOrder)
     .slice(offset, offset + limit)
     .map(({ id }) => id);
   const fetched = (await Promise.all(inChunks(ids).map((chunk) => source.byIds(chunk, fields)))).flat();

@@ -10,7 +10,9 @@ const MAX_CELL = 300;
 
 function headline({ records, offset, total, next_offset, next_cursor }: IncidentList): string {
   if (total === 0) return "No incidents match.";
-  const more = next_offset === null ? "" : ` More: cursor ${next_cursor}`;
+  const more = next_cursor
+    ? ` ${next_offset === null ? "There may be more" : "More"}: cursor ${next_cursor}`
+    : "";
   if (offset === 0 && records.length === total) return `${counted(total, "incident")}.`;
   return `${records.length} of ${total ?? "an unknown number of"} incidents${offset > 0 ? `, from offset ${offset}` : ""}.${more}`;
 }
@@ -46,7 +48,7 @@ export async function listText(
     lines(
       empty.length > 0 && `Empty in every row: ${empty.join(", ")}.`,
       isCut && "Text ending in … is cut; get_incident has all of it.",
-      `${zoneLine(view)} ${list.url}`,
+      records.length > 0 && `${zoneLine(view)} ${list.url}`,
     ),
   );
 }

@@ -98,15 +98,51 @@ test("a cursor is refused with another filter or sort, with an offset, and when 
     desk.fails("invalid_input", "list_incidents", { ...given, cursor, ...changes }, pattern);
   for (const changes of [{ state: ["New"] }, { sort: "number" }, { cursor: cursor.slice(0, -1) }])
     await refuses(changes, /other filters/);
-  for (const bad of ["20", `2${cursor.slice(1)}`]) await refuses({ cursor: bad }, /is not a `next_cursor`/);
+  for (const bad of ["20", `9${cursor.slice(1)}`]) await refuses({ cursor: bad }, /is not a `next_cursor`/);
   await refuses({ offset: 2 }, /not both/);
   await desk.ok("list_incidents", { ...given, cursor, limit: 5, fields: ["number"] });
 });
 
-test("a cursor says that a row can move where its sort key can change", async () => {
-  const [first, second] = await allPages(await openDesk(), { sort: "-sys_updated_on", limit: 100 });
-  assert.deepEqual(first.warnings, []);
-  assertWarns(second, /`sys_updated_on` has changed.*missed or come twice/);
+test("a cursor names the incidents that may have moved, and warns of nothing where none has", async () => {
+  const desk = await openDesk();
+  const given = { sort: "-sys_updated_on", limit: 100 };
+  desk.clock.advance(60_000);
+  assert.deepEqual(
+    (await allPages(desk, given)).flatMap(({ warnings }) => warnings),
+    [],
+  );
+  const [oldest] = (await desk.ok("list_incidents", { sort: "sys_updated_on" })).data.records;
+  const touch = () => desk.sim.addJournal(oldest.sys_id, { field: "work_notes", text: "Looked at it" });
+  assertWarns((await allPages(desk, given, touch))[1], new RegExp(`missed or given twice.*${oldest.number}`));
+});
+
+for (const sort of ["assigned_to", "-assigned_to", "resolved_at", "-resolved_at"])
+  test(`where empty values sort last, a cursor by ${sort} gives every row`, async () => {
+    const desk = await openDesk({ incidentCount: 80, behaviours: { emptyValuesSort: "last" } });
+    assert.deepEqual(numbersIn(await allPages(desk, { sort, limit: 9 })).sort(), numbersOf(desk.readable()));
+  });
+
+test("a cursor that would end short of the total is an error", async () => {
+  const { sim, clock } = await openDesk();
+  const fetch = (url, init) =>
+    sim.fetch(String(url).replace(/number(%3E|>)/, "number%3EINC0010250%5E$&"), init);
+  const desk = await openDesk({ sim, clock, fetch });
+  const { next_cursor: cursor } = (await desk.ok("list_incidents", { sort: "number" })).data;
+  await desk.fails(
+    "conflict",
+    "list_incidents",
+    { sort: "number", cursor },
+    /\d+ incidents short of the total/,
+  );
+});
+
+test("a cursor of format 1 gives the next page", async () => {
+  const desk = await openDesk();
+  const cursor = "1.d9076e59.3.02e15fe4d136be508772bbe51b265b76";
+  const [byCursor, byOffset] = await Promise.all(
+    [{ cursor }, { offset: 3 }].map((from) => desk.ok("list_incidents", from)),
+  );
+  assert.deepEqual(byCursor.data, byOffset.data);
 });
 
 test("pages that access rules hide whole are stepped over, even as their rows leave", async () => {
@@ -125,7 +161,7 @@ test("pages that access rules hide whole are stepped over, even as their rows le
   assert.deepEqual(numbersIn(pages), shown);
 });
 
-test("text that a query cannot state is paged by counting, and the page says so", async () => {
+test("text that a query cannot state is paged by counting, which stops if the earlier pages change", async () => {
   const desk = await openDesk();
   const titles = ["javascript:gs.now()", "NULL", " padded", "x".repeat(150), "a^NQactive=true", "é.ü", "z"];
   const rows = titles.map((short_description) =>
@@ -133,7 +169,10 @@ test("text that a query cannot state is paged by counting, and the page says so"
   );
   const pages = await allPages(desk, { query: "correlation_id=listed", sort: "short_description", limit: 1 });
   assert.deepEqual(numbersIn(pages).sort(), numbersOf(rows));
-  assert.equal(pages.filter((page) => hasWarning(page, COUNTED)).length, 4);
+  assert.ok(!pages.some((page) => hasWarning(page, COUNTED)));
+  desk.sim.update("incident", pages[0].records[0].sys_id, { correlation_id: "" });
+  const again = { query: "correlation_id=listed", sort: "short_description", cursor: pages[0].next_cursor };
+  await desk.fails("conflict", "list_incidents", again, /entered or left/);
 });
 
 for (const behaviours of [
@@ -142,10 +181,12 @@ for (const behaviours of [
   { rangeDeniedFields: ["sys_id"] },
   { ignoredQueryFields: ["priority"] },
 ])
-  test(`with ${JSON.stringify(behaviours)}, paging ends and every later page warns`, async () => {
+  test(`with ${JSON.stringify(behaviours)}, the pages are those of a healthy instance`, async () => {
     const pages = await allPages(await openDesk({ behaviours }), { sort: "priority", limit: 100 });
-    assert.equal(pages.length, 3);
-    for (const page of pages.slice(1)) assertWarns(page, COUNTED);
+    assert.deepEqual(
+      numbersIn(pages),
+      numbersIn(await allPages(await openDesk(), { sort: "priority", limit: 100 })),
+    );
   });
 
 for (const behaviours of [
