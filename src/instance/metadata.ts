@@ -7,7 +7,7 @@ import type { Me } from "./identity.ts";
 import type { Instance } from "./instance.ts";
 import type { Directory, Named } from "./references.ts";
 import { lacksField, type Schema } from "./schema.ts";
-import type { UserZone } from "./zone.ts";
+import { disputedAmong, type UserZone } from "./zone.ts";
 
 /** What one call knows of the instance. It holds on to each cached fact, so that none changes midway. */
 export class Metadata {
@@ -117,6 +117,15 @@ export class Metadata {
       throw new Failure(
         "conflict",
         `Incidents from that time show that your time zone is not ${learned.zone.name}, as it had seemed. It has been learned again: repeat the call.`,
+      );
+  }
+
+  /** For a time that is to be stored. No incident need lie near it, so zones that fit must all agree on it. */
+  async checkZoneToStore(time: number) {
+    await this.checkZoneAt([time]);
+    if (disputedAmong(await this.instance.zone(), [time]).length > 0)
+      throw invalid(
+        "The instance does not show whether your clocks change before that day. Give the time with its offset, as in 2026-04-03T09:00-03:00.",
       );
   }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { assertWarns, hasWarning, isOpen, numbersOf, openDesk } from "../support/desk.ts";
+import { isOpen, numbersOf, openDesk } from "../support/desk.ts";
 
 for (const profile of PROFILE_NAMES) {
   describe(`filters on ${profile}`, async () => {

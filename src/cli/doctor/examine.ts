@@ -9,7 +9,7 @@ import { Failure, failedWith, orFailure } from "../../core/failure.ts";
 import { beginCall, type Call } from "../../features/call.ts";
 import { Answers } from "../../features/doctor/answers.ts";
 import { type TriedAssumption, tryAssumptions } from "../../features/doctor/assumptions.ts";
-import { diagnose, type Finding } from "../../features/doctor/diagnosis.ts";
+import { diagnose, type Finding, findingsFrom } from "../../features/doctor/diagnosis.ts";
 import { allOf } from "../../servicenow/query/query.ts";
 
 export interface Examination {
@@ -144,5 +144,6 @@ async function runChecks(
 export async function examine(runtime: Runtime): Promise<Examination> {
   const answers = new Answers();
   const { findings, call } = await runChecks(runtime, answers);
-  return { findings, assumptions: call ? await tryAssumptions(call, answers) : [], answers, call };
+  const assumptions = call ? await tryAssumptions(call, answers) : [];
+  return { findings: [...findings, ...findingsFrom(assumptions)], assumptions, answers, call };
 }

@@ -2,7 +2,7 @@ import { MINUTE } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Call } from "../call.ts";
 import type { Answers } from "./answers.ts";
-import { ProbeContext } from "./probes/bench.ts";
+import { ProbeContext } from "./probes/context.ts";
 import { INCIDENT_PROBES } from "./probes/incidents.ts";
 import { KNOWLEDGE_PROBES } from "./probes/knowledge.ts";
 import { PEOPLE_PROBES } from "./probes/people.ts";

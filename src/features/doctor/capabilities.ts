@@ -1,3 +1,4 @@
+import { NO_RECORD } from "../../instance/filter-probes.ts";
 import type { Lookups } from "../../records/lookups.ts";
 import { allOf, type Query, where } from "../../servicenow/query/query.ts";
 
@@ -8,12 +9,10 @@ interface Capability {
   needs: string;
 }
 
-const NO_RECORD = "0".repeat(32);
-
 const readsTable = (table: string, query?: Query) => (lookups: Lookups) => lookups.probeTable(table, query);
 
 /** What the tools use beyond the incident table, each of which an instance may withhold. */
-export const CAPABILITIES: Record<string, Capability> = {
+export const CAPABILITIES = {
   metadata: {
     probe: (lookups) => lookups.probe("/api/now/ui/meta/sys_user_group"),
     needs: "access to /api/now/ui/meta, or the roles personalize_dictionary and personalize_choices",
@@ -45,4 +44,4 @@ export const CAPABILITIES: Record<string, Capability> = {
     probe: (lookups) => lookups.probe("/api/now/on_call_rota/whoisoncall", { group_ids: NO_RECORD }),
     needs: "the On-Call Scheduling plugin, and the role itil or rota_manager",
   },
-};
+} satisfies Record<string, Capability>;

@@ -7,11 +7,12 @@ import { JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import type { Reader } from "../../records/reader.ts";
-import { allOf, search, sorted, where } from "../../servicenow/query/query.ts";
+import { allOf, sorted, where } from "../../servicenow/query/query.ts";
 import { auditBlocker } from "../../writes/audit.ts";
 import type { Call } from "../call.ts";
+import type { TriedAssumption } from "./assumptions.ts";
 import { CAPABILITIES } from "./capabilities.ts";
-import { NO_SUCH_WORD } from "./probes/bench.ts";
+import { IGNORED } from "./probes/terms.ts";
 
 /** `warn` is something that the tools work without, and say so. */
 export interface Finding {
@@ -112,36 +113,38 @@ async function journal(reader: Reader): Promise<Verdict> {
   return ok(`${entries.length} entries read`);
 }
 
-async function textSearch({ incidents }: Reader): Promise<Verdict> {
-  const find = (words: string) =>
-    incidents.find({ query: allOf(search("123TEXTQUERY321", words)), fields: [], limit: 1 });
-  const fix = "An admin can turn on, or regenerate, the text index of the task table.";
-  const { rows } = await incidents.find({
-    query: sorted(allOf(), "sys_created_on"),
-    fields: ["short_description"],
-    limit: 20,
-  });
-  const word = rows.map(({ values }) => /\p{L}{6,}/u.exec(values.short_description ?? "")?.[0]).find(Boolean);
-  if (!word) return { status: "skipped", detail: "No incident has a word to try it on." };
-  const [nonsense, known] = await Promise.all([find(NO_SUCH_WORD), find(word)]);
-  if (nonsense.total) return warn("The instance ignores text searches.", fix);
-  return known.total || known.rows.length > 0
-    ? ok("available")
-    : warn("The text index misses a word that an incident holds.", fix);
-}
-
-async function appliesFilters({ metadata }: Context): Promise<Verdict> {
-  const fields = ["number", "state", "priority", "assignment_group", "assigned_to", "opened_at"];
-  const isIgnored = async (field: string) =>
-    (await metadata.instance.ignoresFilterOn(field)) ? [field] : [];
-  const ignored = (await Promise.all(fields.map(isIgnored))).flat();
-  return ignored.length > 0
-    ? fail(
-        `The instance ignores filters on ${ignored.join(", ")}.`,
+/** The checks that restate a probe: which one, what it is called when it holds, and what its failure means. */
+const RESTATED: Record<string, { probe: string; holds: string; ifFails(detail?: string): Verdict }> = {
+  filters: {
+    probe: "equality_filters",
+    holds: "applied",
+    ifFails: (detail) =>
+      fail(
+        `The instance does not apply some filters (${detail}).`,
         "The account needs query_match and query_range ACLs on them.",
-      )
-    : ok("applied");
-}
+      ),
+  },
+  text_search: {
+    probe: "text_search",
+    holds: "available",
+    ifFails: (detail) =>
+      warn(
+        detail === IGNORED
+          ? "The instance ignores text searches."
+          : "The text index misses a word that an incident holds.",
+        "An admin can turn on, or regenerate, the text index of the task table.",
+      ),
+  },
+};
+
+export const findingsFrom = (tried: TriedAssumption[]): Finding[] =>
+  Object.entries(RESTATED).flatMap(([check, { probe, holds, ifFails }]): Finding[] => {
+    const outcome = tried.find(({ id }) => id === probe);
+    if (!outcome) return [];
+    if (outcome.verdict === "could_not_tell")
+      return [{ check, status: "skipped", detail: `Could not tell: ${outcome.detail}.` }];
+    return [{ check, ...(outcome.verdict === "holds" ? ok(holds) : ifFails(outcome.detail)) }];
+  });
 
 const capabilityChecks = Object.entries(CAPABILITIES).map(([name, { probe, needs }]) => {
   const check = async ({ lookups }: Reader) => {
@@ -166,9 +169,8 @@ export function diagnose(call: Call): Promise<Finding[]> {
       identity,
       zone,
       policy: policySettings,
-      filters: appliesFilters,
+
       journal,
-      text_search: textSearch,
     }),
     ...capabilityChecks,
   ];

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
+import { NO_RECORD, NO_SUCH_WORD } from "../../instance/filter-probes.ts";
 import { STATE } from "../../instance/stock.ts";
 import { readJournal } from "../../records/journal/read.ts";
 import type { Records } from "../../records/records.ts";
@@ -12,7 +13,6 @@ import { INCIDENTS } from "../../tables/incident/table.ts";
 import type { Fields } from "../../tables/planned.ts";
 import type { Call } from "../call.ts";
 import { createIncident } from "../incidents/create.ts";
-import { NO_RECORD, NO_SUCH_WORD } from "./probes/bench.ts";
 
 const TITLE = "[servicenow-mcp write test] Ignore this; it is cancelled at once";
 const NOTE = "Write test: a < b\n\nSecond paragraph";

@@ -17,6 +17,33 @@ function headline({ records, offset, total, next_offset, next_cursor }: Incident
   return `${records.length} of ${total ?? "an unknown number of"} incidents${offset > 0 ? `, from offset ${offset}` : ""}.${more}`;
 }
 
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+const LOCAL_TIME = /^(\d{4})-(\d\d)-(\d\d) (\d\d:\d\d)$/;
+const FEWEST_ROWS_TO_SHORTEN = 10;
+
+/** A long table says once what its rows share: the year of its times, and any column that has one value. */
+function shortened(header: string[], rows: string[][]) {
+  if (rows.length < FEWEST_ROWS_TO_SHORTEN) return { header, rows, shared: [] };
+  const [year, otherYear] = unique(rows.flat().flatMap((cell) => LOCAL_TIME.exec(cell)?.[1] ?? []));
+  const varies = header.map(
+    (_, index) => index === 0 || !rows[0]?.[index] || rows.some((row) => row[index] !== rows[0]?.[index]),
+  );
+  const varying = (cells: string[]) => cells.filter((_, index) => varies[index]);
+  const withoutYear = (cell: string) =>
+    otherYear
+      ? cell
+      : cell.replace(
+          LOCAL_TIME,
+          (_all, _year, month, day, time) => `${MONTHS[month - 1]} ${Number(day)} ${time}`,
+        );
+  return {
+    header: varying(header),
+    rows: rows.map((row) => varying(row).map(withoutYear)),
+    shared: header.flatMap((name, index) => (varies[index] ? [] : [`${name} ${rows[0]?.[index]}`])),
+    year: otherYear ? undefined : year,
+  };
+}
+
 export async function listText(
   list: IncidentList,
   view: View,
@@ -41,14 +68,16 @@ export async function listText(
   const isCut =
     records.some((record) => Object.values(record).some((value) => value.endsWith("…"))) ||
     list.records.some(({ last_note }) => last_note?.text.endsWith("…"));
+  const short = shortened([...columns, ...(slas ? ["sla"] : [])], rows);
   return paragraphs(
     lines(headline(list), selectionText(list, given.query), warningLines(list.warnings)),
-    records.length > 0 && table([...columns, ...(slas ? ["sla"] : [])], rows),
+    records.length > 0 && table(short.header, short.rows),
     notesText(list, view),
     lines(
+      short.shared.length > 0 && `In every row: ${short.shared.join("; ")}.`,
       empty.length > 0 && `Empty in every row: ${empty.join(", ")}.`,
       isCut && "Text ending in … is cut; get_incident has all of it.",
-      records.length > 0 && `${zoneLine(view)} ${list.url}`,
+      records.length > 0 && `${zoneLine(view)}${short.year ? ` Year: ${short.year}.` : ""} ${list.url}`,
     ),
   );
 }

@@ -75,7 +75,7 @@ export async function resolveTime(
   if (kind === "date") return { value: iso.slice(0, 10), relative };
   if (HAS_OFFSET.test(iso)) return { ...storedAs(moment), relative };
   if (STORED_TIME.test(text) && moment.offset !== 0) return inStoredForm(name, text, moment);
-  await metadata.checkZoneAt([moment.toMillis()]);
+  await metadata.checkZoneToStore(moment.toMillis());
   if (iso.length === 10) warnings.add("assumed", `${quoted(text)} was taken as the start of that day.`);
   else if (
     moment.hour !== DateTime.fromISO(iso, { zone: "utc" }).hour ||

@@ -49,7 +49,11 @@ const DETECTED = {
     [["opened_at"], { ...failing("range_queries", "sorting"), ...open("utc_literals") }],
     [["planned_end_time"], failing("sla_ranges")],
   ],
+  emptyValuesSort: [["last", failing("empty_sorts_first")]],
   relatedListQueries: [
+    ["markers-dropped", failing("related_list_queries")],
+    ["markers-dropped", failing("related_list_queries"), { profile: "locked-down" }],
+    ["no-rows", failing("related_list_queries")],
     ["dropped", failing("related_list_queries")],
     ["dropped", failing("related_list_queries"), { profile: "locked-down" }],
   ],

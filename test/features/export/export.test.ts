@@ -156,9 +156,15 @@ test("a failed or cancelled export leaves nothing, and a large one admits its or
   for (let tries = 0; tries < 200 && readdirSync(desk.folder).length > 0; tries++) await delay(20);
   assert.deepEqual(readdirSync(desk.folder), []);
   desk.sim.clearFaults();
-  const data = await desk.save({ sort: "-opened_at", fields: ["number"] });
+  await desk.fails(
+    "invalid_input",
+    TOOL,
+    { sort: "-opened_at", fields: ["number"] },
+    /can sort at most 5000/,
+  );
+  assert.deepEqual(readdirSync(desk.folder), []);
+  const data = await desk.save({ fields: ["number"] });
   assert.deepEqual(read(data.path).slice(1).flat().sort(), numbersOf(desk.readable()));
-  assertWarns(data, /sort was not kept/);
 });
 
 test("an export waits out a rate limit, and one that outlasts its call is collected by a repeat", async () => {

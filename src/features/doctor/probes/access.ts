@@ -1,4 +1,5 @@
 import type { Reader } from "../../../records/reader.ts";
+import { CAPABILITIES } from "../capabilities.ts";
 import { failsIfRefused, HOLDS, type Probe } from "./probe.ts";
 
 const isOpen =
@@ -8,5 +9,8 @@ const isOpen =
 
 /** Fails on a refusal, and on a count with no rows. It fetches ids only. */
 export const opensTable = (table: string) => isOpen(({ lookups }) => lookups.probeTable(table));
+
+export const hasCapability = (name: keyof typeof CAPABILITIES) =>
+  isOpen(({ lookups }) => CAPABILITIES[name].probe(lookups));
 
 export const opensEndpoint = (path: string) => isOpen(({ lookups }) => lookups.probe(path));

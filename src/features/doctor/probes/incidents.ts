@@ -2,8 +2,8 @@ import { SECOND } from "../../../core/clock.ts";
 import { JOURNALS } from "../../../instance/stock.ts";
 import { allOf, anyOf, where } from "../../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../../servicenow/row.ts";
-import { opensEndpoint } from "./access.ts";
-import type { ProbeContext } from "./bench.ts";
+import { hasCapability } from "./access.ts";
+import type { ProbeContext } from "./context.ts";
 import { couldNotTell, fails, failsIfRefused, HOLDS, holdsIf, type Probes } from "./probe.ts";
 import { NO_SAMPLE } from "./terms.ts";
 
@@ -70,7 +70,7 @@ export const INCIDENT_PROBES: Probes = {
   },
   ui_metadata: {
     assumption: "The account may read `/api/now/ui/meta`",
-    run: opensEndpoint("/api/now/ui/meta/incident"),
+    run: hasCapability("metadata"),
   },
   aggregate_labels: {
     assumption: "`/api/now/stats` answers, and gives each group a `value` and a `display_value`",

@@ -1,6 +1,6 @@
 import { allOf, type Term, where } from "../../../servicenow/query/query.ts";
 import { isObject } from "../../../servicenow/row.ts";
-import type { ProbeContext } from "./bench.ts";
+import type { ProbeContext } from "./context.ts";
 import { couldNotTell, failsIfRefused, holdsIf, type Probes } from "./probe.ts";
 
 const ARTICLES = "/api/sn_km_api/knowledge/articles";

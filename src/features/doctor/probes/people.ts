@@ -2,7 +2,7 @@ import { unique } from "../../../core/words.ts";
 import { allOf, where } from "../../../servicenow/query/query.ts";
 import { IS_ME } from "../../../servicenow/query/scripts.ts";
 import { asText, isObject } from "../../../servicenow/row.ts";
-import { opensEndpoint, opensTable } from "./access.ts";
+import { hasCapability, opensEndpoint } from "./access.ts";
 import { couldNotTell, fails, failsIfRefused, HOLDS, holdsIf, type Outcome, type Probes } from "./probe.ts";
 import { NO_SAMPLE } from "./terms.ts";
 
@@ -40,7 +40,7 @@ export const PEOPLE_PROBES: Probes = {
   },
   memberships: {
     assumption: "The account may read `sys_user_grmember`",
-    run: opensTable("sys_user_grmember"),
+    run: hasCapability("memberships"),
   },
   inactive_users_hidden: {
     assumption: "Inactive users are hidden from the account",

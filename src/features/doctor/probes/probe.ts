@@ -1,6 +1,6 @@
 import { isRefusal } from "../../../core/failure.ts";
 import { isAbsentTable } from "../../../records/table-refusals.ts";
-import type { ProbeContext } from "./bench.ts";
+import type { ProbeContext } from "./context.ts";
 
 export interface Outcome {
   verdict: "holds" | "fails" | "could_not_tell";

@@ -1,10 +1,14 @@
 import { Failure, failedWith, orFailure } from "../../../core/failure.ts";
 import { readDisplayFormat } from "../../../instance/display-time.ts";
+import { emptyOrderOf, SOMETIMES_EMPTY } from "../../../instance/empty-order.ts";
+import type { Pair } from "../../../instance/filter-probes.ts";
+import { caretPair, NO_RECORD, NO_SUCH_WORD } from "../../../instance/filter-probes.ts";
 import { TIME_FIELDS } from "../../../instance/stock.ts";
+import type { ListRequest } from "../../../servicenow/page.ts";
 import { allOf, anyOf, search, sorted, where } from "../../../servicenow/query/query.ts";
-import { NO_RECORD, NO_SUCH_WORD, OFTEN_WITHHELD, type ProbeContext, SAMPLE_SIZE } from "./bench.ts";
+import { OFTEN_WITHHELD, type ProbeContext, SAMPLE_SIZE } from "./context.ts";
 import { couldNotTell, fails, failsIfRefused, HOLDS, holdsIf, onEach, type Probes } from "./probe.ts";
-import { aroundTime, equalOrEmpty, NO_SAMPLE, type Pair, tellsApart, tryOnColumn } from "./terms.ts";
+import { aroundTime, equalOrEmpty, NO_SAMPLE, tellsApart, tryOnColumn } from "./terms.ts";
 
 const LONG_LIST = 100;
 
@@ -71,6 +75,14 @@ export const QUERY_PROBES: Probes = {
       );
     },
   },
+  empty_sorts_first: {
+    assumption: "Empty values sort before all others",
+    async run({ reader: { incidents, policy } }) {
+      const list = (request: ListRequest) => incidents.find({ ...request, expected: allOf() });
+      const order = await emptyOrderOf(list, policy.visible(SOMETIMES_EMPTY));
+      return order ? holdsIf(order === "first", "they sort last") : NO_SAMPLE;
+    },
+  },
   utc_literals: {
     assumption: "A time in a query is read as UTC",
     async run(context) {
@@ -91,12 +103,7 @@ export const QUERY_PROBES: Probes = {
   },
   caret_escape: {
     assumption: "`^^` in a query is a caret",
-    // Were the carets a separator, each tail would be a term of its own, and turn the answer round.
-    run: (context) =>
-      tryOnIncidents(context, "number", (column, number) => [
-        where(column, "!=", `x^sys_id=${NO_RECORD}`),
-        where(column, "=", `${number}^sys_idISNOTEMPTY`),
-      ]),
+    run: (context) => tryOnIncidents(context, "number", (_column, number) => caretPair(number)),
   },
   negation_skips_empty: {
     assumption: "`!=` and `NOT IN` leave out empty values",

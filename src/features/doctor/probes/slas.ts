@@ -1,10 +1,11 @@
 import { Failure, isRefusal, orFailure } from "../../../core/failure.ts";
+import { NO_RECORD, relatedListPair } from "../../../instance/filter-probes.ts";
 import { havingSla } from "../../../records/slas.ts";
 import { where } from "../../../servicenow/query/query.ts";
 import type { Row } from "../../../servicenow/row.ts";
-import { opensTable } from "./access.ts";
-import { NO_RECORD, type ProbeContext } from "./bench.ts";
-import { couldNotTell, fails, holdsIf, type Outcome, type Probes } from "./probe.ts";
+import { hasCapability } from "./access.ts";
+import type { ProbeContext } from "./context.ts";
+import { couldNotTell, holdsIf, type Outcome, type Probes } from "./probe.ts";
 import { aroundTime, equalOrEmpty, NO_SAMPLE, tellsApart, tryOnColumn } from "./terms.ts";
 
 const COMPATIBILITY_STAGES = ["achieved", "breached"];
@@ -34,7 +35,7 @@ function allInStage(slas: Row[], isExpected: (stage: string) => boolean, otherwi
 const isCancelled = ({ values }: Row) => values.stage === "cancelled";
 
 export const SLA_PROBES: Probes = {
-  sla_table: { assumption: "The account may read `task_sla`", run: opensTable("task_sla") },
+  sla_table: { assumption: "The account may read `task_sla`", run: hasCapability("slas") },
   related_list_queries: {
     assumption: "`RLQUERY` works in the Table API",
     async run(context) {
@@ -45,9 +46,10 @@ export const SLA_PROBES: Probes = {
       const row = rows.find(({ id }) => id === sla?.values.task);
       if (sla && row)
         return tellsApart(context, incidents, row, [havingSlaRecord(sla.id), havingSlaRecord(NO_RECORD)]);
-      // With no SLA record to look for, only a dropped term can show.
-      const isDropped = rows[0] && (await context.meets(incidents, rows[0], havingSlaRecord(NO_RECORD)));
-      return isDropped ? fails("the term is ignored") : couldNotTell("no SLA record can be read");
+      // With no SLA record to look for, the probe that the tools use can show a fault, but not a match.
+      const outcome =
+        rows[0] && (await tellsApart(context, incidents, rows[0], relatedListPair(havingSla([]))));
+      return outcome?.verdict === "fails" ? outcome : couldNotTell("no SLA record can be read");
     },
   },
   sla_task_walks: {

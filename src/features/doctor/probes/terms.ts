@@ -1,23 +1,21 @@
 import { DAY } from "../../../core/clock.ts";
+import type { Pair } from "../../../instance/filter-probes.ts";
 import type { Records } from "../../../records/records.ts";
-import { type Term, where } from "../../../servicenow/query/query.ts";
+import { where } from "../../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, toStoredTime } from "../../../servicenow/row.ts";
-import type { ProbeContext } from "./bench.ts";
+import type { ProbeContext } from "./context.ts";
 import { couldNotTell, fails, failsIfRefused, holdsIf, type Outcome } from "./probe.ts";
 
 export const NO_SAMPLE = couldNotTell("no sampled record to try it on");
 
-/** One term that a record is known to meet, and one of the same kind that it is known to break. */
-export type Pair = [met: Term, broken: Term];
+export const IGNORED = "the term is ignored";
 
 /** It takes both terms: an instance that drops the kind passes the first, and one that matches nothing the second. */
 export function tellsApart(context: ProbeContext, records: Records, row: Row, pair: Pair): Promise<Outcome> {
   const tried = Promise.all(pair.map((term) => context.meets(records, row, term)));
   return failsIfRefused(
     tried.then(([meetsTrue, meetsFalse]) =>
-      meetsFalse
-        ? fails("the term is ignored")
-        : holdsIf(Boolean(meetsTrue), "a record that meets it is missed"),
+      meetsFalse ? fails(IGNORED) : holdsIf(Boolean(meetsTrue), "a record that meets it is missed"),
     ),
   );
 }

@@ -7,8 +7,6 @@ import { allOf, anyOf, type Clause, sorted, type Term, where } from "../../../se
 import { type Row, unexpected } from "../../../servicenow/row.ts";
 import type { Answers } from "../answers.ts";
 
-export const NO_RECORD = "0".repeat(31).concat("1");
-export const NO_SUCH_WORD = "zqxjkvwpfh";
 export const SAMPLE_SIZE = 20;
 
 /** Stock columns that instances often lack or guard. */
