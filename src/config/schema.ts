@@ -119,7 +119,7 @@ const behaviour = {
   },
   RESOLVED_STATES: {
     schema: list("stored state values", /^-?\d+$/).optional(),
-    help: "State values that mean resolved; the first is the one that is set. By default `6`.",
+    help: "State values that mean resolved; the first is the one that is set. By default they are learned from the instance.",
   },
   VALIDATE: {
     schema: oneOf(["strict", "warn"]),
