@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, truncateSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
@@ -120,6 +120,24 @@ export async function openRig({
       );
       for (const path of open) unlessRemoved(() => truncateSync(path, 40));
       return open.length;
+    },
+    /** A process notes that it has answered just afterwards, which takes real time that `skip` does not give it. */
+    async answersNoted(since) {
+      const entryOf = (name) =>
+        unlessRemoved(
+          () => statSync(join(stateDir, name)).mtimeMs >= since && readFileSync(join(stateDir, name), "utf8"),
+        );
+      const stored = stateEntries()
+        .filter((name) => /^write-.*json$/.test(name))
+        .map((name) => entryOf(name) || "");
+      const calls = stored.flatMap((text) => /"stored","call":"([^"]+)"/.exec(text)?.[1] ?? []);
+      // A call that ended without a clear answer leaves no mark.
+      for (
+        let tries = 0;
+        tries < 300 && !calls.every((call) => existsSync(join(stateDir, `answered-${call}.json`)));
+        tries++
+      )
+        await delay(10);
     },
     /** Backdates the locks, to save the 5 s after which a dead process's locks go stale by themselves. */
     ageLocks() {

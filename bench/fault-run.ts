@@ -148,6 +148,7 @@ function armKill({ rig, dice, tally }, write, server) {
 async function playRound(run, writes, servers) {
   const { rig, dice, tally } = run;
   run.round = writes;
+  const began = Date.now();
   const killFinished = dice.chance(CHANCES.kill) ? armKill(run, writes[0], servers[0]) : undefined;
   for (const write of writes.slice(killFinished ? 1 : 0)) armFault(run, write);
   const calls = writes[0].isRaced ? [writes[0], writes[0]] : writes;
@@ -177,6 +178,7 @@ async function playRound(run, writes, servers) {
   for (const write of confirmed) {
     run.recurring.delete(write);
     if (!write.willRecur) continue;
+    await rig.answersNoted(began);
     await rig.skip(LATER_MS);
     Object.assign(write, { wanted: 2, willRecur: false, isRaced: false, lastSentAtTry: write.tries });
     write.history.push("asked for anew");

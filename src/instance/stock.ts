@@ -34,6 +34,7 @@ export const MIRRORS: Record<string, string[]> = {
 
 export const REFERENCES: Record<string, string> = {
   caller_id: "sys_user",
+  requested_for: "sys_user",
   opened_by: "sys_user",
   assigned_to: "sys_user",
   resolved_by: "sys_user",

@@ -16,7 +16,7 @@ import type { Planned } from "../planned.ts";
 const SAMPLE = 50;
 
 /** The states of a class's latest finished records, the commonest first. The dictionary has them, but is closed to `itil`. */
-export const endStates = oncePerCall(async ({ recordsOf }: Reader, table: string): Promise<string[]> => {
+const endStates = oncePerCall(async ({ recordsOf }: Reader, table: string): Promise<string[]> => {
   const query = sorted(allOf(where("active", "=", "false")), "-sys_updated_on");
   const page = await orFailure(
     recordsOf(otherTask(table)).find({

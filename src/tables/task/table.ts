@@ -63,7 +63,7 @@ function taskAudience({ policy }: Reader, table: string, { plan, before }: Chang
 }
 
 /** The other open tasks under the same item, or items under the same request. Undefined if they cannot all be read. */
-export async function openSiblings(reader: Reader, table: string, row: Row): Promise<string[] | undefined> {
+async function openSiblings(reader: Reader, table: string, row: Row): Promise<string[] | undefined> {
   const column = kindOf(table).owner?.column ?? "";
   const query = allOf(where(column, "=", row.values[column] ?? ""), where("active", "=", "true"));
   const page = await orFailure(
