@@ -32,7 +32,7 @@ export const stoppedOrBreachedBy = (ms: number): Clause[] => [
 
 /** A stage of the instance's own, such as "waived", is not taken for a finish. */
 export const hasFinished = ({ stage = "" }: Values) =>
-  ["completed", "achieved", SLA_STAGE.breached].includes(stage);
+  [SLA_STAGE.completed, SLA_STAGE.achieved, SLA_STAGE.breached].includes(stage);
 
 /**
  * The verdict on an SLA that meets `stoppedOrBreachedBy`; undefined while it is paused on open work. A stock
