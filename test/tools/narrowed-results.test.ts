@@ -16,8 +16,8 @@ test("a result says when policy, access rules or a missing index narrowed it", a
       .data,
     /Access rules hide/,
   );
-  assertWarns(
-    (await locked.ok("list_incidents", { text: "corrupt recurring" })).data,
+  assert.match(
+    (await locked.ok("list_incidents", { text: "corrupt recurring" })).text,
     /notes are searched only if/,
   );
   assert.ok((await locked.ok("search_knowledge", { text: "vpn" })).data.articles.length > 0);

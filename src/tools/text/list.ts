@@ -21,7 +21,10 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const LOCAL_TIME = /^(\d{4})-(\d\d)-(\d\d) (\d\d:\d\d)$/;
 const FEWEST_ROWS_TO_SHORTEN = 10;
 
-/** A long table says once what its rows share: the year of its times, and any column that has one value. */
+/**
+ * A long table says once what its rows share: the year of its times, and any column that has one value.
+ * A priority is given by its rank.
+ */
 function shortened(header: string[], rows: string[][]) {
   if (rows.length < FEWEST_ROWS_TO_SHORTEN) return { header, rows, shared: [] };
   const [year, otherYear] = unique(rows.flat().flatMap((cell) => LOCAL_TIME.exec(cell)?.[1] ?? []));
@@ -29,6 +32,8 @@ function shortened(header: string[], rows: string[][]) {
     (_, index) => index === 0 || !rows[0]?.[index] || rows.some((row) => row[index] !== rows[0]?.[index]),
   );
   const varying = (cells: string[]) => cells.filter((_, index) => varies[index]);
+  const byRank = (cell: string, index: number) =>
+    header[index] === "priority" ? cell.replace(/^(\d) - .*/, "P$1") : cell;
   const withoutYear = (cell: string) =>
     otherYear
       ? cell
@@ -38,7 +43,7 @@ function shortened(header: string[], rows: string[][]) {
         );
   return {
     header: varying(header),
-    rows: rows.map((row) => varying(row).map(withoutYear)),
+    rows: rows.map((row) => varying(row.map(byRank)).map(withoutYear)),
     shared: header.flatMap((name, index) => (varies[index] ? [] : [`${name} ${rows[0]?.[index]}`])),
     year: otherYear ? undefined : year,
   };

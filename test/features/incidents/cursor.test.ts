@@ -139,10 +139,15 @@ test("a cursor that would end short of the total is an error", async () => {
 test("a cursor of format 1 gives the next page", async () => {
   const desk = await openDesk();
   const cursor = "1.d9076e59.3.02e15fe4d136be508772bbe51b265b76";
-  const [byCursor, byOffset] = await Promise.all(
-    [{ cursor }, { offset: 3 }].map((from) => desk.ok("list_incidents", from)),
+  const later = desk
+    .readable()
+    .map(({ sys_id }) => sys_id)
+    .filter((id) => id > cursor.slice(-32));
+  const { records } = (await desk.ok("list_incidents", { cursor })).data;
+  assert.deepEqual(
+    records.map(({ sys_id }) => sys_id),
+    later.sort().slice(0, 20),
   );
-  assert.deepEqual(byCursor.data, byOffset.data);
 });
 
 test("pages that access rules hide whole are stepped over, even as their rows leave", async () => {

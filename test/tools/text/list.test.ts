@@ -17,6 +17,6 @@ test("20 incidents cost at most 850 tokens, with room for a host's wrapping", as
 
 test("a long table says once what its rows share, and an empty one has no link", async () => {
   const { text } = await desk.ok("list_incidents", { state: ["Closed"] });
-  assert.match(text, /In every row: state Closed\.[^]*Year: 2026\./);
+  assert.match(text, /In every row: state Closed\..*Year: 2026\./s);
   assert.doesNotMatch((await desk.ok("list_incidents", { query: "number=INC1" })).text, /https:|Times/);
 });
