@@ -32,8 +32,7 @@ export interface Found extends Page {
   sent: Query;
   /** How many rows of this page access rules withheld. */
   hidden: number;
-  /** Only for a read with `expected`: the instance dropped a term, so the rows and total are too many. */
-  ignored?: Failure;
+
   /** Set where the rows were filtered and sorted here. */
   isFilteredLocally?: true;
 }
@@ -69,7 +68,7 @@ export class Records {
       const failure = filterIgnored(ignored, "so the sample holds other records too");
       if (isStrict) throw failure;
       this.#context.warnings.addFirst("ignored_by_instance", failure.message);
-      return { ...page, ignored: failure };
+      return page;
     }
     const localFilter = new LocalFilter(request.query, ignored);
     const filtered = await locallyFilteredPage(

@@ -8,7 +8,7 @@ import { toStoredTime } from "../../servicenow/row.ts";
 import type { Position } from "./cursor.ts";
 
 /** An incident keeps its place in an order by these, and none of them is empty. */
-export const FIXED_FIELDS = ["sys_id", "number", "opened_at", "sys_created_on"];
+const FIXED_FIELDS = ["sys_id", "number", "opened_at", "sys_created_on"];
 /** A page is timed when it has come, and so a change made while it was on its way is a little older. */
 const MARGIN_SECONDS = 10;
 const MAX_NAMED = 20;

@@ -1,5 +1,5 @@
 import { DateTime } from "luxon";
-import { Failure, invalid, startInBackground } from "../../core/failure.ts";
+import { invalid, startInBackground } from "../../core/failure.ts";
 import type { IncidentCount } from "../../core/results.ts";
 import { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
@@ -149,8 +149,7 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
   // A page of the rows shows a search or a term that was dropped, and how many incidents there are.
   const order = (query: Query) => sorted({ ...query, sorts: [] });
   const sample = await fetchSelection(context, selection, { order, fields: [], limit: ROWS_TO_VERIFY });
-  if (sample.ignored)
-    throw new Failure("forbidden", `No count is given, as it would be wrong. ${sample.ignored.message}`);
+
   const selected = () => describeSelection(context, selection, { ...sample.sent, sorts: [] });
   // These filters name the incidents that they have read.
   const isOfRowsRead = sample.isFilteredLocally || given.touched_by || given.waiting_on === "us";

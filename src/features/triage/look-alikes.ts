@@ -27,6 +27,7 @@ export function searchLookAlikes(
       );
       if (wording.length === 0) return { wording, rows: [] };
       const codesFirst = wording.toSorted((a, b) => Number(b.isCode) - Number(a.isCode));
+      await metadata.schema();
       const open = withAnyOf(policy, allOf(...openConditions(metadata)), codesFirst, !policy.hidesAnyField);
       const fields = [...BRIEF_FIELDS, "opened_at", "cmdb_ci"];
       const { rows } = await fetchCandidates(incidents, [newestFirst(policy, open)], fields);

@@ -59,6 +59,7 @@ function supportOf(own: Row | undefined, voters: Match[], [ci]: Suggestion[] = [
 export async function suggestRouting(reader: Reader, given: SubjectArguments): Promise<Routing> {
   const { metadata, incidents, policy, warnings } = reader;
   const [subject, { score }] = await Promise.all([readSubject(reader, given, [SUPPORT_GROUP]), ranking()]);
+  await metadata.schema();
   const solved = allOf(solvedCondition(metadata));
   const gather = (hasIndex: boolean) =>
     fetchCandidates(incidents, relevantQueries(policy, solved, subject, hasIndex), FIELDS, subject.row?.id);
