@@ -69,6 +69,12 @@ export class Warnings {
     this.#codes.set(message, code);
   }
 
+  /** Rows that the user may not see are part of the answer. A view shows no notes, so `list` has this one. */
+  noteHiddenRows(message: string) {
+    this.add("assumed", message);
+    this.#codes.set(message, "hidden_rows");
+  }
+
   /** For a warning that changes what the whole result means. */
   addFirst(code: WarningCode, message: string) {
     if (!this.#codes.has(message)) this.#listFor(code).unshift(message);

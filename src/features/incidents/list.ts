@@ -125,8 +125,7 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
   }
   const { hidden } = found;
   if (hidden > 0)
-    reader.warnings.add(
-      "assumed",
+    reader.warnings.noteHiddenRows(
       `Access rules hide ${counted(hidden, "row")} on this page; the total counts them.`,
     );
   return {

@@ -90,7 +90,7 @@ async function sortedHere(reader: Reader, request: PageRequest, ignored?: string
   const last = offset + limit < keyed.length ? wanted.at(-1) : undefined;
   const after = last && sorts.map(({ field }) => last.values[field] ?? "");
   if (hidden > 0)
-    reader.warnings.add("assumed", `Access rules hide ${hidden} of these incidents; the total counts them.`);
+    reader.warnings.noteHiddenRows(`Access rules hide ${hidden} of these incidents; the total counts them.`);
   if (typeof from !== "number" && movingSort(stored))
     accountFor(reader, 0, stored, await changedSince(reader, settled.query, from));
   return {

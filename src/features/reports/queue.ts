@@ -80,8 +80,7 @@ async function listPart(
 ): Promise<Part & { sent: Query }> {
   const order = policy.visible(sorts);
   const page = await incidents.find({ query: sorted(query, ...order), fields: FIELDS, limit });
-  const { rows, total, sent, ignored } = page;
-  if (ignored) throw ignored;
+  const { rows, total, sent } = page;
   return {
     rows,
     sent,

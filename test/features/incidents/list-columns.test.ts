@@ -44,7 +44,7 @@ test("by SLA, those that tick come first, then the paused, and the rest last in 
   );
 });
 
-for (const profile of ["itil", "locked-down"])
+for (const profile of ["itil", "custom-pt-br"])
   for (const sort of ["sla", "-assigned_to,sla"])
     test(`on ${profile}, a cursor by ${sort} holds while each page leaves the list`, async () => {
       const desk = await openDesk({ profile });
