@@ -3,8 +3,13 @@ export function jobsOn(sim) {
   const { number } = sim.row("incident", sim.landmarks.catchUp);
   return [
     ["list", 1, 1, () => ["list_incidents", { state: ["open"], priority: ["P1", "P2"] }]],
-    ["get by number, with journal and SLAs", 1, 2, () => ["get_incident", { identifier: number }]],
-    ["create", 1, 2, (round) => ["create_incident", { short_description: `Printer ${round} jams` }]],
+    ["get by number, with journal and SLAs", 1, 3, () => ["get_incident", { identifier: number }]],
+    [
+      "create",
+      1,
+      2,
+      (round) => ["create_incident", { short_description: `Printer ${round} jams`, group: "Service Desk" }],
+    ],
     [
       "note by number",
       2,

@@ -1,6 +1,6 @@
 // The values that tools return. Text and views are both drawn from these. Times are as stored: UTC.
 
-import type { Impact, OtherTasks, TaskBrief, TimeInState } from "./task-results.ts";
+import type { Approval, FormAnswer, Impact, OtherTasks, TaskBrief, TimeInState } from "./task-results.ts";
 
 export type * from "./task-results.ts";
 export type * from "./view-results.ts";
@@ -166,6 +166,10 @@ export interface IncidentExtras extends Preview {
   _impact?: Impact;
   /** From get_task: the record that the task belongs to. */
   _parent?: TaskBrief;
+  _answers?: FormAnswer[];
+  _approvals?: Approval[];
+  /** A new incident has neither a group nor an assignee. `suggested_group` is given only with confidence. */
+  _unrouted?: { suggested_group?: string };
   /** Parts that were asked for and could not be read. */
   _unreadable?: string[];
   _changes?: FieldChange[];

@@ -33,6 +33,8 @@ export interface TaskBrief {
   state?: string;
   /** Absent where `active` is hidden. */
   open?: boolean;
+  /** Of a requested item. */
+  stage?: string;
   assignment_group?: string;
   assigned_to?: string;
 }
@@ -74,4 +76,34 @@ export interface OtherTasks {
   by_table: Record<string, number>;
   /** The numbers of the first few. */
   top: string[];
+}
+
+/** One answer on the catalog form or record producer that a task came from. */
+export interface FormAnswer {
+  question: string;
+  /** Null where the answer, or the type that says whether it is a secret, cannot be read. */
+  answer: string | null;
+  /** No name or label could be read for the answer, so it is the stored value. */
+  as_stored?: true;
+  /** The answer is a time, in UTC. */
+  is_time?: true;
+  /** For a multi-row set: its title, and the row, from 1. */
+  set?: string;
+  row?: number;
+}
+
+export interface Approval {
+  approver: string;
+  /** As stored, such as `requested`. */
+  state: string;
+  state_label: string;
+  /** Set where it approves the item or request that the task belongs to: that record's number. */
+  of?: string;
+}
+
+export interface Shift {
+  group: string;
+  start: string;
+  /** Absent where the shift runs past the days that were read. */
+  end?: string;
 }

@@ -37,6 +37,8 @@ function textsOf(node: Node, isCopy: boolean): Shown["texts"] {
   );
   return [
     ...held.map((text) => ({ kind: kind ?? "description", text })),
+    // An answer on a form is the requester's own text, as a description is.
+    { kind: "description" as const, text: node.question && node.answer },
     ...descriptions.map((key) => ({ kind: "description" as const, text: node[key] })),
   ].filter((one): one is Shown["texts"][number] => typeof one.text === "string" && one.text !== "");
 }

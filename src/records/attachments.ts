@@ -11,5 +11,5 @@ export const toAttachment = ({ id, values }: Row): Attachment => ({
   created_by: values.sys_created_by ?? "",
 });
 
-export const attachmentsOf = async (lookups: Lookups, incident: Row) =>
-  (await lookups.attachments(incident)).map(toAttachment);
+export const attachmentsOf = async (lookups: Lookups, task: Row, table?: string) =>
+  (await lookups.attachments(task, table)).map(toAttachment);

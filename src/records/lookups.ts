@@ -1,12 +1,11 @@
 import { Failure } from "../core/failure.ts";
 import { type Directory, findExact, findPartial } from "../instance/references.ts";
-
 import { redact } from "../policy/redaction.ts";
 import type { Api } from "../servicenow/api.ts";
 import { downloadSlice, listAttachments } from "../servicenow/attachments.ts";
 import type { ApiRequest } from "../servicenow/connection.ts";
 import type { ListRequest, Page } from "../servicenow/page.ts";
-import { allOf, anyOf, type Query } from "../servicenow/query/query.ts";
+import { allOf, anyOf, isOneOf, type Query } from "../servicenow/query/query.ts";
 import { type Row, shown } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
 import { mayLeaveScope } from "./dot-walks.ts";
@@ -17,8 +16,24 @@ import { findTaskTable, type TaskTable } from "./task-table.ts";
 /** No task table is among these, so the compiler refuses a read that goes around `Records`. */
 type PeopleTable = "sys_user" | "sys_user_group" | "sys_user_grmember";
 type LinkTable = "task_ci" | "task_cmdb_ci_service" | "task_outage" | "cmdb_rel_ci";
+/** These hold secrets and say nothing of scope, so they are no supporting tables, which a query may reach. */
+const FORM_TABLES = [
+  "sc_item_option_mtom",
+  "question_answer",
+  "sc_multi_row_question_answer",
+  "question_choice",
+  "sc_item_produced_record",
+] as const;
 export type OtherTable =
-  LinkTable | "cmdb_ci" | "cmdb_ci_outage" | "metric_instance" | "sys_audit" | "kb_knowledge";
+  | (typeof FORM_TABLES)[number]
+  | "sysapproval_approver"
+  | "sys_user_grmember"
+  | LinkTable
+  | "cmdb_ci"
+  | "cmdb_ci_outage"
+  | "metric_instance"
+  | "sys_audit"
+  | "kb_knowledge";
 type Endpoint = `/api/sn_km_api/${string}` | `/api/now/on_call_rota/${string}`;
 
 const PROBED_ROWS = 20;
@@ -43,7 +58,7 @@ export class Lookups {
 
   /** These tables' columns share names with an incident's by chance, so nothing is redacted. */
   list(table: OtherTable, request: ListRequest): Promise<Page> {
-    return this.#lister.list(table, request);
+    return (isOneOf(table, FORM_TABLES) ? this.#api : this.#lister).list(table, request);
   }
 
   async endpoint(path: Endpoint, params: ApiRequest["params"]): Promise<unknown> {
@@ -106,9 +121,9 @@ export class Lookups {
     return findTaskTable(this.#api, this.#context.policy, identifier);
   }
 
-  /** The incident must come from `Records`, which is what holds its files to the policy. */
-  attachments(incident: Row): Promise<Row[]> {
-    return listAttachments(this.#api, incident.id);
+  /** The task must come from `Records`, which is what holds its files to the policy. */
+  attachments(task: Row, table = "incident"): Promise<Row[]> {
+    return listAttachments(this.#api, table, task.id);
   }
 
   download(file: Parameters<typeof downloadSlice>[1], start: number, end: number): Promise<Buffer> {

@@ -11,6 +11,7 @@ const MAX_SUBTASKS = 50;
 export const taskBriefOf = (row: Row): TaskBrief => ({
   ...briefOf(row),
   open: row.values.active === undefined ? undefined : row.values.active === "true",
+  stage: shown(row, "stage") || undefined,
   assignment_group: shown(row, "assignment_group") || undefined,
   assigned_to: shown(row, "assigned_to") || undefined,
 });

@@ -6,9 +6,9 @@ import { isObject, type Row, toRow, unexpected } from "./row.ts";
 const MAX_LISTED = 1000;
 
 /** Newest first. */
-export async function listAttachments(api: Api, incidentId: string): Promise<Row[]> {
+export async function listAttachments(api: Api, table: string, taskId: string): Promise<Row[]> {
   const query = sorted(
-    allOf(where("table_name", "=", "incident"), where("table_sys_id", "=", incidentId)),
+    allOf(where("table_name", "=", table), where("table_sys_id", "=", taskId)),
     "-sys_created_on",
   );
   const { result } = await api.request({
@@ -17,7 +17,7 @@ export async function listAttachments(api: Api, incidentId: string): Promise<Row
   });
   if (!Array.isArray(result)) throw unexpected("something other than a list came back");
   const rows = result.map(toRow);
-  if (rows.some(({ values }) => values.table_sys_id !== incidentId))
+  if (rows.some(({ values }) => values.table_sys_id !== taskId))
     throw unexpected("another record's attachments came back");
   return rows;
 }

@@ -28,6 +28,8 @@ const INCIDENT_FIELD = new Map([
   ["task_outage", "task"],
   ["m2m_kb_task", "task"],
   ["task_sla", "task"],
+  ["question_answer", "table_sys_id"],
+  ["sc_item_produced_record", "task"],
   ["metric_instance", "id"],
   ["sys_attachment", "table_sys_id"],
   ["sys_audit", "documentkey"],

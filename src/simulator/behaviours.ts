@@ -1,3 +1,5 @@
+import { FORM_TABLES } from "./schema/form-tables.ts";
+
 /** Points on which instances differ, or on which the documentation is silent. */
 export interface Behaviours {
   clientSysId: "honoured" | "ignored" | "refused";
@@ -94,7 +96,14 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     onCallApi: !lockedDown,
     attachmentApi: true,
     closedTables: lockedDown
-      ? ["task_sla", "contract_sla", "sys_audit", "sys_user_grmember", "sysapproval_approver"]
+      ? [
+          "task_sla",
+          "contract_sla",
+          "sys_audit",
+          "sys_user_grmember",
+          "sysapproval_approver",
+          ...Object.keys(FORM_TABLES),
+        ]
       : [],
     absentTables: [],
     basicAuth: "allowed",

@@ -7,11 +7,12 @@ import { isBookmark, partAt } from "../output/parts.ts";
 import { lines } from "../output/quoting.ts";
 import { INCIDENT } from "./outputs.ts";
 import { incident, moment, names } from "./parameters.ts";
+import { withAnswersCleaned } from "./text/form.ts";
 import { incidentText, storedText } from "./text/incident.ts";
 import { defineTool } from "./tool.ts";
 
 /** Some hosts fill in every optional argument, so an empty list cannot be told from an omitted one. */
-const DEFAULT_PARTS = "No or empty `include` means journal and slas; `fields` alone omits them.";
+const DEFAULT_PARTS = "No or empty `include` means journal, slas and answers; `fields` alone omits them.";
 
 /** The rest of any tool's result is read here, as every mode has this tool and a new one would lengthen the list. */
 const readRest = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
@@ -46,7 +47,7 @@ export const getIncidentTool = defineTool({
       .array(z.enum(PARTS))
       .optional()
       .describe(
-        "Of `journal`, `slas`, `related` (parent, children, problem), `changes` (on its CI), `history` (of fields), `attachments`, `tasks`, `impact` (CIs, services, outages), `time_in_state` (and with each group). Default: the first two, none with `fields`",
+        "Of `journal`, `slas`, `answers`, `related` (parent, children, problem), `changes` (on its CI), `history` (of fields), `attachments`, `tasks`, `impact` (CIs, services, outages), `time_in_state` (and with each group). Default: the first three, none with `fields`",
       ),
     since: moment().describe(
       "Start for journal, history and changes: ISO date or time, `today`, or a span back, e.g. 7d",
@@ -60,7 +61,7 @@ export const getIncidentTool = defineTool({
   output: INCIDENT,
   run: (given, call) =>
     isBookmark(given.identifier) ? readRest(call.metadata, given.identifier) : getIncident(call, given),
-  excerpts: withHistoryCut,
+  excerpts: (output, value) => withHistoryCut(output, withAnswersCleaned(output, value)),
   render: async (value, view, { fields, include, audience }, output) =>
     storedText(value, "_text") ||
     lines(

@@ -55,7 +55,7 @@ export const lookupReferencesTool = defineTool({
       .array(z.enum(EXTRAS))
       .optional()
       .describe(
-        "Of `members` (for a user: their groups), `on_call`, `devices` (of a user); for a CI or service also `support_group`, `changes`, `dependencies`, `outages`",
+        "Of `members` (for a user: their groups), `on_call`, `devices` and `shifts` (of a user); for a CI or service also `support_group`, `changes`, `dependencies`, `outages`",
       ),
   },
   output: output({ kind: TEXT, records: OBJECTS, warnings: TEXTS }),

@@ -7,7 +7,7 @@ import { articleMarkdown, articleSnippet } from "../output/articles.ts";
 import type { Output } from "../output/output.ts";
 import { blockQuote, inQuotes, label, lines, paragraphs, warningLines } from "../output/quoting.ts";
 import { OBJECTS, output, TEXTS } from "./outputs.ts";
-import { name } from "./parameters.ts";
+import { identifier, name } from "./parameters.ts";
 import { defineTool } from "./tool.ts";
 
 /** The structured result stops here. The text goes on, in parts. */
@@ -47,6 +47,7 @@ export const searchKnowledgeTool = defineTool({
   input: {
     text: name().optional().describe("Words to search for"),
     number: name().optional().describe("Or one article's number, to read it"),
+    identifier: identifier().optional().describe("Or an incident to fit"),
     limit: z.int().min(1).max(MAX_ARTICLES).optional().describe("Default 5, at most 20"),
   },
   output: output({ articles: OBJECTS, warnings: TEXTS }),

@@ -13,8 +13,13 @@ for (const profile of PROFILE_NAMES) {
       const item = sim.row("sc_req_item", marks.requestedItem);
       const { data, text } = await ok("get_task", { identifier });
       assert.deepEqual(
-        [data.sys_id, data.state, data._parent.number, data._warnings],
-        [item.sys_id, item.state, sim.row("sc_request", item.request).number, []],
+        [data.sys_id, data.state, data._parent.number, data._unreadable],
+        [
+          item.sys_id,
+          item.state,
+          sim.row("sc_request", item.request).number,
+          profile === "locked-down" ? ["answers", "approvals", "slas"] : undefined,
+        ],
       );
       const tasks = sim.rows("sc_task").filter((task) => task.request_item === item.sys_id);
       assert.deepEqual(numbersOf(data._tasks), numbersOf(tasks));

@@ -1,9 +1,12 @@
-import { Failure, invalid } from "../../core/failure.ts";
+import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
 import type { Attachment, TimeZones } from "../../core/results.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
 import { attachmentsOf } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
+import { INCIDENT } from "../../records/spec.ts";
+import type { Task } from "../../records/tasks.ts";
+import { locateTask } from "../../records/tasks.ts";
 import type { Content, Wanted } from "./content.ts";
 import { Unreadable } from "./limits.ts";
 import type { TextPresenter } from "./passage.ts";
@@ -33,25 +36,47 @@ function choose(files: Attachment[], wanted: string): Attachment {
     );
   throw new Failure(
     "not_found",
-    `The incident has no readable attachment ${quoted(wanted)}. It has: ${listed(files.map(describe)) || "none"}.`,
+    `The record has no readable attachment ${quoted(wanted)}. It has: ${listed(files.map(describe)) || "none"}.`,
   );
 }
 
+/** Most files are an incident's, so other tasks are tried second. */
+async function locateOwner(reader: Reader, typed: string): Promise<Task> {
+  const { incidents, metadata } = reader;
+  try {
+    return {
+      table: INCIDENT.table,
+      row: await incidents.locate(parseIdentifier(typed, metadata.origin), []),
+    };
+  } catch (error) {
+    if (!failedWith(error, "not_found", "invalid_input")) throw error;
+    const task = await orFailure(
+      (async () => locateTask(reader, parseIdentifier(typed, metadata.origin, "task")))(),
+    );
+    if (task instanceof Failure)
+      throw failedWith(task, "not_found", "invalid_input") || reader.policy.taskTables.length === 0
+        ? error
+        : task;
+    return task;
+  }
+}
+
 export async function readAttachment(
-  { metadata, incidents, lookups, warnings }: Reader,
+  reader: Reader,
   given: { identifier: string; attachment: string } & Wanted,
   presenter: TextPresenter,
 ): Promise<AttachmentContent> {
+  const { metadata, lookups, warnings } = reader;
   metadata.prefetch();
-  const incident = await incidents.locate(parseIdentifier(given.identifier, metadata.origin), []);
-  const attachment = choose(await attachmentsOf(lookups, incident), given.attachment);
+  const { table, row } = await locateOwner(reader, given.identifier);
+  const attachment = choose(await attachmentsOf(lookups, row, table), given.attachment);
   const url = `${metadata.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`;
   const download = (start: number, end: number) => lookups.download(attachment, start, end);
   const { readContent } = await import("./content.ts");
   try {
     const content = await readContent(attachment, download, { ...given, warnings, presenter });
     return {
-      number: incident.values.number,
+      number: row.values.number,
       attachment,
       url,
       ...content,

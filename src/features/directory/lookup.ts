@@ -20,12 +20,12 @@ import { CI_EXTRAS, type RelatedParts, relatedPartsOf } from "./related.ts";
 
 export type Kind = keyof typeof DIRECTORIES;
 const GROUP_EXTRAS = ["members", "support_group", "on_call"] as const;
-export const EXTRAS = [...GROUP_EXTRAS, ...CI_EXTRAS, "devices"] as const;
+export const EXTRAS = [...GROUP_EXTRAS, ...CI_EXTRAS, "devices", "shifts"] as const;
 type Extra = (typeof EXTRAS)[number];
 
 /** What `include` can add to each kind. */
 const EXTRAS_OF: Record<Kind, readonly Extra[]> = {
-  user: ["members", "devices"],
+  user: ["members", "devices", "shifts"],
   group: ["members", "on_call"],
   ci: [...GROUP_EXTRAS, ...CI_EXTRAS],
   service: [...GROUP_EXTRAS, ...CI_EXTRAS],
@@ -218,8 +218,11 @@ async function search(reader: Reader, kind: Kind, text: string, fields: string[]
 function applicable({ warnings }: Reader, kind: Kind, asked: Extra[] = []): Extra[] {
   const offered = EXTRAS_OF[kind];
   for (const extra of asked.filter((name) => !offered.includes(name))) {
-    const instead =
-      extra === "devices" ? "the user" : extra === "on_call" ? "the group" : "the CI or service";
+    const instead = EXTRAS_OF.user.includes(extra)
+      ? "the user"
+      : extra === "on_call"
+        ? "the group"
+        : "the CI or service";
     warnings.add(
       "surprising",
       `\`${extra}\` does not apply to a ${DIRECTORIES[kind].noun}; look up ${instead}.`,
@@ -277,7 +280,8 @@ export async function lookUpReferences(
       ...related,
     };
   });
-  const hasTimes = kind === "change" || include.includes("changes") || include.includes("outages");
+  const hasTimes =
+    kind === "change" || include.some((extra) => ["changes", "outages", "shifts"].includes(extra));
   return {
     kind,
     records: await Promise.all(records),

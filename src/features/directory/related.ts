@@ -1,4 +1,5 @@
 import { orUnknown } from "../../core/or-unknown.ts";
+import type { Shift } from "../../core/results.ts";
 import type { Dependency, Outage } from "../../core/task-results.ts";
 import { readLinkedRows } from "../../records/linked-rows.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -7,6 +8,7 @@ import { type Row, shown } from "../../servicenow/row.ts";
 import { type Change, changesOn } from "./changes.ts";
 import { dependenciesOf, idsBeneath } from "./dependencies.ts";
 import { openIncidentsOn, outagesOfCi } from "./outages.ts";
+import { shiftsOf } from "./shifts.ts";
 
 export const CI_EXTRAS = ["changes", "dependencies", "outages"] as const;
 
@@ -26,6 +28,7 @@ export interface RelatedParts {
   outages?: Outage[] | null;
   open_incidents?: Awaited<ReturnType<typeof openIncidentsOn>> | null;
   devices?: Device[] | null;
+  shifts?: Shift[] | null;
 }
 
 async function devicesOf({ lookups, policy, warnings }: Reader, userId: string): Promise<Device[]> {
@@ -66,13 +69,14 @@ export async function relatedPartsOf(
 ): Promise<RelatedParts> {
   const read = <T>(part: keyof RelatedParts, work: () => Promise<T>) =>
     asked.includes(part) ? orUnknown(reader.warnings, part, work()) : undefined;
-  const [changes, dependencies, trouble, devices] = await Promise.all([
+  const [changes, dependencies, trouble, devices, shifts] = await Promise.all([
     read("changes", () =>
       changesOn(reader, id, isService || /^cmdb_ci_service/.test(values.sys_class_name ?? "")),
     ),
     read("dependencies", () => dependenciesOf(reader, id)),
     asked.includes("outages") ? troubleOf(reader, id) : undefined,
     read("devices", () => devicesOf(reader, id)),
+    read("shifts", () => shiftsOf(reader, id)),
   ]);
-  return { changes, dependencies, ...trouble, devices };
+  return { changes, dependencies, ...trouble, devices, shifts };
 }

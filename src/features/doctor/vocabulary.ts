@@ -11,7 +11,8 @@ const PATH_WORDS = new Set(
     incident task_sla kb_knowledge sys_user sys_user_group sys_user_grmember sys_audit sys_journal_field
     metric_instance task problem change_request incident_task sc_request sc_req_item sc_task m2m_kb_task
     task_ci task_cmdb_ci_service task_outage cmdb_ci cmdb_ci_outage cmdb_rel_ci
-    sys_properties sys_dictionary sys_choice sys_db_object`),
+    spans sysapproval_approver sc_item_option_mtom question_answer sc_multi_row_question_answer question_choice
+  sc_item_produced_record sys_properties sys_dictionary sys_choice sys_db_object`),
 );
 
 const ENVELOPE = "result error message detail status value display_value link";
@@ -22,14 +23,15 @@ const METADATA = `
 const COLUMNS = `
   sys_id sys_mod_count number active calendar_stc comments work_notes business_impact cause
   task sla target stage planned_end_time ref_incident element_id field_value text user_name time_zone
-  ci_item cmdb_ci_service outage begin task_number parent child`;
+  ci_item cmdb_ci_service outage begin task_number parent child
+  sysapproval approver request_item sc_item_option item_option_new table_sys_id question parent_id row_index`;
 const CURRENT_USER = "user_sys_id user_display_name";
 const KNOWLEDGE = `
   meta start end articles id title snippet score rank fields content template template_table
   display_attachments attachments embedded_content`;
 const ON_CALL = `
   userId userIds memberId memberIds roster rota group escalationGroups deviceId deviceIds isDevice order
-  isOverride rotationScheduleId memberScheduleId`;
+  isOverride rotationScheduleId memberScheduleId spans user_id rota_id roster_id`;
 
 const KEYS = new Set([
   ...[ENVELOPE, AGGREGATES, METADATA, COLUMNS, CURRENT_USER, KNOWLEDGE, ON_CALL].flatMap(words),

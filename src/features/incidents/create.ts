@@ -1,15 +1,31 @@
 import { SECOND } from "../../core/clock.ts";
 import { invalid, startInBackground } from "../../core/failure.ts";
 import type { Incident } from "../../core/results.ts";
+import type { Row } from "../../servicenow/row.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
 import type { Call } from "../call.ts";
 import { searchLookAlikes } from "../triage/look-alikes.ts";
+import { suggestRouting } from "../triage/routing.ts";
 import { ranking } from "../triage/subject.ts";
 import { presentWrite } from "./present-write.ts";
 import type { ConsentArguments, FieldArguments } from "./top-level.ts";
 import { consentsOf, gatherFields } from "./top-level.ts";
 
 const LOOK_ALIKE_TIMEOUT = 2 * SECOND;
+const ROUTING_TIMEOUT = 2 * SECOND;
+
+/** Only the stored record shows whether an assignment rule took it. The suggestion is a courtesy, so a failure gives none. */
+async function ifUnrouted(call: Call, { id, values }: Row): Promise<Incident["_unrouted"]> {
+  if (values.assignment_group !== "" || values.assigned_to || values.active === "false") return undefined;
+  // Within a scope no suggestion is confident.
+  if (call.policy.hasScope) return {};
+  const routing = await suggestRouting(call.sideReader(ROUTING_TIMEOUT), { identifier: id }).catch(
+    () => undefined,
+  );
+  return {
+    suggested_group: routing?.suggestions.assignment_group?.find(({ confident }) => confident)?.label,
+  };
+}
 
 interface CreateArguments extends FieldArguments, ConsentArguments {
   short_description: string;
@@ -31,9 +47,13 @@ export async function createIncident(call: Call, given: CreateArguments): Promis
   });
   const lookAlikesOf = searchLookAlikes(call.sideReader(LOOK_ALIKE_TIMEOUT), creation.plan);
   const result = await call.writer.runOne(creation, given.dry_run);
-  const similar = await lookAlikesOf(result.row.id);
+  const [similar, unrouted] = await Promise.all([
+    lookAlikesOf(result.row.id),
+    result.status === "written" ? ifUnrouted(call, result.row) : undefined,
+  ]);
   return {
     ...(await presentWrite(call, result)),
+    _unrouted: unrouted,
     _similar: similar?.length ? similar : undefined,
   };
 }

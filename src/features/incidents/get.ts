@@ -4,16 +4,16 @@ import { listed } from "../../core/words.ts";
 import { CUSTOMER_FIELDS, JOURNALS, type JournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
 import { attachmentsOf } from "../../records/attachments.ts";
 import type { Context } from "../../records/context.ts";
-import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import { readWindow } from "../../records/input/window.ts";
 import { journalOf } from "../../records/journal/page.ts";
 import { CLOCK_FIELDS } from "../../records/journal/read.ts";
 import { presentIncident, requestedFields, warnOfMissingFields } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
-import type { Records } from "../../records/records.ts";
-import { findSlas, TIME_TAKEN, toSla } from "../../records/slas.ts";
+import { INCIDENT } from "../../records/spec.ts";
 import { readSubtasks } from "../../records/subtasks.ts";
-import { allOf, where } from "../../servicenow/query/query.ts";
+import { mayHaveForm, readAnswers } from "../forms/answers.ts";
+import { slaRowsOf, slasOf } from "../tasks/task-slas.ts";
 import { readHistory } from "./history.ts";
 import { IMPACT_FIELDS, readImpact } from "./impact.ts";
 import { RELATED_FIELDS, readCiChanges, readRelated } from "./related.ts";
@@ -22,6 +22,7 @@ import { readTimeInState, TIME_FIELDS } from "./time-in-state.ts";
 export const PARTS = [
   "journal",
   "slas",
+  "answers",
   "related",
   "changes",
   "history",
@@ -35,6 +36,7 @@ type Part = (typeof PARTS)[number];
 const FIELDS_NEEDED: Record<Part, string[]> = {
   journal: [...JOURNALS, ...CLOCK_FIELDS, "sys_mod_count"],
   slas: [],
+  answers: [],
   related: RELATED_FIELDS,
   changes: ["cmdb_ci", "opened_at"],
   history: ["sys_mod_count"],
@@ -45,8 +47,6 @@ const FIELDS_NEEDED: Record<Part, string[]> = {
 };
 
 const WINDOWED_PARTS: Part[] = ["journal", "history", "changes"];
-
-const MAX_SLAS = 50;
 
 export interface GetArguments {
   identifier: string;
@@ -65,7 +65,7 @@ interface Request {
 
 async function understand(context: Context, given: GetArguments): Promise<Request> {
   const fields = given.fields && (await requestedFields(context, given.fields));
-  const parts = new Set<Part>(given.include ?? (fields ? [] : ["journal", "slas"]));
+  const parts = new Set<Part>(given.include ?? (fields ? [] : ["journal", "slas", "answers"]));
   // A journal field is stored empty, so asking for one means asking for its entries.
   const named = JOURNALS.filter((journal) => fields?.includes(journal) || fields?.includes(MERGED_JOURNAL));
   const journals = parts.has("journal") ? JOURNALS : named;
@@ -85,12 +85,6 @@ async function understand(context: Context, given: GetArguments): Promise<Reques
   };
 }
 
-const slaRowsOf = (slas: Records, { field, value }: Identifier) =>
-  findSlas(slas, allOf(where(field === "number" ? "task.number" : "task", "=", value)), MAX_SLAS, [
-    "active",
-    TIME_TAKEN,
-  ]);
-
 export async function getIncident(reader: Reader, given: GetArguments): Promise<Incident> {
   const identifier = parseIdentifier(given.identifier, reader.metadata.origin);
   reader.metadata.prefetch();
@@ -102,6 +96,11 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
     ),
   );
   const slaRows = parts.has("slas") ? startInBackground(slaRowsOf(reader.slas, identifier)) : undefined;
+  // Answers that are asked for by name are looked for whatever made the incident.
+  const hasForm =
+    parts.has("answers") && !given.include
+      ? !reader.policy.hides("variables") && startInBackground(mayHaveForm(reader, identifier))
+      : true;
   const row = await located;
   const window = await readWindow(reader.metadata, given);
   if ((window.from || window.to) && !WINDOWED_PARTS.some((part) => parts.has(part)))
@@ -112,15 +111,10 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
 
   const readers: Record<Part, () => Promise<Partial<IncidentExtras>>> = {
     journal: () => journalOf(reader, row, journals, window),
-    slas: async () => {
-      const page = await slaRows;
-      if (page?.hidden) reader.warnings.add("hidden_rows", "An access rule hides some of its SLAs.");
-      return {
-        _slas: page?.rows
-          .filter(({ values }) => values.task === row.id)
-          .map((sla) => toSla(sla, reader.metadata.now())),
-      };
-    },
+    slas: async () => ({ _slas: slaRows && (await slasOf(reader, row, slaRows)) }),
+    answers: async () => ({
+      _answers: (await hasForm) ? await readAnswers(reader, { table: INCIDENT.table, row }) : undefined,
+    }),
     related: async () => ({ _related: await readRelated(reader, row) }),
     changes: async () => ({ _ci_changes: await readCiChanges(reader, row, window) }),
     history: async () => ({ _history: await readHistory(reader, row, window) }),

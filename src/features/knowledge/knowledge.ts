@@ -1,7 +1,9 @@
 import { invalid, isRefusal } from "../../core/failure.ts";
+import { parseIdentifier } from "../../records/input/identifier.ts";
 import type { Reader } from "../../records/reader.ts";
 import { search } from "../../servicenow/query/query.ts";
 import { isObject, unexpected } from "../../servicenow/row.ts";
+import { ranking } from "../triage/subject.ts";
 import { ARTICLES, type Article, isBroken, stringIn, urlOf } from "./article.ts";
 import { readArticle } from "./read.ts";
 import { searchTable } from "./table-search.ts";
@@ -19,14 +21,33 @@ async function searchApi({ metadata, lookups }: Reader, words: string, limit: nu
   }));
 }
 
-export async function searchKnowledge(
-  reader: Reader,
-  { text, number, limit = 5 }: { text?: string; number?: string; limit?: number },
-) {
-  reader.metadata.prefetch();
-  if (number && !text)
-    return { articles: [await readArticle(reader, number)], warnings: reader.warnings.messages };
-  if (number || !text) throw invalid("Give either `text` or `number`.");
+const WORDS_OF_INCIDENT = 10;
+
+/** A search for any of ten words finds something in most knowledge bases, so an article must share more than a stray one. */
+async function searchForIncident(reader: Reader, typed: string, limit: number): Promise<Article[]> {
+  const [{ values }, { wordingOf }] = await Promise.all([
+    reader.incidents.locate(parseIdentifier(typed, reader.metadata.origin), [
+      "short_description",
+      "description",
+    ]),
+    ranking(),
+  ]);
+  const terms = wordingOf(values.short_description ?? "", values.description)
+    .filter(({ isPiece }) => !isPiece)
+    .slice(0, WORDS_OF_INCIDENT);
+  if (terms.length === 0) throw invalid("The incident has no readable word to search for. Give `text`.");
+  const text = terms.map(({ written }) => written).join(" ");
+  reader.warnings.add("assumed", `Searched for the incident's words: ${text}.`);
+  const sharedWith = (wording: { key: string }[]) =>
+    terms.filter(({ key }) => wording.some((word) => word.key === key));
+  const fits = ({ title, html }: Article) =>
+    sharedWith(wordingOf(title)).some(({ isInTitle }) => isInTitle) ||
+    sharedWith(wordingOf(title, html)).length > 1;
+  return (await searchWords(reader, text, MAX_ARTICLES)).filter(fits).slice(0, limit + 1);
+}
+
+/** Gives up to one more than `limit`, which shows that there are more. */
+async function searchWords(reader: Reader, text: string, limit: number): Promise<Article[]> {
   const { words } = search("IR_AND_OR_QUERY", text);
   if (!/[\p{L}\p{N}]/u.test(words)) throw invalid("`text` holds no word to search for.");
   const fromApi = await searchApi(reader, words, limit + 1).catch((error) => {
@@ -38,7 +59,26 @@ export async function searchKnowledge(
     else if (!isRefusal(error)) throw error;
     return [];
   });
-  const articles = fromApi.length > 0 ? fromApi : await searchTable(reader, words, limit + 1);
+  return fromApi.length > 0 ? fromApi : searchTable(reader, words, limit + 1);
+}
+
+export async function searchKnowledge(
+  reader: Reader,
+  {
+    text,
+    number,
+    identifier,
+    limit = 5,
+  }: { text?: string; number?: string; identifier?: string; limit?: number },
+) {
+  reader.metadata.prefetch();
+  if ([text, number, identifier].filter(Boolean).length !== 1)
+    throw invalid("Give either `text` or `number`, or an incident as `identifier`.");
+  if (number) return { articles: [await readArticle(reader, number)], warnings: reader.warnings.messages };
+  const articles = await (identifier
+    ? searchForIncident(reader, identifier, limit)
+    : searchWords(reader, text ?? "", limit));
+
   if (articles.length > limit)
     reader.warnings.add(
       "remark",

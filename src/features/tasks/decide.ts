@@ -1,29 +1,32 @@
 // Approving or rejecting a task. It is only ever the person's own approval, and they are always asked.
 
-import { Failure, invalid } from "../../core/failure.ts";
+import { Failure, invalid, orFailure } from "../../core/failure.ts";
 import { listed, quoted } from "../../core/words.ts";
 import { refusedByPolicy } from "../../policy/policy.ts";
 import type { Reader } from "../../records/reader.ts";
-import { describeTableRefusal } from "../../records/table-refusals.ts";
 import type { Task } from "../../records/tasks.ts";
-import { allOf, sorted, where } from "../../servicenow/query/query.ts";
-import type { Row } from "../../servicenow/row.ts";
 import { shown } from "../../servicenow/row.ts";
 import { APPROVALS, AWAITING_DECISION, approvalOf } from "../../tables/task/approvals.ts";
 import type { Call } from "../call.ts";
+import { answersFor } from "../forms/answers.ts";
+import { approvalRowsOf } from "./approvers.ts";
 
 export type Decision = "approved" | "rejected";
 
-const MAX_APPROVERS = 200;
-
-async function approvalsOf({ recordsOf }: Reader, { row }: Task): Promise<Row[]> {
-  const query = sorted(allOf(where("sysapproval", "=", row.id)), "-sys_created_on");
-  const { rows } = await recordsOf(APPROVALS)
-    .find({ query, fields: ["approver", "state"], limit: MAX_APPROVERS })
-    .catch((error) => {
-      throw describeTableRefusal(APPROVALS.table, error);
-    });
-  return rows;
+/** An approver must not take a form that cannot be read for one that says nothing. */
+async function formLines(reader: Reader, task: Task): Promise<string[]> {
+  const answers = await orFailure(answersFor(reader, task));
+  if (answers instanceof Failure) return [`The form's answers cannot be read. ${answers.message}`];
+  const cut = reader.warnings
+    .list()
+    .filter(({ code }) => code === "incomplete" || code === "hidden_by_policy");
+  return [
+    ...answers.map(({ question, answer, set, row, is_time }) => {
+      const place = set ? `${JSON.stringify(set)}${row ? `, row ${row}` : ""}, ` : "";
+      return `On the form, ${place}${JSON.stringify(question)}: ${answer === null ? "cannot be read" : JSON.stringify(answer)}${is_time ? " (UTC)" : ""}`;
+    }),
+    ...cut.map(({ message }) => message),
+  ];
 }
 
 /** Values are in quotes, so that none can fake a line of ours. */
@@ -56,7 +59,7 @@ export async function decide(
     throw refusedByPolicy("This server acts through a shared account, whose approvals are nobody's own.");
   if (decision === "rejected" && !comment)
     throw invalid("A rejection needs a reason, in `comment`. The requester is told it.");
-  const [me, approvals] = await Promise.all([metadata.me(), approvalsOf(call, task)]);
+  const [me, approvals] = await Promise.all([metadata.me(), approvalRowsOf(call, task.row)]);
   const waiting = approvals.filter(({ values }) => values.state === AWAITING_DECISION);
   const mine = [...waiting, ...approvals].find(({ values }) => values.approver === me.id);
   if (!mine)
@@ -64,7 +67,7 @@ export async function decide(
       "not_found",
       `${number} does not wait for the approval of ${me.name}, but for ${listed(waiting.map((row) => quoted(shown(row, "approver")))) || "nobody's"}.`,
     );
-  const table = approvalOf(number, whatIsAsked(task));
+  const table = approvalOf(number, [...whatIsAsked(task), ...(await formLines(call, task))]);
   const fields = { state: decision, ...(comment && { comments: comment }) };
   if (mine.values.state === decision)
     return {

@@ -1,8 +1,9 @@
-import { Failure, orFailure } from "../../core/failure.ts";
+import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
 import { orUnknown } from "../../core/or-unknown.ts";
 import type { Incident } from "../../core/results.ts";
 import type { TaskBrief } from "../../core/task-results.ts";
 import { JOURNALS } from "../../instance/stock.ts";
+import { attachmentsOf } from "../../records/attachments.ts";
 import { type Identifier, parseIdentifier } from "../../records/input/identifier.ts";
 import { readWindow } from "../../records/input/window.ts";
 import { journalOf } from "../../records/journal/page.ts";
@@ -12,8 +13,10 @@ import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { readSubtasks, TASK_BRIEF_FIELDS, taskBriefOf } from "../../records/subtasks.ts";
 import { locateTask, readFrom, type Task } from "../../records/tasks.ts";
-import { recordUrl } from "../../servicenow/links.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
+import { answersFor } from "../forms/answers.ts";
+import { approvalsOf } from "./approvers.ts";
+import { slaRowsOf, slasOf } from "./task-slas.ts";
 
 /** `parent` may lead to a task of any class, so its class is asked for before anything else of it. */
 async function locateParent(reader: Reader, identifier: Identifier, table?: string): Promise<Row> {
@@ -21,18 +24,27 @@ async function locateParent(reader: Reader, identifier: Identifier, table?: stri
   if (!found) throw new Failure("not_found", "The parent is missing or hidden.");
   if (found === "outside") throw new Failure("policy", "The parent is outside SERVICENOW_TASK_TABLES.");
   if (found.table === INCIDENT.table) return reader.incidents.locate(identifier, TASK_BRIEF_FIELDS);
-  return (await readFrom(reader, found.table, identifier, TASK_BRIEF_FIELDS)).row;
+  return (
+    await readFrom(reader, found.table, identifier, [
+      ...TASK_BRIEF_FIELDS,
+      ...(found.table === "sc_req_item" ? ["stage"] : []),
+    ])
+  ).row;
 }
 
-async function parentOf(reader: Reader, { table, row }: Task): Promise<TaskBrief | undefined> {
+async function parentOf(
+  reader: Reader,
+  { table, row }: Task,
+): Promise<{ brief: TaskBrief; owner?: Row } | undefined> {
   const { owner } = kindOf(table);
   const link = owner && row.values[owner.column] ? owner : { column: "parent", table: undefined };
   const value = row.values[link.column];
   if (!value) return undefined;
   const parent = await orFailure(locateParent(reader, { field: "sys_id", value }, link.table));
-  if (!(parent instanceof Failure)) return taskBriefOf(parent);
+  if (!(parent instanceof Failure))
+    return { brief: taskBriefOf(parent), owner: link.table?.startsWith("sc_") ? parent : undefined };
   reader.warnings.add("unreadable", `The record in \`${link.column}\` cannot be read (${parent.code}).`);
-  return { number: shown(row, link.column) || value };
+  return { brief: { number: shown(row, link.column) || value } };
 }
 
 /** A request's items, an item's catalog tasks, and so on. Undefined for a kind that has none that may be read. */
@@ -51,19 +63,34 @@ export async function getTask(
   metadata.prefetch();
   const task = await locateTask(reader, identifier);
   const window = await readWindow(metadata, given);
-  const [record, journal, parent, tasks] = await Promise.all([
-    presentIncident(reader, task.row),
-    orUnknown(warnings, "its notes", journalOf(reader, task.row, JOURNALS, window)),
-    parentOf(reader, task),
+  const { table, row } = task;
+  const parent = startInBackground(parentOf(reader, task));
+  const [record, journal, tasks, answers, approvals, slas, attachments] = await Promise.all([
+    presentIncident(reader, row, undefined, table),
+    orUnknown(warnings, "its notes", journalOf(reader, row, JOURNALS, window)),
     subtasksOf(reader, task),
+    orUnknown(warnings, "the form's answers", answersFor(reader, task)),
+    parent.then((found) => orUnknown(warnings, "its approvals", approvalsOf(reader, row, found?.owner))),
+    orUnknown(
+      warnings,
+      "its SLAs",
+      slasOf(reader, row, slaRowsOf(reader.slas, { field: "sys_id", value: row.id })),
+    ),
+    orUnknown(warnings, "its attachments", attachmentsOf(reader.lookups, row, table)),
   ]);
-  const unreadable = [...(journal ? [] : ["journal"]), ...(tasks === null ? ["tasks"] : [])];
+  const parts = { journal, tasks, answers, approvals, slas, attachments };
+  const unreadable = Object.entries(parts).flatMap(([part, value]) => (value === null ? [part] : []));
   return {
     ...record,
     ...journal,
-    _url: recordUrl(metadata.origin, task.table, task.row.id),
-    _parent: parent,
+    // A stage is of the type `workflow`, whose labels are not among a table's choices.
+    _labels: { ...record._labels, ...(row.labels.stage && { stage: row.labels.stage }) },
+    _parent: (await parent)?.brief,
     _tasks: tasks ?? undefined,
+    _answers: answers ?? undefined,
+    _approvals: approvals ?? undefined,
+    _slas: slas ?? undefined,
+    _attachments: attachments ?? undefined,
     _unreadable: unreadable.length > 0 ? unreadable : undefined,
   };
 }

@@ -3,7 +3,7 @@ import { apiDenied, noSuchResource, Refusal, writeDenied } from "../refusal.ts";
 import { attachmentMetadata, downloadAttachment, listAttachments, uploadAttachment } from "./attachments.ts";
 import { type Answer, type Call, failure, result } from "./call.ts";
 import { readArticle, searchArticles } from "./knowledge.ts";
-import { whoIsOnCall } from "./on-call.ts";
+import { onCallSpans, whoIsOnCall } from "./on-call.ts";
 import { presenter } from "./present.ts";
 import { tableStats } from "./stats.ts";
 import { listRows, readableRow } from "./table-read.ts";
@@ -80,6 +80,12 @@ const ROUTES: Route[] = [
     methods: GET,
     pattern: /^now\/on_call_rota\/whoisoncall$/,
     handle: whoIsOnCall,
+    gate: ["onCallApi", noSuchResource],
+  },
+  {
+    methods: GET,
+    pattern: /^now\/on_call_rota\/spans$/,
+    handle: onCallSpans,
     gate: ["onCallApi", noSuchResource],
   },
 ];

@@ -52,7 +52,7 @@ export function populate(instance: Instance, incidentCount = DETAILED_COUNT) {
   // Every new row draws an id, so these come last, where they cannot change the incidents of a seed.
   const template = writeTemplateArticle(stage);
   addCompatibilityStages(instance);
-  const surroundings = addSurroundings(stage, outage.landmarks.outage);
+  const surroundings = addSurroundings(stage, outage.landmarks.outage, incidents.withAttachments);
 
   const namesakes: [string, string] = [company.user("maria.silva"), company.user("maria.silva2")];
   return {

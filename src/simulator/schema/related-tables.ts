@@ -1,5 +1,7 @@
 // The tables around an incident. They are described after the incidents are seeded, as each dictionary row draws an id.
+
 import { type Column, choice, columns, references, strings } from "./column.ts";
+import { FORM_TABLES } from "./form-tables.ts";
 import { TASK_COLUMNS } from "./task.ts";
 
 export const HR_CASE = "sn_hr_core_case";
@@ -35,6 +37,7 @@ export const SURROUNDING_TABLES: Record<string, Column[][]> = {
     references("sc_request", "request"),
   ],
   sc_cat_item: [strings(100, "name")],
+  ...FORM_TABLES,
   sysapproval_approver: [
     references("sys_user", "approver"),
     references("task", "sysapproval=Approval for"),

@@ -14,6 +14,7 @@ import {
   zoneLine,
 } from "../../output/values.ts";
 import { isSysId } from "../../servicenow/row.ts";
+import { formText } from "./form.ts";
 import { taskRelationsText } from "./related.ts";
 import { timeInStateText } from "./time-in-state.ts";
 
@@ -128,6 +129,7 @@ export async function incidentText(
       warningLines(incident._warnings),
       fieldLines(incident, view, quote, wereNamed),
     ),
+    await formText(view, output, incident),
     section("SLAs", incident._slas, (sla) => slaText(view, sla)),
     taskRelationsText(view, incident),
     incident._time_in_state && timeInStateText(view, incident._time_in_state),

@@ -2,6 +2,7 @@ import type { Incident } from "../../core/results.ts";
 import type { Dependency, Impact, OtherTasks, Outage, TaskBrief } from "../../core/task-results.ts";
 import { type Change, RECENT_DAYS } from "../../features/directory/changes.ts";
 import type { RelatedParts } from "../../features/directory/related.ts";
+import { SHIFT_DAYS } from "../../features/directory/shifts.ts";
 import { inQuotes, label, lines, paragraphs } from "../../output/quoting.ts";
 import { briefText, localTime, type View } from "../../output/values.ts";
 
@@ -14,8 +15,8 @@ function list<T>(title: string, items: T[] | null | undefined, text: (item: T) =
   return lines(`${indent}${title}:`, ...items.map((item) => `${indent}- ${text(item)}`));
 }
 
-const taskText = ({ assignment_group: group, assigned_to: person, ...brief }: TaskBrief) =>
-  joined(briefText(brief), group && label(group), person && label(person));
+const taskText = ({ assignment_group: group, assigned_to: person, stage, ...brief }: TaskBrief) =>
+  joined(briefText(brief), stage && `stage ${label(stage)}`, group && label(group), person && label(person));
 
 function outageText(view: View, { ci, type, begin, end, short_description, task }: Outage): string {
   const noEnd = end === undefined ? "end unreadable" : "no end entered";
@@ -71,7 +72,7 @@ const sideOf = <Part extends object, Side extends keyof Part>(part: Part | null 
 /** The records around a CI or user, indented under it. */
 export function referenceRelationsText(
   view: View,
-  { changes, dependencies, outages, open_incidents, devices }: RelatedParts,
+  { changes, dependencies, outages, open_incidents, devices, shifts }: RelatedParts,
 ): string {
   const part = <T>(title: string, items: T[] | null | undefined, text: (item: T) => string) =>
     list(title, items, text, "  ");
@@ -85,6 +86,13 @@ export function referenceRelationsText(
     ),
     part("what depends on it, two levels", sideOf(dependencies, "used_by"), dependencyText),
     part("what it depends on, two levels", sideOf(dependencies, "depends_on"), dependencyText),
+    part(`on-call shifts, now and in the next ${SHIFT_DAYS} days`, shifts, ({ group, start, end }) =>
+      joined(
+        label(group),
+        `from ${localTime(view, start)}`,
+        end ? `to ${localTime(view, end)}` : "past those days",
+      ),
+    ),
     part("devices", devices, (device) =>
       joined(...[device.name, device.class, device.asset_tag].map((text) => text && label(text))),
     ),

@@ -75,6 +75,8 @@ export function writeText(
         changes.some(({ field }) => ["journal", "list"].includes(fieldOf(view.schema, field).kind))) &&
       `Seen by ${oneLine(incident._audience)}.`,
     approvalLine(incident),
+    incident._unrouted &&
+      `It is in nobody's queue: it has no group or assignee.${incident._unrouted.suggested_group ? ` Similar incidents were solved by ${label(incident._unrouted.suggested_group)}.` : ""} update_incident sets \`group\`.`,
     incident._children && `Children: ${numbersOf(incident._children)}.`,
     incident._similar &&
       lines(

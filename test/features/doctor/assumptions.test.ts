@@ -28,6 +28,12 @@ const AROUND = {
   cmdb_rel_ci: "ci_relationships",
   m2m_kb_task: "article_links",
   metric_instance: "metrics",
+  sysapproval_approver: "approvals",
+  sc_item_option_mtom: "item_answers",
+  question_answer: "producer_answers",
+  sc_multi_row_question_answer: "multi_row_answers",
+  question_choice: "answer_choices",
+  sc_item_produced_record: "produced_records",
 };
 
 /** For each switch: a value, every verdict that it changes, and the set-up in which it shows. */
@@ -79,7 +85,7 @@ const DETECTED = {
   uiMeta: [[false, { "check metadata": "warn", ...failing("ui_metadata") }]],
   aggregates: [[false, { "check aggregates": "warn", ...failing("aggregate_labels") }]],
   knowledgeApi: [[false, { ...failing("knowledge_api"), ...open("knowledge_templates") }]],
-  onCallApi: [[false, { "check on_call": "warn", ...failing("on_call") }]],
+  onCallApi: [[false, { "check on_call": "warn", ...failing("on_call", "shifts") }]],
   attachmentApi: [[false, { "check attachments": "warn" }]],
   closedTables: [
     [["task_sla"], { "check slas": "warn", ...failing("sla_table"), ...open(...NEED_SLAS) }],

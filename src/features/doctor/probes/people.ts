@@ -2,6 +2,7 @@ import { unique } from "../../../core/words.ts";
 import { allOf, where } from "../../../servicenow/query/query.ts";
 import { IS_ME } from "../../../servicenow/query/scripts.ts";
 import { asText, isObject } from "../../../servicenow/row.ts";
+import { SPANS, spanParams, spansIn } from "../../directory/shifts.ts";
 import { hasCapability, opensEndpoint } from "./access.ts";
 import { couldNotTell, fails, failsIfRefused, HOLDS, holdsIf, type Outcome, type Probes } from "./probe.ts";
 import { NO_SAMPLE } from "./terms.ts";
@@ -69,6 +70,24 @@ export const PEOPLE_PROBES: Probes = {
         context.reader.lookups
           .endpoint("/api/now/on_call_rota/whoisoncall", { group_ids: groups.join(",") })
           .then((result) => judgeShifts(result, groups)),
+      );
+    },
+  },
+  shifts: {
+    assumption: "`/api/now/on_call_rota/spans` gives `spans`, with `user_id`, `start` and `end`",
+    async run(context) {
+      const { lookups, metadata } = context.reader;
+      const group = (await context.incidents()).find(({ values }) => values.assignment_group)?.values
+        .assignment_group;
+      if (!group) return NO_SAMPLE;
+      return failsIfRefused(
+        lookups.endpoint(SPANS, spanParams(group, metadata.now())).then((result) => {
+          try {
+            return spansIn(result).length > 0 ? HOLDS : couldNotTell("the sampled group has no shifts");
+          } catch {
+            return fails("the answer is no list of people and times");
+          }
+        }),
       );
     },
   },

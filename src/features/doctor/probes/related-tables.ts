@@ -51,6 +51,17 @@ export const RELATED_TABLE_PROBES: Probes = {
   outage_links: hasColumns("task_outage", "task", "outage"),
   ci_relationships: hasColumns("cmdb_rel_ci", "parent", "child", "type"),
   devices: hasColumns("cmdb_ci", "assigned_to"),
+  approvals: hasColumns("sysapproval_approver", "sysapproval", "approver", "state"),
+  item_answers: hasColumns("sc_item_option_mtom", "request_item", "sc_item_option.item_option_new.type"),
+  producer_answers: hasColumns("question_answer", "table_sys_id", "question.type"),
+  multi_row_answers: hasColumns(
+    "sc_multi_row_question_answer",
+    "parent_id",
+    "row_index",
+    "item_option_new.type",
+  ),
+  answer_choices: hasColumns("question_choice", "question", "value", "text"),
+  produced_records: hasColumns("sc_item_produced_record", "task"),
   article_links: { assumption: "The account may read `m2m_kb_task`", run: opensTable("m2m_kb_task") },
   metrics: {
     assumption: "The account may read `metric_instance`, whose rows name their `field`, `value` and `start`",
