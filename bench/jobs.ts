@@ -8,7 +8,10 @@ export function jobsOn(sim) {
       "create",
       1,
       2,
-      (round) => ["create_incident", { short_description: `Printer ${round} jams`, group: "Service Desk" }],
+      (round) => [
+        "create_incident",
+        { short_description: `Printer ${round} jams`, group: sim.landmarks.groups.serviceDesk },
+      ],
     ],
     [
       "note by number",

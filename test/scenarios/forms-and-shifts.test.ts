@@ -11,7 +11,7 @@ for (const profile of PROFILE_NAMES) {
     scenario("What did they pick on the form?", async ({ ok, marks, nameOf }) => {
       for (const identifier of ["RITM0010001", "SCTASK0010002"]) {
         const { data, text } = await ok("get_task", { identifier });
-        assert.match(text, /stage:? Fulfillment/);
+        assert.match(text, say(/stage:? Fulfillment/, /stage:? Atendimento/));
         if (isLocked) {
           assertWarns(data, /form's answers.*sc_item_option_mtom is closed/);
           assert.doesNotMatch(text, /Form answers/);

@@ -12,8 +12,8 @@ import { presentIncident, requestedFields, warnOfMissingFields } from "../../rec
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { readSubtasks } from "../../records/subtasks.ts";
+import { slaRowsOf, slasOf } from "../../records/task-slas.ts";
 import { mayHaveForm, readAnswers } from "../forms/answers.ts";
-import { slaRowsOf, slasOf } from "../tasks/task-slas.ts";
 import { readHistory } from "./history.ts";
 import { IMPACT_FIELDS, readImpact } from "./impact.ts";
 import { RELATED_FIELDS, readCiChanges, readRelated } from "./related.ts";

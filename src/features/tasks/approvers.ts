@@ -1,3 +1,4 @@
+import { Failure } from "../../core/failure.ts";
 import type { Approval } from "../../core/results.ts";
 import type { Reader } from "../../records/reader.ts";
 import { describeTableRefusal } from "../../records/table-refusals.ts";
@@ -27,6 +28,9 @@ export async function approvalRowsOf({ recordsOf, warnings }: Reader, task: Row)
 /** A task's own approvals, and those of the item or request that it waits on. */
 export async function approvalsOf(reader: Reader, task: Row, owner?: Row): Promise<Approval[]> {
   reader.policy.assertVisible("approval", "approver", "state");
+  // A catalog task seldom has approvals of its own, so without its item's it would seem to need none.
+  if (task.values.request_item && !owner)
+    throw new Failure("forbidden", "They are on its item, which cannot be read.");
   const read = async (row: Row, of?: string) =>
     (await approvalRowsOf(reader, row)).toReversed().map((approval) => ({
       approver: shown(approval, "approver"),

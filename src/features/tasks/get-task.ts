@@ -12,11 +12,11 @@ import { presentIncident } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT } from "../../records/spec.ts";
 import { readSubtasks, TASK_BRIEF_FIELDS, taskBriefOf } from "../../records/subtasks.ts";
+import { slaRowsOf, slasOf } from "../../records/task-slas.ts";
 import { locateTask, readFrom, type Task } from "../../records/tasks.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { answersFor } from "../forms/answers.ts";
 import { approvalsOf } from "./approvers.ts";
-import { slaRowsOf, slasOf } from "./task-slas.ts";
 
 /** `parent` may lead to a task of any class, so its class is asked for before anything else of it. */
 async function locateParent(reader: Reader, identifier: Identifier, table?: string): Promise<Row> {

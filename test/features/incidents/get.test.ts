@@ -18,7 +18,7 @@ for (const profile of PROFILE_NAMES) {
       assert.doesNotMatch(text.replace(data._url, ""), /[\da-f]{32}|sys_domain/);
       assert.deepEqual(
         [data._slas?.length, data._unreadable],
-        profile === "locked-down" ? [undefined, ["slas"]] : [2, undefined],
+        profile === "locked-down" ? [undefined, ["slas", "answers"]] : [2, undefined],
       );
     });
 

@@ -61,7 +61,7 @@ test("where the instance drops the filter, no other item's answers show", async 
 test("answers keep to the policy", async () => {
   const scoped = await open({ settings: { GROUPS: "Service Desk" } });
   const { data } = await scoped.ok("get_task", { identifier: "SCTASK0010002" });
-  assert.deepEqual([data._answers, data._unreadable], [undefined, ["answers"]]);
+  assert.deepEqual([data._answers, data._unreadable], [undefined, ["answers", "approvals"]]);
   assertWarns(data, /SERVICENOW_GROUPS/);
   await scoped.fails("policy", "read_attachment", { ...LAPTOP, attachment: "quote.txt" });
   assert.ok(!scoped.sim.requests.some(({ path }) => /sc_item_option|question/.test(path)));

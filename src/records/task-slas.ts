@@ -1,10 +1,10 @@
-import type { Sla } from "../../core/results.ts";
-import type { Identifier } from "../../records/input/identifier.ts";
-import type { Reader } from "../../records/reader.ts";
-import type { Found, Records } from "../../records/records.ts";
-import { findSlas, TIME_TAKEN, toSla } from "../../records/slas.ts";
-import { allOf, where } from "../../servicenow/query/query.ts";
-import type { Row } from "../../servicenow/row.ts";
+import type { Sla } from "../core/results.ts";
+import { allOf, where } from "../servicenow/query/query.ts";
+import type { Row } from "../servicenow/row.ts";
+import type { Identifier } from "./input/identifier.ts";
+import type { Reader } from "./reader.ts";
+import type { Found, Records } from "./records.ts";
+import { findSlas, TIME_TAKEN, toSla } from "./slas.ts";
 
 const MAX_SLAS = 50;
 
