@@ -29,7 +29,7 @@ test("with no display values, a note is stored once and called unconfirmed", asy
 test("with no display values, the journal is unreadable and not empty", async () => {
   const { ok, marks } = await behindGateway();
   const { data, text } = await ok("get_incident", { identifier: marks.catchUp });
-  assert.deepEqual([data._journal, data._unreadable], [undefined, ["journal", "slas"]]);
+  assert.deepEqual([data._journal, data._unreadable], [undefined, ["journal", "slas", "answers"]]);
   assert.doesNotMatch(text, /no entries|no readable record/);
 });
 

@@ -73,7 +73,7 @@ describe("real responses", {
       [data._journal[0].author, data._journal[0].time],
       ["Joe Employee", "2016-12-13 20:30:14"],
     );
-    assert.deepEqual(data._unreadable, ["slas"]);
+    assert.deepEqual(data._unreadable, ["slas", "answers"]);
     assert.doesNotMatch(text, /upon_reject|sys_domain|UNKNOWN/);
   });
 

@@ -135,10 +135,10 @@ describe("find_similar_incidents", () => {
     const desk = await openDesk({ settings: { TIMEOUT: 300 } });
     await desk.warm();
     desk.sim.addFault({ kind: "hang", match: { method: "GET" } });
-    assert.equal(
-      (await desk.ok("create_incident", { short_description: "VPN down" })).data._similar,
-      undefined,
+    const { data } = await desk.ok("create_incident", { short_description: "VPN down" });
+    assert.deepEqual(
+      [data._similar, data._unrouted.suggested_group, desk.writes().length],
+      [undefined, undefined, 1],
     );
-    assert.deepEqual(desk.sim.requests.map(({ method }) => method).sort(), ["GET", "POST"]);
   });
 });
