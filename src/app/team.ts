@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { required } from "../auth/credentials.ts";
 import { jwtBearerCredentials } from "../auth/grants.ts";
-import { identityProvider } from "../auth/identity-provider.ts";
+import { identityProvider, SCOPES } from "../auth/identity-provider.ts";
 import { staticTokens, type Visitor } from "../auth/visitor.ts";
 import { isLoopback } from "../config/instance-url.ts";
 import { HOUR } from "../core/clock.ts";
@@ -12,7 +12,7 @@ import type { Access } from "../mcp/transports/http/access.ts";
 import { Admission } from "../mcp/transports/http/admission.ts";
 import { createMetrics } from "../mcp/transports/http/metrics.ts";
 import { serveOverHttp } from "../mcp/transports/http/server.ts";
-import { mayAskApproval } from "../policy/tools.ts";
+import { forRequester, mayAskApproval, servesRequester } from "../policy/tools.ts";
 import { FairQueue } from "../servicenow/fair-queue.ts";
 import { configuredAccount } from "./account.ts";
 import { accountFor, type Deployment, deploymentOf } from "./deployment.ts";
@@ -44,12 +44,17 @@ function perPersonAccounts(deployment: Deployment, issuer: string): Team {
     oauthClientFor(deployment, "jwt_bearer"),
     deployment.clock,
   );
-  const accounts = new LRUCache<string, Account>({
+  const accounts = new LRUCache<string, Account, Visitor>({
     max: MAX_PEOPLE,
     ttl: 8 * HOUR,
     ttlAutopurge: true,
     updateAgeOnGet: true,
-    memoMethod: (person) => accountFor(deployment, credentialsOf(person), { name: person }),
+    memoMethod: (_key, _old, { context: { name = "", isRequester } }) =>
+      accountFor(
+        isRequester ? { ...deployment, settings: forRequester(settings) } : deployment,
+        credentialsOf(name),
+        { name },
+      ),
   });
   return {
     access: {
@@ -58,10 +63,12 @@ function perPersonAccounts(deployment: Deployment, issuer: string): Team {
         publicUrl,
         issuer,
         scopePrefix: settings.OIDC_SCOPE_PREFIX ?? "",
+        firstScopes: [servesRequester(settings) ? SCOPES.request : SCOPES.read],
         ready,
       },
     },
-    accountOf: async ({ name = "" }) => accounts.memo(name),
+    accountOf: async (visitor) =>
+      accounts.memo(JSON.stringify([visitor.name, visitor.isRequester]), { context: visitor }),
   };
 }
 
@@ -70,6 +77,11 @@ async function teamOf(deployment: Deployment, host: string): Promise<Team> {
   if (HTTP_TOKENS && OIDC_ISSUER)
     throw new Failure("config", "Set SERVICENOW_HTTP_TOKENS or SERVICENOW_OIDC_ISSUER, not both.");
   if (OIDC_ISSUER) return perPersonAccounts(deployment, OIDC_ISSUER);
+  if (servesRequester(deployment.settings))
+    throw new Failure(
+      "config",
+      "A shared account cannot tell requesters apart, and would show each the others' tickets. With SERVICENOW_MODE=requester, a team server needs SERVICENOW_OIDC_ISSUER.",
+    );
   const isReachable = !isLoopback(host) || (PUBLIC_URL && !isLoopback(new URL(PUBLIC_URL).hostname));
   if (!HTTP_TOKENS && isReachable)
     throw new Failure(
@@ -115,6 +127,7 @@ export async function startTeamServer(
     admission: new Admission(platform.clock, settings.MAX_REQUESTS_PER_MINUTE, deployment.sharedStore),
     backendFor: (visitor) => ({
       ...common,
+      surface: visitor.isRequester ? forRequester(surface) : surface,
       mayWrite: visitor.mayWrite,
       principal: visitor.name,
       account: () => accountOf(visitor),

@@ -4,7 +4,7 @@ import { SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { TokenRefused, type VerifyToken } from "./visitor.ts";
 
-export const SCOPES = { read: "incidents.read", write: "incidents.write" };
+export const SCOPES = { read: "incidents.read", write: "incidents.write", request: "incidents.request" };
 
 const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
 const TIMEOUT = 5 * SECOND;
@@ -115,7 +115,10 @@ export function identityProvider(provider: Provider): { verify: VerifyToken; rea
       throw new TokenRefused("The token's email is not verified");
     const scopes = scopesOf(payload);
     const mayWrite = scopes.includes(SCOPES.write);
-    return { name, mayWrite, mayRead: mayWrite || scopes.includes(SCOPES.read) };
+    const mayRead = mayWrite || scopes.includes(SCOPES.read);
+    if (!mayRead && scopes.includes(SCOPES.request))
+      return { name, mayRead: true, mayWrite: true, isRequester: true };
+    return { name, mayWrite, mayRead };
   };
   const ready = async () => {
     const known = await discovered();

@@ -6,6 +6,8 @@ export interface Visitor {
   name?: string;
   mayRead: boolean;
   mayWrite: boolean;
+  /** Their token is only for raising and following their own tickets. */
+  isRequester?: boolean;
 }
 
 /** The caller's bearer token is not accepted. The message gives the reason, and never quotes the token. */

@@ -10,7 +10,7 @@ import { withRests } from "../output/parts.ts";
 import { print } from "../output/terminal.ts";
 import { isObject } from "../servicenow/row.ts";
 import type { PortableSchema } from "../tools/arguments.ts";
-import { TOOLS } from "../tools/index.ts";
+import { toolsFor } from "../tools/index.ts";
 
 async function withClient(backend: Backend, use: (client: Client) => Promise<void>) {
   const [near, far] = InMemoryTransport.createLinkedPair();
@@ -34,7 +34,7 @@ function parseArguments(json: string): Record<string, unknown> {
 
 export async function callTool(backend: Backend, name: string, json: string, asJson: boolean) {
   const given = parseArguments(json);
-  const names = TOOLS.map((tool) => tool.name);
+  const names = toolsFor(backend.surface).map((tool) => tool.name);
   if (!names.includes(name))
     throw invalid(
       `There is no tool "${name}"${didYouMean(nearMiss(name, names))} \`servicenow-mcp tools\` lists them.`,

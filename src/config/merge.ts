@@ -39,7 +39,8 @@ const isSubset = (given: string[] = [], filed?: string[]) =>
 
 /** Whether a variable's value is stricter than the file's. A policy setting that is not listed must be equal. */
 const IS_STRICTER: { [Name in SettingName]?: (given: Settings[Name], filed: Settings[Name]) => boolean } = {
-  MODE: inOrder(["full", "notes-only", "read-only"]),
+  // Requesters read less than the other modes allow, and write more than some.
+  MODE: (given, filed) => filed === "full" || (filed === "notes-only" && given === "read-only"),
   CONFIRM: inOrder(["none", "auto", "customer-visible", "all"]),
   READ_ONLY: (given, filed) => given || !filed,
   MASK_SECRETS: (given) => given,

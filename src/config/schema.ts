@@ -121,6 +121,14 @@ const behaviour = {
     schema: list("stored state values", /^-?\d+$/).optional(),
     help: "State values that mean resolved; the first is the one that is set. By default they are learned from the instance.",
   },
+  REPORT_PRODUCER: {
+    schema: parsedBy((value) => {
+      const [sysId] = /[\da-f]{32}/i.exec(value) ?? [];
+      if (!sysId) throw new Error("must be a record producer's sys_id, or a link to its form");
+      return sysId.toLowerCase();
+    }).optional(),
+    help: "The record producer through which a requester reports, where the instance wants one: its sys_id or link.",
+  },
   VALIDATE: {
     schema: oneOf(["strict", "warn"]),
     default: "strict",
@@ -148,9 +156,9 @@ const behaviour = {
 
 const policy = {
   MODE: {
-    schema: oneOf(["full", "notes-only", "read-only"]),
+    schema: oneOf(["full", "notes-only", "read-only", "requester"]),
     default: "full",
-    help: "`full`, `notes-only` (reads and work notes) or `read-only`.",
+    help: "`full`, `notes-only` (reads and work notes), `read-only`, or `requester` for someone who only raises and follows their own tickets.",
   },
   READ_ONLY: { schema: flag.optional(), help: "`true` means read-only, whatever the mode." },
   GROUPS: {

@@ -7,7 +7,10 @@ import { readSettingFile } from "./setting-file.ts";
 export type Variables = Record<string, string | undefined>;
 
 /** What the server needs in order to start and list its tools, even when other settings are wrong. */
-export type Surface = Pick<Settings, "MODE" | "RESULTS" | "LOG_LEVEL" | "FOLLOW_UPS" | "TASK_WRITES">;
+export type Surface = Pick<
+  Settings,
+  "MODE" | "READ_ONLY" | "RESULTS" | "LOG_LEVEL" | "FOLLOW_UPS" | "TASK_WRITES"
+>;
 
 export interface Configuration {
   surface: Surface;
@@ -94,7 +97,9 @@ export function readSettings(variables: Variables): Configuration {
   if (read.INSTANCE_URL && read.BASE_PATH) read.INSTANCE_URL += read.BASE_PATH;
   const mayWrite = "READ_ONLY" in read && !read.READ_ONLY;
   const surface: Surface = {
-    MODE: (mayWrite && read.MODE) || "read-only",
+    // A requester who may not write must not become an agent who may only read.
+    MODE: ((mayWrite || read.MODE === "requester") && read.MODE) || "read-only",
+    READ_ONLY: !mayWrite,
     FOLLOW_UPS: read.FOLLOW_UPS,
     TASK_WRITES: read.TASK_WRITES?.length ? read.TASK_WRITES : undefined,
     RESULTS: read.RESULTS ?? "auto",

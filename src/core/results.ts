@@ -176,6 +176,11 @@ export interface IncidentExtras extends Preview {
   _replayed?: true;
   /** The incident that a repeated create gives is no longer open. */
   _ended?: true;
+  /** For a requester: where the ticket stands, in plain words, and who has yet to approve it. */
+  _status?: string;
+  _pending_approvers?: string[];
+  /** For a requester: `commented` where the instance kept their words and not the change that they asked for. */
+  _outcome?: "changed" | "commented";
   /** Who sees a write. */
   _audience?: string;
   /** The active descendants that a write also reaches. */

@@ -1,4 +1,5 @@
 // The requests of the protocol that reach the instance: tool calls, resources and completions.
+
 import {
   type CallToolRequest,
   type McpServer,
@@ -11,10 +12,12 @@ import { Failure, failedWith } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
 import { completeGroup, completeNumber } from "../features/incidents/completions.ts";
 import { getIncident } from "../features/incidents/get.ts";
+import { getTicket } from "../features/requester/tickets.ts";
 import { resourceResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
 import { withoutHostExtras } from "../tools/host-extras.ts";
-import { TOOLS } from "../tools/index.ts";
+import { toolsFor } from "../tools/index.ts";
+import { ticketText } from "../tools/requester/text.ts";
 import { incidentText } from "../tools/text/incident.ts";
 import { type Backend, clientOf } from "./backend.ts";
 import { callFor, readerOf, requesterOf } from "./requester.ts";
@@ -27,7 +30,7 @@ export function callTool(
   { name, arguments: sent }: CallToolRequest["params"],
   context: ServerContext,
 ) {
-  const tool = TOOLS.find((candidate) => candidate.name === name);
+  const tool = toolsFor(backend.surface).find((candidate) => candidate.name === name);
   if (!tool)
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, new Output().text(`Unknown tool: ${name}`));
   const given = withoutHostExtras(name, sent);
@@ -65,11 +68,23 @@ export const readIncidentResource = (
   context: ServerContext,
 ) =>
   reading(backend, context, async (call, output) => {
-    const incident = await getIncident(call, { identifier }).catch((error) => {
-      throw failedWith(error, "not_found", "invalid_input") ? new ResourceNotFoundError(resource.uri) : error;
-    });
+    const incident = await (call.policy.isRequester ? getTicket : getIncident)(call, { identifier }).catch(
+      (error) => {
+        throw failedWith(error, "not_found", "invalid_input")
+          ? new ResourceNotFoundError(resource.uri)
+          : error;
+      },
+    );
     const view = await call.metadata.view();
-    return resourceResult(output, resource, await incidentText(await output.result(incident), view, output));
+    return resourceResult(
+      output,
+      resource,
+      await (call.policy.isRequester ? ticketText : incidentText)(
+        await output.result(incident),
+        view,
+        output,
+      ),
+    );
   });
 
 /** Completions read the instance under the same policy as tools. */

@@ -1,9 +1,8 @@
 import type { Tool as Listing } from "@modelcontextprotocol/server";
 import type { Surface } from "../config/settings.ts";
-import { once } from "../core/once.ts";
 import { listsTool } from "../policy/tools.ts";
 import { inputSchemaOf } from "../tools/arguments.ts";
-import { TOOLS } from "../tools/index.ts";
+import { toolsFor } from "../tools/index.ts";
 import { annotationsOf, type Tool } from "../tools/tool.ts";
 import { VIEWS_URI } from "./views.ts";
 
@@ -15,12 +14,19 @@ function definitionOf(tool: Tool) {
   return { name, title, description, inputSchema, annotations: annotationsOf(tool) };
 }
 
-const described = once(() => TOOLS.map((tool) => ({ tool, definition: definitionOf(tool) })));
+const definitions = new Map<Tool, ReturnType<typeof definitionOf>>();
+
+function described(tool: Tool) {
+  const definition = definitions.get(tool) ?? definitionOf(tool);
+  definitions.set(tool, definition);
+  return { tool, definition };
+}
 
 /** What tools/list answers. */
 export const toolList = (surface: Surface, showsViews: boolean) =>
-  described()
-    .filter(({ tool }) => listsTool(surface, tool))
+  toolsFor(surface)
+    .filter((tool) => listsTool(surface, tool))
+    .map(described)
     .map(({ tool: { output, hasView }, definition }) => ({
       ...definition,
       ...(surface.RESULTS === "both" && { outputSchema: output }),

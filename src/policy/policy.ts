@@ -13,6 +13,14 @@ import {
 import { isSupportingTable, MIRRORS } from "../instance/stock.ts";
 import { anyOf, type Condition } from "../servicenow/query/query.ts";
 import type { Risks } from "./leaks.ts";
+import {
+  notYours,
+  ownTickets,
+  REQUESTER_FIELDS,
+  REQUESTER_TASKS,
+  requesterMayRead,
+  requesterMayWrite,
+} from "./requester.ts";
 
 export const refusedByPolicy = (why: string) =>
   new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
@@ -47,17 +55,22 @@ export class Policy {
     this.#hidden = new Set(settings.HIDDEN_FIELDS?.flatMap((field) => [field, ...mirrorsOf(field)]));
   }
 
+  get isRequester() {
+    return this.settings.MODE === "requester";
+  }
+
+  /** Whether SERVICENOW_GROUPS is set. */
   get hasScope() {
     return this.settings.GROUPS !== undefined;
   }
 
   /** The classes of task that may be read beside incidents. */
   get taskTables(): readonly string[] {
-    return this.settings.TASK_TABLES;
+    return this.settings.TASK_TABLES.filter((table) => !this.isRequester || REQUESTER_TASKS.includes(table));
   }
 
   get hidesAnyField() {
-    return this.#hidden.size > 0;
+    return this.#hidden.size > 0 || this.isRequester;
   }
 
   get restrictsReads() {
@@ -70,7 +83,7 @@ export class Policy {
     return {
       mode: MODE,
       groups: (await this.groups())?.map(({ name }) => name),
-      hidden_fields: this.hidesAnyField ? [...this.#hidden] : undefined,
+      hidden_fields: this.#hidden.size > 0 ? [...this.#hidden] : undefined,
       task_tables: this.taskTables.length > 0 ? [...this.taskTables] : ["none"],
       follow_ups: FOLLOW_UPS,
       task_writes: TASK_WRITES,
@@ -100,6 +113,7 @@ export class Policy {
   }
 
   hides(path: string): boolean {
+    if (this.isRequester && !REQUESTER_FIELDS.has(path)) return true;
     return this.hidesAnyField && path.split(".").some((field) => this.#hidden.has(field));
   }
 
@@ -107,7 +121,7 @@ export class Policy {
     const path = paths.find((candidate) => this.hides(candidate));
     if (path)
       throw refusedByPolicy(
-        `\`${path}\` is hidden (SERVICENOW_HIDDEN_FIELDS): it cannot be read, filtered, sorted or written.`,
+        `\`${path}\` is hidden (${this.isRequester ? "from requesters" : "SERVICENOW_HIDDEN_FIELDS"}): it cannot be read, filtered, sorted or written.`,
       );
   }
 
@@ -128,11 +142,13 @@ export class Policy {
 
   /** Whether any record of a table may be read. `task` holds every class, and its rows are judged one by one. */
   mayRead(table: string): boolean {
+    if (this.isRequester) return requesterMayRead(table) || ["incident", ...this.taskTables].includes(table);
     return isSupportingTable(table) || ["task", "incident", ...this.taskTables].includes(table);
   }
 
   /** Whether every record of a table may be read. */
   coversTable(table: string): boolean {
+    if (this.isRequester) return requesterMayRead(table);
     return isSupportingTable(table) || (!this.hasScope && table !== "task" && this.mayRead(table));
   }
 
@@ -155,7 +171,18 @@ export class Policy {
         "The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.",
       ),
     };
-    return [...(table === "incident" ? [] : [ofClass]), ...(inGroups ? [inGroups] : [])];
+    const own = this.isRequester && {
+      clause: ownTickets(table, (await this.instance.me()).id),
+      outside: notYours,
+    };
+    return [own, table !== "incident" && ofClass, inGroups].filter(
+      (rule) => rule !== false && rule !== undefined,
+    );
+  }
+
+  /** Why a record could not be found can tell that it exists, or what it is. */
+  concealed(miss: unknown): unknown {
+    return this.isRequester && failedWith(miss, "not_found", "ambiguous") ? notYours() : miss;
   }
 
   outOfClasses(what: string): Failure {
@@ -191,7 +218,14 @@ export class Policy {
 
   /** These checks need no request, so that a forbidden write fails before anything is looked up. */
   assertWritable(fields: string[], isNewIncident = false) {
-    const { MODE } = this.settings;
+    const { MODE, READ_ONLY } = this.settings;
+    if (MODE === "requester") {
+      if (READ_ONLY || !requesterMayWrite(fields, isNewIncident))
+        throw refusedByPolicy(
+          READ_ONLY ? "This connection is read-only." : "A requester cannot make that change.",
+        );
+      return this.assertVisible(...fields);
+    }
     const isWorkNote = !isNewIncident && fields.every((field) => field === "work_notes");
     if (MODE !== "full" && !(MODE === "notes-only" && isWorkNote))
       throw refusedByPolicy(
@@ -201,7 +235,7 @@ export class Policy {
   }
 
   assertMayCreate(table: string) {
-    if (table !== "incident" && !this.settings.FOLLOW_UPS)
+    if (table !== "incident" && (!this.settings.FOLLOW_UPS || this.isRequester))
       throw refusedByPolicy(`Nothing is written to ${table} unless SERVICENOW_FOLLOW_UPS is true.`);
     this.assertWritable([], true);
   }
@@ -215,8 +249,9 @@ export class Policy {
     );
   }
 
+  /** A requester is shown nothing internal. */
   get guardsAgainstLeaks() {
-    return this.settings.CONFIRM !== "none";
+    return this.settings.CONFIRM !== "none" && !this.isRequester;
   }
 
   /** A paraphrase or a wrong reader is only a possibility, so it is asked about where that can be done, and never refused. */

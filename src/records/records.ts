@@ -117,9 +117,13 @@ export class Records {
 
   /** The one record that is meant, with all its fields unless some are named. */
   async locate({ field, value }: Identifier, fields?: readonly string[]): Promise<Row> {
-    const row = await this.#scoped.one(this.spec, value, fields && [...fields, "number"], (needed) =>
-      field === "sys_id" ? this.#byId(value, needed) : this.#byNumber(value, needed),
-    );
+    const row = await this.#scoped
+      .one(this.spec, value, fields && [...fields, "number"], (needed) =>
+        field === "sys_id" ? this.#byId(value, needed) : this.#byNumber(value, needed),
+      )
+      .catch((miss) => {
+        throw this.#context.policy.concealed(miss);
+      });
     return redact(row, this.#context.policy);
   }
 

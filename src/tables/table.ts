@@ -1,10 +1,11 @@
 // What the write path needs to know about a class of record. Each class implements it in a file or folder here.
+
 import type { Failure } from "../core/failure.ts";
 import type { Brief, FieldChange } from "../core/results.ts";
 import type { Identifier } from "../records/input/identifier.ts";
 import type { Reader } from "../records/reader.ts";
 import type { TableSpec } from "../records/spec.ts";
-import type { Api } from "../servicenow/api.ts";
+import type { Api, Written } from "../servicenow/api.ts";
 import type { Row } from "../servicenow/row.ts";
 import type { Audience } from "./audience.ts";
 import type { Planned } from "./planned.ts";
@@ -101,6 +102,10 @@ export interface Table<Related = unknown> {
   cascadesTo(context: RuleContext, intent: Intent<Related>): Promise<string[]>;
   /** Throws if the write cannot be meant, and warns of what is legal but surprising. */
   effectsOf(context: RuleContext, intent: Intent<Related>): Promise<Effects>;
+  /** Makes a new record another way than by a POST to its table. The instance then picks the sys_id. */
+  submit?(context: RuleContext, plan: Planned[]): Promise<Written>;
+  /** Whether a record that was made that way has kept a value, though perhaps in another field. */
+  isKept?(row: Row, planned: Planned): boolean;
   /** Whether a change that the instance makes to this field by itself is worth telling. */
   isWorthReporting(name: string, before: Row): boolean;
   /** Adds what the instance's refusal leaves unsaid. */

@@ -15,7 +15,7 @@ import { defineTool } from "./tool.ts";
 const DEFAULT_PARTS = "No or empty `include` means journal, slas and answers; `fields` alone omits them.";
 
 /** The rest of any tool's result is read here, as every mode has this tool and a new one would lengthen the list. */
-const readRest = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
+export const readRest = async (metadata: Metadata, bookmark: string): Promise<Incident> => ({
   _text: partAt(bookmark, metadata),
   _labels: {},
   _time_zone: await metadata.timeZones(),

@@ -1,3 +1,5 @@
+import type { Surface } from "../config/settings.ts";
+import { servesRequester } from "../policy/tools.ts";
 import { addAttachmentTool } from "./add-attachment.ts";
 import { addIncidentCommentTool } from "./add-incident-comment.ts";
 import { countIncidentsTool } from "./count-incidents.ts";
@@ -14,12 +16,15 @@ import { linkIncidentsTool } from "./link-incidents.ts";
 import { listIncidentsTool } from "./list-incidents.ts";
 import { lookupReferencesTool } from "./lookup-references.ts";
 import { readAttachmentTool } from "./read-attachment.ts";
+import { REQUESTER_TOOLS } from "./requester/index.ts";
 import { resolveIncidentTool } from "./resolve-incident.ts";
 import { searchKnowledgeTool } from "./search-knowledge.ts";
 import { suggestRoutingTool } from "./suggest-routing.ts";
 import { updateIncidentTool } from "./update-incident.ts";
 import { updateIncidentsTool } from "./update-incidents.ts";
 import { updateTaskTool } from "./update-task.ts";
+
+export const toolsFor = (surface: Surface) => (servesRequester(surface) ? REQUESTER_TOOLS : TOOLS);
 
 /** In the order in which clients list them. */
 export const TOOLS = [

@@ -3,6 +3,7 @@ import { invalid, startInBackground } from "../../core/failure.ts";
 import type { Incident } from "../../core/results.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
+import type { Table } from "../../tables/table.ts";
 import type { Call } from "../call.ts";
 import { searchLookAlikes } from "../triage/look-alikes.ts";
 import { suggestRouting } from "../triage/routing.ts";
@@ -34,12 +35,16 @@ interface CreateArguments extends FieldArguments, ConsentArguments {
   dry_run?: boolean;
 }
 
-export async function createIncident(call: Call, given: CreateArguments): Promise<Incident> {
+export async function createIncident(
+  call: Call,
+  given: CreateArguments,
+  table: Table = INCIDENTS,
+): Promise<Incident> {
   if (given.fields && "short_description" in given.fields)
     throw invalid("Give `short_description` once, as its own argument, not in `fields` too.");
   const fields = { short_description: given.short_description, ...gatherFields(given) };
   startInBackground(ranking());
-  const creation = await call.writer.creation(INCIDENTS, {
+  const creation = await call.writer.creation(table, {
     ...consentsOf(given),
     fields,
     idempotencyKey: given.idempotency_key,

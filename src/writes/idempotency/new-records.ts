@@ -13,7 +13,9 @@ import type { Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
 import { holdsOrAltered } from "../verify/altered.ts";
 import type { Ledger, NewEntry } from "./ledger.ts";
+import { SETTLING_TIME } from "./ledger.ts";
 
+const LONGEST_SEND = 2 * SETTLING_TIME;
 const STEM_LENGTH = 24;
 
 /** How long the ledger keeps a key, which matters on an instance that picks its own sys_ids. */
@@ -82,6 +84,10 @@ async function idByWords(
   const isAlike = (row: Row) =>
     !(sentId && isOurs(row.id)) &&
     fromStoredTime(row.values.sys_created_on) >= fromStoredTime(toStoredTime(since)) &&
+    // With no words to go by, a record that was made much later is another one.
+    (identifyingFields.length > 0 ||
+      !sentId ||
+      fromStoredTime(row.values.sys_created_on) < since + LONGEST_SEND) &&
     (!author || row.values.sys_created_by === author) &&
     plan.every((planned) => !identifyingFields.includes(planned.field.name) || holdsOrAltered(row, planned));
   for await (const { rows } of scanByKey((page) => api.list(spec.table, { ...page, fields }), query)) {
@@ -103,7 +109,7 @@ export async function findUnanswered(
   plan: Planned[],
   attempt: Attempt,
 ): Promise<Row | undefined> {
-  if (attempt.sentId) {
+  if (attempt.sentId && !table.submit) {
     const byId = await findById(context, table, attempt.sentId);
     if (byId || context.state.clientSysId === "honoured") return byId;
   }

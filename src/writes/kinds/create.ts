@@ -99,7 +99,7 @@ async function prepareCreate(context: WriteContext, planning: Planning): Promise
   const details = {
     // A lost try's id is used again, so that the two collide if it does still arrive.
     sentId: keyedId ?? entry?.sentId ?? freshSysId(),
-    since: entry?.since ?? metadata.now() - CLOCK_SLACK,
+    since: (table.submit ? undefined : entry?.since) ?? metadata.now() - CLOCK_SLACK,
     write: planning.write,
     principal: fingerprint(requester.principal ?? ""),
   };

@@ -43,6 +43,10 @@ async function post(
     const written = await api.write(table.spec.table, undefined, { ...payloadOf(plan), ...more });
     return { ...written, row: redact(written.row, policy) };
   };
+  if (table.submit) {
+    const submitted = await table.submit(context, plan);
+    return { ...submitted, row: redact(submitted.row, policy) };
+  }
   if (state.clientSysId === "refused") return insert({});
   try {
     const written = await insert({ sys_id: sentId });
@@ -94,7 +98,7 @@ export async function reportCreate(context: WriteContext, insert: Insert, { row,
   if (outcome === "replayed") return checkExisting(context, insert, row);
   for (const problem of shortfalls(plan, changes, row).reverse())
     context.warnings.addFirst("not_applied", problem);
-  if (isKeyed && table.isTask && row.id !== entry.details.sentId)
+  if (isKeyed && table.isTask && !table.submit && row.id !== entry.details.sentId)
     context.warnings.add(
       "surprising",
       "This instance picks its own sys_ids, so this idempotency_key is known only to servers that share this one's state, for 30 days.",
@@ -108,6 +112,7 @@ export async function reportCreate(context: WriteContext, insert: Insert, { row,
 function isSameRecord({ table, plan, entry }: Insert, row: Row, earlier: Entry | undefined): boolean {
   if (earlier && earlier.principal !== entry.details.principal) return false;
   if (earlier?.write === entry.details.write) return true;
+  if (table.isKept) return plan.some((planned) => table.isKept?.(row, planned));
   const identifying = plan.filter(
     ({ field }) => table.identifyingFields.includes(field.name) && field.name in row.values,
   );
@@ -135,7 +140,7 @@ export async function checkExisting(context: WriteContext, insert: Insert, row: 
   const isThere = async (planned: Planned) =>
     isNote(planned)
       ? (await findNote(metadata, row, planned, { anyAuthor: true }))?.copies !== 0
-      : holds(row, planned);
+      : holds(row, planned) || table.isKept?.(row, planned);
   const present = await Promise.all(plan.map(isThere));
   const differing = namesOf(plan.filter((_, index) => !present[index]));
   if (differing.length > 0)

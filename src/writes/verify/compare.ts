@@ -88,6 +88,8 @@ export async function compareWrite(
     const { field, value } = planned;
     if (holds(after, planned))
       return change(schema, field, holds(old, planned) ? "unchanged" : "applied", old, after);
+    if (!old.id && table.isKept?.(after, planned))
+      return { field: field.name, status: "applied" as const, from: "", to: asText(value) };
     const isAsBefore = (after.values[field.name] ?? "") === (old.values[field.name] ?? "");
     return {
       ...change(schema, field, isAsBefore ? "ignored" : "overridden", old, after),

@@ -25,13 +25,14 @@ export interface Access {
     publicUrl: string;
     issuer: string;
     scopePrefix: string;
+    /** What a first sign-in asks for. The write scope is asked for by the first write. */
+    firstScopes: string[];
 
     ready(): Promise<unknown>;
   };
 }
 
-/** A first sign-in asks only to read. The write scope is asked for by the first write. */
-const scopeNames = ({ oauth }: Access, scopes: string[] = [SCOPES.read]) =>
+const scopeNames = ({ oauth }: Access, scopes = oauth?.firstScopes ?? []) =>
   scopes.map((scope) => (oauth?.scopePrefix ?? "") + scope);
 
 const resourceUrl = (publicUrl: string) => new URL(`${publicUrl}/mcp`);
@@ -95,12 +96,10 @@ export async function identify(access: Access, authorization: string | undefined
 }
 
 export const lacksWriteScope = (access: Access) =>
-  challenge(
-    access,
-    OAuthErrorCode.InsufficientScope,
-    `The token lacks the scope ${SCOPES.write}`,
-    Object.values(SCOPES),
-  );
+  challenge(access, OAuthErrorCode.InsufficientScope, `The token lacks the scope ${SCOPES.write}`, [
+    SCOPES.read,
+    SCOPES.write,
+  ]);
 
 /** Metrics are open on loopback. A request that a proxy on this machine has passed on needs a token like any other. */
 export async function assertMayScrape(access: Access, { socket, headers }: IncomingMessage): Promise<void> {
