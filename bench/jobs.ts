@@ -34,7 +34,7 @@ export function jobsOn(sim) {
     ["count by group", 1, 3, () => ["count_incidents", { group_by: ["assignment_group"] }]],
     ["similar", 2, 5, () => ["find_similar_incidents", { identifier: sim.landmarks.outage }]],
     ["routing", 3, 7, () => ["suggest_routing", { identifier: sim.landmarks.outageChildren[1] }]],
-    ["queue summary", 2, 7, () => ["get_queue_summary", { group: sim.landmarks.groups.network }]],
+    ["queue summary", 3, 9, () => ["get_queue_summary", { group: sim.landmarks.groups.network }]],
     ["count by day for 15 days", 2, 2, () => ["count_incidents", { bucket: "day", since: "14d" }]],
   ];
 }

@@ -55,6 +55,19 @@ export interface IncidentList extends Selected {
   notes_window?: TimeWindow;
 }
 
+/** The stored fields, with the class and its labels: one stored value means different things by class. */
+export type ListedTask = { kind: string; sla?: Sla[]; _labels: Values } & Record<string, unknown>;
+
+/** It has no `query` or `url` where each class's table was read by itself. */
+export interface TaskList extends Omit<Selected, "query" | "url">, Partial<Pick<Selected, "query" | "url">> {
+  records: ListedTask[];
+  total: number | null;
+  next_cursor: string | null;
+  group_by?: string[];
+  /** The largest first. */
+  groups?: { values: Values; labels: Values; count: number }[];
+}
+
 export interface JournalEntry {
   field: string;
   /** Null, with `time`, for text that could not be split into entries. */
@@ -318,6 +331,8 @@ export interface QueueSummary extends Omit<Selected, "query"> {
   sections: QueueSection[];
   /** By number. */
   incidents: Record<string, QueueIncident>;
-  /** In one person's summary: their open tasks that are no incidents. */
+  /** The open tasks that are no incidents. */
   other_tasks?: OtherTasks;
+  /** In one's own summary: the tasks that wait for one's approval. */
+  approvals?: OtherTasks;
 }

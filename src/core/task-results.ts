@@ -69,6 +69,15 @@ export interface Dependency {
   relation: string;
 }
 
+export interface QueueTask {
+  kind: string;
+  short_description?: string;
+  state?: string;
+  assigned_to?: string;
+  opened_by?: string;
+  sla_breach_time?: string;
+}
+
 export interface OtherTasks {
   /** Null where they could not be read. */
   total: number | null;
@@ -76,6 +85,10 @@ export interface OtherTasks {
   by_table: Record<string, number>;
   /** The numbers of the first few. */
   top: string[];
+  /** Those few, by number. */
+  tasks: Record<string, QueueTask>;
+  /** The arguments with which list_tasks gives them all. */
+  list?: Record<string, string | string[] | undefined>;
 }
 
 /** One answer on the catalog form or record producer that a task came from. */

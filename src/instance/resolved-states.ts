@@ -17,6 +17,8 @@ const FEWEST_ROWS = 2;
 const says = (pattern: RegExp, { label, untranslated = "" }: Choice) =>
   [label, untranslated].some((text) => pattern.test(fold(text)));
 
+export const saysResolved = (choice: Choice) => says(RESOLVED, choice);
+
 /** Those of the states in which every sampled active incident has a resolution time. */
 async function resolvedByRows(api: Api, states: string[]): Promise<string[]> {
   if (states.length === 0) return [];
@@ -35,7 +37,7 @@ async function resolvedByRows(api: Api, states: string[]): Promise<string[]> {
 export async function learnResolvedStates(api: Api, schema: Schema): Promise<string[]> {
   const { choices = [], choicesPartial } = fieldOf(schema, "state");
   const stock: string[] = Object.values(STATE);
-  const labelled = choices.filter((choice) => choice.value !== STATE.closed && says(RESOLVED, choice));
+  const labelled = choices.filter((choice) => choice.value !== STATE.closed && saysResolved(choice));
   const unexplained = choices.filter(
     (choice) => !stock.includes(choice.value) && !labelled.includes(choice) && !says(REOPENED, choice),
   );

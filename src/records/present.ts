@@ -5,6 +5,7 @@ import { recordUrl } from "../servicenow/links.ts";
 import { isDuration, type Row, STORED_TIME } from "../servicenow/row.ts";
 import type { Context } from "./context.ts";
 import { columnName, lookUpPath } from "./field-path.ts";
+import type { Reader } from "./reader.ts";
 
 /** The label of a choice, reference or duration; other display values only restate the stored one. */
 export function labelOf(schema: Schema, row: Row, name: string): string | undefined {
@@ -60,11 +61,11 @@ export async function requestedFields(context: Context, typed: string[]): Promis
 }
 
 /** The instance leaves out an unknown or unreadable field without a word. */
-export async function warnOfMissingFields(context: Context, fields: readonly string[], rows: Row[]) {
+export async function warnOfMissingFields(context: Reader, fields: readonly string[], rows: Row[]) {
   for (const field of fields) {
     const lacking = rows.filter((row) => !Object.hasOwn(row.values, field)).length;
     if (rows.length > 0 && lacking === 0) continue;
-    const { problem } = await lookUpPath(context, "incident", field);
+    const { problem } = await lookUpPath(context, context.subject.spec.table, field);
     if (problem) context.warnings.add("unreadable", `Left out: ${problem}`);
     else if (lacking > 0)
       context.warnings.add(

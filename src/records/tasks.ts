@@ -1,7 +1,7 @@
 // Tasks other than incidents.
+
 import { Failure, failedWith, invalid, orFailure } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
-
 import { unredacted } from "../policy/redaction.ts";
 import type { ListRequest } from "../servicenow/page.ts";
 import type { Row } from "../servicenow/row.ts";
@@ -12,13 +12,12 @@ import { howToRead } from "./not-found.ts";
 import type { Reader } from "./reader.ts";
 import { INCIDENT, otherTask } from "./spec.ts";
 import { describeTableRefusal, isTableRefusal } from "./table-refusals.ts";
+import { CLASS } from "./task-set.ts";
 
 export interface Task {
   table: string;
   row: Row;
 }
-
-const CLASS = "sys_class_name";
 
 const classOf = (row: Row, table: string) => unredacted(row).values[CLASS] || table;
 

@@ -13,8 +13,7 @@ export const addAttachmentTool = defineTool({
   name: "add_attachment",
   title: "Attach a file",
   effect: "add",
-  description:
-    "Attach a file to an incident; the caller can see it. For a short text use add_incident_comment.",
+  description: "Attach a file to an incident; the caller can see it.",
   input: {
     identifier: incident,
     file_name: name().describe("With its extension"),

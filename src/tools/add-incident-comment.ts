@@ -11,7 +11,7 @@ export const addIncidentCommentTool = defineTool({
   title: "Add a comment or work note",
   effect: "note",
   description:
-    "Add an internal work note, or a comment to the caller. It cannot be edited later. Safe to repeat after a timeout. To change fields too, use update_incident.",
+    "Add an internal work note, or a comment to the caller. It cannot be edited later.  To change fields too, use update_incident.",
   input: {
     identifier: incident,
     text: longText().describe("Plain text"),
@@ -20,7 +20,7 @@ export const addIncidentCommentTool = defineTool({
       .describe(
         "`work_notes` is internal; `comments` is sent to the caller, so use it only when asked to tell them",
       ),
-    allow_duplicate: z.boolean().optional().describe("Add it even if you just added the same text"),
+    allow_duplicate: z.boolean().optional().describe("Even if you just added the same text"),
     include_closed: includeClosed,
     dry_run: dryRun,
   },

@@ -16,6 +16,17 @@ export const countIncidentsTool = defineTool({
     "Exact totals, breakdowns, trends and rates, with list_incidents' filters. Use it instead of tallying lists.",
   input: {
     ...filters,
+    state: filters.state.describe("Labels or `open`"),
+    assigned_to: filters.assigned_to.describe("Name, `me` or `nobody`"),
+    since: filters.since.describe("ISO date or time, or 7d back"),
+    parent: filters.parent.describe("Its number"),
+
+    problem: filters.problem.describe("Its number"),
+    priority: filters.priority.describe("e.g. P1"),
+    text: filters.text.describe("Words"),
+    waiting_on: filters.waiting_on.describe("`us` or `caller`"),
+    sla_within: filters.sla_within.describe("e.g. 2h"),
+    query: filters.query.describe("Encoded query"),
     group_by: names().max(2).optional().describe("Up to two columns, or `age`, `hour`, `weekday`"),
     bucket: z
       .enum(BUCKETS)

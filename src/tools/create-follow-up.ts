@@ -41,7 +41,7 @@ export const createFollowUpTool = defineTool({
   effect: "add",
   needs: "FOLLOW_UPS",
   description:
-    "Raise a problem from incidents and link them to it, or add a task to one incident. Repeating the call finishes a partial run.",
+    "Raise a problem from incidents and link them to it, or add a task to one incident. Repeating finishes a partial run.",
   input: {
     kind: z.enum(FOLLOW_UP_KINDS).describe("`problem` or `incident_task`"),
     identifiers: z

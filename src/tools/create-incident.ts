@@ -21,7 +21,7 @@ export const createIncidentTool = defineTool({
     short_description: longText().describe("One-line summary"),
     ...topLevelFields,
     fields: fieldValues.optional().describe("Other columns, e.g. impact, urgency; names and labels work"),
-    idempotency_key: name().optional().describe("A unique string; repeating it returns the same incident"),
+    idempotency_key: name().optional().describe("Unique; a repeat returns the same incident"),
     include_children: includeChildren,
     allow_duplicate: allowDuplicate,
     dry_run: dryRun,

@@ -44,7 +44,7 @@ export const describeInstanceTool = defineTool({
   title: "Describe the instance",
   effect: "read",
   description:
-    "Who I am, my groups and time zone, this instance's choices and custom fields, the policy, and what I cannot read. Not needed before other tools.",
+    "Who I am, my groups and time zone, choices, custom fields, the policy, and what I cannot read. Not needed before other tools.",
   input: { fields: names().optional().describe("Describe only these incident fields") },
   output: output(
     { url: TEXT, time_zone: OBJECT, fields: OBJECTS, policy: OBJECT, warnings: TEXTS },

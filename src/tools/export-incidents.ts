@@ -23,13 +23,13 @@ export const exportIncidentsTool = defineTool({
   effect: "read",
   savesFile: true,
   description:
-    "Save any number of incidents as a CSV file for Excel, or give a download link. Also takes list_incidents' other filters and sort.",
+    "Save any number of incidents as CSV for Excel, or give a link. Takes list_incidents' filters and sort.",
   input: {
     ...filters,
     state: filters.state.describe("e.g. open"),
     group: filters.group.describe("Name or `mine`"),
     since: filters.since.describe("Date, or e.g. 7d"),
-    query: filters.query.describe("Encoded query or a list's link"),
+    query: filters.query.describe("Encoded query or link"),
     fields: names().optional().describe("Column names"),
     file_name: name().optional().describe("Never overwritten"),
     sort: name().optional(),

@@ -64,14 +64,14 @@ export const findSimilarIncidentsTool = defineTool({
   title: "Find similar incidents",
   effect: "read",
   description:
-    "Is this a known outage? What fixed it last time? Ranks look-alikes, with their resolution notes. For exact filters use list_incidents; for articles, search_knowledge.",
+    "Is this a known outage? What fixed it last time? Ranks look-alikes, with their resolution notes. For exact filters use list_incidents.",
   input: {
     identifier: identifier().optional().describe("An incident to compare with"),
     text: longText().optional().describe("Or a symptom, error or stack trace; title first"),
     also: otherWordings,
     state: names().optional().describe("E.g. `open` for outages; any by default"),
-    since: moment().describe("Opened since: ISO date or a span, e.g. 90d"),
-    limit: z.int().min(1).max(20).optional().describe("Default 5, at most 20"),
+    since: moment().describe("Opened since, e.g. 90d"),
+    limit: z.int().min(1).max(20).optional().describe("Default 5"),
   },
   output: output({ records: OBJECTS, labels: OBJECT, warnings: TEXTS }),
   run: (given, call) => findSimilar(call, given),

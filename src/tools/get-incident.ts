@@ -38,8 +38,7 @@ export const getIncidentTool = defineTool({
   title: "Read an incident",
   effect: "read",
   hasView: true,
-  description:
-    "Read one incident with its comments, work notes and SLAs: to catch up, or for a timeline. To find one, use list_incidents.",
+  description: "Read one incident with its comments, work notes and SLAs: to catch up, or for a timeline.",
   input: {
     identifier: incident,
     fields: names().optional().describe("Column names; all by default"),
@@ -49,9 +48,7 @@ export const getIncidentTool = defineTool({
       .describe(
         "Of `journal`, `slas`, `answers`, `related` (parent, children, problem), `changes` (on its CI), `history` (of fields), `attachments`, `tasks`, `impact` (CIs, services, outages), `time_in_state` (and with each group). Default: the first three, none with `fields`",
       ),
-    since: moment().describe(
-      "Start for journal, history and changes: ISO date or time, `today`, or a span back, e.g. 7d",
-    ),
+    since: moment().describe("Start for journal, history and changes: ISO time, `today` or 7d"),
     until: moment().describe("Their end; pages back through a long journal"),
     audience: z
       .enum(["internal", "customer"])

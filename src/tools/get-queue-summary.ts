@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { QueueIncident, QueueSection, QueueSummary } from "../core/results.ts";
+import type { OtherTasks, QueueIncident, QueueSection, QueueSummary } from "../core/results.ts";
 import { counted } from "../core/words.ts";
 import { summariseQueue } from "../features/reports/queue.ts";
 import { readableNote } from "../output/notes.ts";
@@ -8,7 +8,6 @@ import { inQuotes, label, lines, oneLine, warningLines } from "../output/quoting
 import { localTime, selectionText, type View, windowText, zoneLine } from "../output/values.ts";
 import { COUNT, OBJECT, OBJECTS, output, TEXTS } from "./outputs.ts";
 import { filters, moment, name } from "./parameters.ts";
-import { otherTasksText } from "./text/related.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_TITLE = 70;
@@ -29,6 +28,33 @@ function incidentText(
   return [inQuotes(short_description), ...metadata].filter(Boolean).join("; ");
 }
 
+function tasksText(view: View, title: string, { total, at_least, top, tasks, list }: OtherTasks): string {
+  const taskText = (number: string) => {
+    const { short_description = "", state, assigned_to, opened_by, sla_breach_time } = tasks[number] ?? {};
+    const details = [state, assigned_to, opened_by && `opened by ${opened_by}`].map(
+      (text) => text && label(text),
+    );
+    const due = sla_breach_time && `SLA due ${localTime(view, sla_breach_time)}`;
+    return `- ${label(number)} ${[inQuotes(short_description), ...details, due].filter(Boolean).join("; ")}`;
+  };
+  return lines(
+    `${title}: ${total === null ? "unreadable" : `${at_least ? "at least " : ""}${total}`}`,
+    ...top.map(taskText),
+    list && (total ?? 0) > top.length && `All: list_tasks ${oneLine(JSON.stringify(list))}`,
+  );
+}
+
+async function withTitlesCut(output: Output, part: OtherTasks): Promise<OtherTasks> {
+  const tasks = Object.entries(part.tasks).map(async ([number, task]) => {
+    const title = task.short_description;
+    return [
+      number,
+      { ...task, short_description: title && (await output.readable(title, MAX_TITLE)) },
+    ] as const;
+  });
+  return { ...part, tasks: Object.fromEntries(await Promise.all(tasks)) };
+}
+
 async function withExcerpts(output: Output, summary: QueueSummary): Promise<QueueSummary> {
   const incidents = Object.entries(summary.incidents).map(async ([number, incident]) => {
     const { short_description: title, last_note: whole } = incident;
@@ -39,7 +65,12 @@ async function withExcerpts(output: Output, summary: QueueSummary): Promise<Queu
     };
     return [number, { ...incident, ...excerpts }] as const;
   });
-  return { ...summary, incidents: Object.fromEntries(await Promise.all(incidents)) };
+  return {
+    ...summary,
+    incidents: Object.fromEntries(await Promise.all(incidents)),
+    other_tasks: summary.other_tasks && (await withTitlesCut(output, summary.other_tasks)),
+    approvals: summary.approvals && (await withTitlesCut(output, summary.approvals)),
+  };
 }
 
 function render(summary: QueueSummary, view: View): string {
@@ -58,9 +89,12 @@ function render(summary: QueueSummary, view: View): string {
     selectionText({ filters: summary.filters }),
     warningLines(summary.warnings),
     ...summary.sections.map(sectionText),
-    summary.other_tasks && otherTasksText(summary.other_tasks),
+    summary.other_tasks && tasksText(view, "Other open tasks", summary.other_tasks),
+    summary.approvals && tasksText(view, "Waiting for your approval", summary.approvals),
     `Opened and resolved count ${windowText(summary.window ?? {})}.`,
-    summary.open > 0 ? `${zoneLine(view)} ${summary.url}` : described.size > 0 && zoneLine(view),
+    summary.open > 0
+      ? `${zoneLine(view)} ${summary.url}`
+      : (described.size > 0 || Boolean(summary.other_tasks?.total)) && zoneLine(view),
   );
 }
 
@@ -70,12 +104,12 @@ export const getQueueSummaryTool = defineTool({
   effect: "read",
   hasView: true,
   description:
-    "What needs attention, or a shift handover: critical, SLA risk, unassigned, caller waiting, stale, opened and resolved, with last notes. Mine by default. For a full list use list_incidents.",
+    "What needs attention, or a shift handover: critical, SLA risk, unassigned, caller waiting, stale, opened, resolved, other tasks, approvals. Mine by default.",
   input: {
     group: filters.group,
-    assigned_to: name().optional().describe("Name, user name, email or `me`"),
-    since: moment().describe("Start for opened and resolved: 14:00, ISO time or a span. Default 12h"),
-    limit: z.int().min(1).max(20).optional().describe("For each part; default 3"),
+    assigned_to: name().optional().describe("Name or `me`"),
+    since: moment().describe("For opened and resolved, e.g. 14:00. Default 12h"),
+    limit: z.int().min(1).max(20).optional().describe("Per part; default 3"),
   },
   output: output({ open: COUNT, sections: OBJECTS, incidents: OBJECT, warnings: TEXTS }),
   run: (given, call) => summariseQueue(call, given),

@@ -14,6 +14,7 @@ import { getQueueSummaryTool } from "./get-queue-summary.ts";
 import { getTaskTool } from "./get-task.ts";
 import { linkIncidentsTool } from "./link-incidents.ts";
 import { listIncidentsTool } from "./list-incidents.ts";
+import { listTasksTool } from "./list-tasks.ts";
 import { lookupReferencesTool } from "./lookup-references.ts";
 import { readAttachmentTool } from "./read-attachment.ts";
 import { REQUESTER_TOOLS } from "./requester/index.ts";
@@ -30,6 +31,7 @@ export const toolsFor = (surface: Surface) => (servesRequester(surface) ? REQUES
 export const TOOLS = [
   listIncidentsTool,
   getIncidentTool,
+  listTasksTool,
   getTaskTool,
   createIncidentTool,
   updateIncidentTool,

@@ -12,7 +12,7 @@ export const listIncidentsTool = defineTool({
   effect: "read",
   hasView: true,
   description:
-    "Find incidents, one page a call. Filters combine by AND and take names and labels. For one incident use get_incident; for totals, count_incidents.",
+    "Find incidents. Filters combine by AND. For totals use count_incidents; for other work, list_tasks.",
   input: {
     ...filters,
     sort: name()
@@ -20,11 +20,9 @@ export const listIncidentsTool = defineTool({
       .describe("Field or `sla`, `-` for descending. With filters, newest first by default"),
     fields: names()
       .optional()
-      .describe(
-        "Columns, also `sla`, `last_note`, `new_notes` (what changed `since`); a short set by default",
-      ),
-    limit: z.int().min(1).max(100).optional().describe("Default 20, at most 100"),
-    cursor: path().optional().describe("The last page's next_cursor, with the same filters"),
+      .describe("Columns, also `sla`, `last_note`, `new_notes` (what changed `since`)"),
+    limit: z.int().min(1).max(100).optional().describe("Default 20"),
+    cursor: path().optional().describe("next_cursor, with the same filters"),
     offset: z.int().min(0).max(100_000_000).optional().describe("Rows to skip"),
   },
   output: output({

@@ -17,7 +17,7 @@ export const incident = identifier().describe("Number, sys_id or link");
 
 export const dryRun = z.boolean().optional().describe("Preview only");
 
-export const includeChildren = z.boolean().optional().describe("Accept that open children resolve too");
+export const includeChildren = z.boolean().optional().describe("Open children resolve too");
 
 export const includeClosed = z
   .boolean()
@@ -45,7 +45,7 @@ export const topLevelFields = {
   caller: name().optional().describe("Full name, user name, email or `me`; no first name alone"),
   group: name().optional().describe("Whole name"),
   assigned_to: name().optional().describe("As caller"),
-  ci: name().optional().describe("Configuration item's whole name"),
+  ci: name().optional().describe("Configuration item"),
   state: name().optional().describe("Label or value"),
   category: name().optional().describe("Label or value"),
   description: longText().optional().describe("The details"),
@@ -64,37 +64,37 @@ export const otherWordings = z
 export const moment = () => name().optional();
 
 export const filters = {
-  state: names().optional().describe("Labels, values, hold reasons, or `open` (active and not resolved)"),
+  state: names().optional().describe("Labels, values, hold reasons, or `open` (not resolved)"),
   priority: names().optional().describe("Labels or values, e.g. P1"),
   assigned_to: name().optional().describe("Name, user name, email, `me` or `nobody`"),
   caller: name().optional().describe("As assigned_to"),
-  group: name().optional().describe("Assignment group name, or `mine`"),
+  group: name().optional().describe("Name or `mine`"),
   was_with: name().optional().describe("Group that ever held it"),
   touched_by: name().optional().describe("Who opened or noted it in the period"),
-  ci: name().optional().describe("Configuration item or service name"),
+  ci: name().optional().describe("Configuration item or service"),
   parent: identifier().optional().describe("Parent incident number"),
   category: names().optional().describe("Labels or values"),
   problem: name().optional().describe("Problem number"),
   waiting_on: z.enum(["us", "caller"]).optional().describe("`us` (caller commented last) or `caller`"),
-  text: name().optional().describe("Words that must all occur, in text or notes"),
+  text: name().optional().describe("Words, all in text or notes"),
   sla: z
     .enum(["breached", "running", "overdue"])
     .optional()
-    .describe("An SLA is `breached`, `running` or `overdue` (breached, not ended)"),
-  sla_within: name().optional().describe("An SLA will breach within this span, e.g. 2h"),
+    .describe("`breached`, `running` or `overdue` (breached, not ended)"),
+  sla_within: name().optional().describe("Will breach within, e.g. 2h"),
   period: z
     .enum(PERIODS)
     .optional()
-    .describe("`today`, `yesterday`, `this_`/`last_` `week`/`month`/`quarter`/`year`, in the user's zone"),
-  since: moment().describe("ISO date or time in the user's zone, 14:00, or a span back, e.g. 7d"),
+    .describe("`today`, `yesterday`, `this_`/`last_` `week`/`month`/`quarter`/`year`"),
+  since: moment().describe("ISO date or time in the user's zone, 14:00, or 7d back"),
   until: moment().describe("As since; a date includes that day"),
   date_field: z
     .enum(["opened", "updated", "resolved", "closed"])
     .optional()
-    .describe("What the times test: `opened` (default), `updated`, `resolved` or `closed`"),
+    .describe("Times test `opened` (default), `updated`, `resolved` or `closed`"),
   query: z
     .string()
     .max(MAX.query)
     .optional()
-    .describe("Encoded query for other conditions, with stored values, e.g. category=network^urgency=1"),
+    .describe("Encoded query with stored values, e.g. urgency=1^impact=2"),
 };

@@ -18,10 +18,10 @@ export const resolveIncidentTool = defineTool({
   name: "resolve_incident",
   title: "Resolve an incident",
   effect: "change",
-  description: "Resolve an incident; the caller is told. For other states, use update_incident.",
+  description: "Resolve an incident; the caller is told.",
   input: {
     identifier: incident,
-    code: name().describe("Resolution code, label or value; a wrong one lists this instance's codes"),
+    code: name().describe("Resolution code; a wrong one lists them"),
     notes: longText().describe("What fixed it; the caller may see this"),
     fields: fieldValues.optional().describe("Further fields, as in update_incident"),
     include_children: includeChildren,

@@ -43,12 +43,12 @@ export const searchKnowledgeTool = defineTool({
   title: "Search knowledge articles",
   effect: "read",
   description:
-    "Search published knowledge articles, or read one in full. For past incidents use find_similar_incidents.",
+    "Search published knowledge articles, or read one in full. ",
   input: {
     text: name().optional().describe("Words to search for"),
     number: name().optional().describe("Or one article's number, to read it"),
     identifier: identifier().optional().describe("Or an incident to fit"),
-    limit: z.int().min(1).max(MAX_ARTICLES).optional().describe("Default 5, at most 20"),
+    limit: z.int().min(1).max(MAX_ARTICLES).optional().describe("Default 5"),
   },
   output: output({ articles: OBJECTS, warnings: TEXTS }),
   async run(given, call, output) {

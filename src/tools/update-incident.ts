@@ -19,7 +19,7 @@ export const updateIncidentTool = defineTool({
   title: "Update an incident",
   effect: "change",
   description:
-    "Change fields: assign, reroute, hold, reopen. Whole names and labels work. `group` clears an assignee not in it. For a note alone use add_incident_comment; to resolve, resolve_incident.",
+    "Change fields: assign, reroute, hold, reopen. `group` clears an assignee not in it. For a note alone use add_incident_comment; to resolve, resolve_incident.",
   input: {
     identifier: incident,
     ...topLevelFields,
@@ -28,9 +28,7 @@ export const updateIncidentTool = defineTool({
       .describe(
         'Other columns, e.g. hold_reason, comments; "" clears; in watch_list, "+name" adds and "-name" removes',
       ),
-    expected_version: name()
-      .optional()
-      .describe("The version (sys_mod_count) you read; refuses if it has changed since"),
+    expected_version: name().optional().describe("The sys_mod_count you read; refuses if changed"),
     include_children: includeChildren,
     allow_duplicate: allowDuplicate,
     include_closed: includeClosed,

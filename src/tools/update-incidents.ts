@@ -21,7 +21,7 @@ export const updateIncidentsTool = defineTool({
   title: "Update many incidents",
   effect: "change",
   description:
-    "Change, note or resolve up to 100 incidents at once. All are checked first. People need a full name, user name or email. A note is saved even if a field is dropped. Repeating the call finishes a partial run.",
+    "Change, note or resolve up to 100 incidents at once. All are checked first.  People need full names. A note is saved even if a field is dropped. Repeating finishes a partial run.",
   input: {
     identifiers: z.array(identifier()).min(1).max(MAX_INCIDENTS, TOO_MANY).describe("Incident numbers"),
     fields: fieldValues

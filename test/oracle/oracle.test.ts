@@ -34,3 +34,12 @@ test("the oracle accepts no refusal that lacks a cause", async () => {
   const { counts } = await runOracle({ questions: 20, seed: 17, spoil });
   assert.equal(counts["refused without cause"], 20);
 });
+
+test("random questions about tasks of every kind are answered rightly, and a lost row is noticed", async () => {
+  const run = { questions: 60, tools: ["list_tasks"] };
+  const { counts, failures } = await runOracle(run);
+  assert.deepEqual(failures, []);
+  assert.ok(counts.right > 30, JSON.stringify(counts));
+  const spoil = (answer) => ({ ...answer, data: answer.data && { ...answer.data, records: answer.data.records.slice(1) } });
+  assert.ok((await runOracle({ ...run, questions: 20, spoil })).counts.wrong > 0);
+});

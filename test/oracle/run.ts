@@ -1,6 +1,7 @@
 import { createDice } from "./dice.ts";
 import { BASES, excuseForClaim, excuseForRefusal } from "./excuses.ts";
 import { drawQuestion } from "./questions.ts";
+import { addTasks, taskQuestion } from "./task-question.ts";
 import { createWorld } from "./world.ts";
 
 export const QUESTIONS_PER_INSTANCE = 20;
@@ -40,15 +41,17 @@ async function judge(world, question, call) {
 /**
  * Asks random questions of random instances. Each instance has a seed of its own, counted up from `seed`, so a
  * failure can be asked again alone. `spoil` alters answers on their way here, to show that the oracle notices.
- * With `tools`, the same questions are drawn, and only those for these tools are asked.
+ * With `tools`, the same questions are drawn, and only those for these tools are asked. `list_tasks` is
+ * asked in a run of its own, of instances that have many tasks.
  */
 export async function runOracle({ questions, seed = 1, tools, spoil = (answer) => answer }) {
   const counts = { right: 0, refused: 0, "refused without cause": 0, wrong: 0 };
-  const reasons = {};
+  const isOfTasks = tools?.includes("list_tasks");
+const reasons = {};
   const failures = [];
   for (let asked = 0; asked < questions; seed++) {
     const dice = createDice(seed);
-    const world = createWorld(dice);
+    const world = createWorld(dice, isOfTasks ? addTasks : undefined);
     let desk;
     for (let index = 0; index < QUESTIONS_PER_INSTANCE && asked < questions; index++, asked++) {
       const isCold = !desk || dice.chance(CHANCE_OF_RESTART);
@@ -56,7 +59,7 @@ export async function runOracle({ questions, seed = 1, tools, spoil = (answer) =
         await desk?.client.close();
         desk = await world.start();
       }
-      const question = drawQuestion(dice, world);
+      const question = (isOfTasks ? taskQuestion : drawQuestion)(dice, world);
       if (tools && !tools.includes(question.tool)) continue;
       const call = async (tool, given) => spoil(await desk.call(tool, given), tool);
       const { verdict, reason, detail } = await judge(world, question, call);

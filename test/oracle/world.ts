@@ -1,6 +1,7 @@
 // A random instance, with its settings, and its rows as they are stored.
 import { DateTime } from "luxon";
 import { createSimulator } from "../../src/simulator/index.ts";
+
 import { openDesk, stored } from "../support/desk.ts";
 
 export const MINUTE = 60_000;
@@ -190,10 +191,11 @@ function groupHistories(sim, dice, isRecorded) {
   return new Map(sim.rows("incident").map((row) => [row.sys_id, historyOf(row)]));
 }
 
-export function createWorld(dice) {
+export function createWorld(dice, addTasks = undefined) {
   const profile = dice.pick(PROFILES);
   const switches = drawSwitches(dice);
-  const zone = dice.pick(ZONES);
+  if (addTasks && dice.chance(0.3)) switches.closedTables = [...(switches.closedTables ?? []), "task"];
+const zone = dice.pick(ZONES);
   const now = DateTime.fromISO(dice.pick(DAYS), { zone }).plus({
     days: dice.pick([0, 0, 1, 1, 3, 8, 20]),
     seconds: dice.below(DAY / 1000),
@@ -253,7 +255,8 @@ export function createWorld(dice) {
     users: sim.rows("sys_user"),
     items: [...sim.rows("cmdb_ci"), ...sim.rows("cmdb_ci_service")],
     everyIncident,
-    incidents: everyIncident.filter((row) => covers(row.assignment_group)),
+tasks: addTasks?.(sim, dice, now, account.sysId),
+incidents: everyIncident.filter((row) => covers(row.assignment_group)),
     /** A new process, which knows nothing of the instance yet. */
     start: () => openDesk({ sim, account, clock, settings }),
   };

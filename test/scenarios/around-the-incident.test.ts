@@ -107,7 +107,7 @@ for (const profile of PROFILE_NAMES) {
       const mine = [sim.row("sc_task", marks.catalogTask), sim.row("incident_task", marks.incidentTask)];
       const { by_table, top } = data.other_tasks;
       assert.deepEqual([by_table, top], [{ sc_task: 1, incident_task: 1 }, numbersOf(mine)]);
-      assert.match(text, /Other open tasks: 2 /);
+      assert.match(text, /Other open tasks: 2\n- SCTASK\d+ "Insta/);
     });
   });
 }

@@ -38,6 +38,8 @@ function callsOn({ marks, number, row, nameOf, sim }) {
     ["get_incident", { identifier: outage, fields: ["number"], include: ["tasks", "impact"] }],
     ["get_task", { identifier: sim.row("sc_req_item", marks.requestedItem).number }],
     ["get_task", { identifier: marks.hrCase }],
+    ["list_tasks", { assigned_to: "me", state: ["open"], sort: "-number", limit: 4 }],
+    ["list_tasks", { kind: ["catalog task", "change"], group_by: ["state"] }],
     ["get_queue_summary", { limit: 1 }],
     ["count_incidents", { group_by: ["priority"], period: "last_month", date_field: "resolved", metrics }],
     ["count_incidents", { bucket: "week", since: "2w" }],

@@ -95,14 +95,14 @@ function Lane({ answer, lane }: { answer: Answer<QueueSummary>; lane: QueueSecti
   );
 }
 
-function TaskLane({ tasks }: { tasks: OtherTasks }) {
+function TaskLane({ title, place, tasks }: { title: string; place: string; tasks: OtherTasks }) {
   const more = (tasks.total ?? 0) - tasks.top.length;
   const gap = gapText(tasks);
   return (
-    <Section title={<LaneTitle title={boardWords().otherTasks} totals={tasks} />}>
+    <Section title={<LaneTitle title={title} totals={tasks} />}>
       <p class="facts">
         {tasks.top.map((number) => (
-          <RecordLink key={number} number={number} place="task" kind="task" />
+          <RecordLink key={number} number={number} place={place} kind="task" />
         ))}
         {more > 0 && <span class="muted">{boardWords().more(numberText(more))}</span>}
       </p>
@@ -140,7 +140,8 @@ export function Queue({ screen }: { screen: QueueScreen }) {
         {queue.sections.map((lane) => (
           <Lane key={lane.name} answer={answer} lane={lane} />
         ))}
-        {queue.other_tasks && <TaskLane tasks={queue.other_tasks} />}
+        {queue.other_tasks && <TaskLane title={words.otherTasks} place="task" tasks={queue.other_tasks} />}
+        {queue.approvals && <TaskLane title={words.approvals} place="approval" tasks={queue.approvals} />}
       </div>
     </Frame>
   );

@@ -5,6 +5,7 @@ import { once } from "../../core/once.ts";
 import type { Schema } from "../../instance/schema.ts";
 import { fetchSelection, type Selection } from "../../records/filters/selection.ts";
 import type { Reader } from "../../records/reader.ts";
+import { schemaOf } from "../../records/reader.ts";
 import { hiddenOn } from "../../servicenow/page.ts";
 import { narrowed, type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
 import type { Position } from "./cursor.ts";
@@ -59,18 +60,18 @@ export async function readPage(reader: Reader, request: PageRequest): Promise<Li
   const order = (query: Query) => sorted({ ...query, sorts: request.sorts });
   const sorts = decidingSorts(order(selection.query).sorts);
   // The default orders are by no reference, and so need not wait for the metadata.
-  const known = selection.query.sorts.length > 0 ? await reader.metadata.schema() : undefined;
+  const known = selection.query.sorts.length > 0 ? await schemaOf(reader) : undefined;
   const keyFields = sorts.flatMap(({ field }) => (known ? [field, keyPath(known, field)] : [field]));
   const fields = [...request.fields, ...keyFields];
 
   if (typeof start === "number") {
     const offset = start;
     const page = await fetchSelection(reader, selection, { order, fields, limit, offset });
-    const next = nextPosition(await reader.metadata.schema(), sorts, atOffset(offset), page, limit);
+    const next = nextPosition(await schemaOf(reader), sorts, atOffset(offset), page, limit);
     return { ...page, offset, next: mayGoOn(page) ? next : null };
   }
 
-  const schema = await reader.metadata.schema();
+  const schema = await schemaOf(reader);
   const { instance } = reader.metadata;
   const [{ whole, settled }, emptyOrder] = await Promise.all([
     readWhole(reader, selection, order),
@@ -78,7 +79,7 @@ export async function readPage(reader: Reader, request: PageRequest): Promise<Li
   ]);
   const { after, passed, lastId = start.skip ? undefined : after.at(-1) } = start;
   const clauses = afterKeys(schema, sorts, after, emptyOrder);
-  const canCompare = (await instance.ignoredAmong("incident", clauses.flat())).length === 0;
+  const canCompare = (await instance.ignoredAmong(reader.subject.spec.table, clauses.flat())).length === 0;
   const from = canCompare ? start : atOffset(passed);
   const afterCursor = (query: Query) => narrowed(order(query), ...(canCompare ? clauses : []));
   const changes = once(() => startInBackground(changedSince(reader, settled.query, start)));

@@ -15,6 +15,8 @@ export interface RankedSla {
   rank: number;
 }
 
+export const isTicking = ({ rank }: RankedSla) => rank === RANK.ticking;
+
 function ranked(row: Row, now: number): RankedSla {
   const sla = toSla(row, now);
   if (row.values.active !== "true" || sla.breach_time === "") return { sla, rank: RANK.ended };
@@ -42,7 +44,7 @@ export async function slasByIncident(
       throw new Failure("forbidden", "An access rule hides the rows of task_sla.");
     warnings.addFirst(
       "hidden_rows",
-      "Access rules hide some SLAs of these incidents, which may be due sooner.",
+      "Access rules hide some SLAs of these records, which may be due sooner.",
     );
   }
   for (const own of byIncident.values())

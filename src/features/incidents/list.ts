@@ -123,6 +123,12 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
       `\`${field}\` is always empty in a list; ask for \`last_note\` or \`new_notes\`, or get_incident reads the journal.`,
     );
   }
+  const mayMeanOtherWork = given.assigned_to || given.group || given.caller || given.text || given.query;
+  if (found.total === 0 && mayMeanOtherWork && reader.policy.taskTables.length > 0)
+    reader.warnings.add(
+      "remark",
+      "Only incidents were searched. For requests, catalog tasks, problems and changes use list_tasks.",
+    );
   const { hidden } = found;
   if (hidden > 0)
     reader.warnings.noteHiddenRows(

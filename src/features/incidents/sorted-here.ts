@@ -1,5 +1,6 @@
 // The instance cannot sort by a related table, and an access rule can make it ignore a sort. All keys are then
 // read, and sorted here.
+
 import { Failure, isRefusal } from "../../core/failure.ts";
 import type { Schema } from "../../instance/schema.ts";
 import { fieldOf } from "../../instance/schema.ts";
@@ -9,6 +10,7 @@ import { LOCAL_FILTER_LIMIT } from "../../records/local-filter/local-filter.ts";
 import { withIds } from "../../records/local-filter/read.ts";
 import { inOrder } from "../../records/local-filter/row-order.ts";
 import type { Reader } from "../../records/reader.ts";
+import { schemaOf } from "../../records/reader.ts";
 import { allRows } from "../../records/scan.ts";
 import { type Query, type Sort, sorted, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown } from "../../servicenow/row.ts";
@@ -44,10 +46,10 @@ async function sortedHere(reader: Reader, request: PageRequest, ignored?: string
   const order = (query: Query) => ({ ...query, sorts: stored });
   const { whole, settled } = await readWhole(reader, selection, order);
   const [schema, { sent, usedIndex }, { rows, hidden }] = await Promise.all([
-    reader.metadata.schema(),
+    schemaOf(reader),
     whole,
     allRows(
-      reader.incidents.scan(
+      reader.subject.scan(
         settled.query,
         stored.map(({ field }) => field),
       ),
@@ -55,9 +57,9 @@ async function sortedHere(reader: Reader, request: PageRequest, ignored?: string
         ? {
             most: LOCAL_FILTER_LIMIT,
             purpose: `The instance ignores the sort on \`${ignored}\`, so this server orders`,
-            noun: "incidents",
+            noun: `${reader.subject.spec.noun}s`,
           }
-        : { most: MAX_SORTED_BY_SLA, purpose: "`sort: sla` orders", noun: "incidents" },
+        : { most: MAX_SORTED_BY_SLA, purpose: "`sort: sla` orders", noun: `${reader.subject.spec.noun}s` },
     ),
   ]);
   const slasOf = ignored
@@ -90,7 +92,9 @@ async function sortedHere(reader: Reader, request: PageRequest, ignored?: string
   const last = offset + limit < keyed.length ? wanted.at(-1) : undefined;
   const after = last && sorts.map(({ field }) => last.values[field] ?? "");
   if (hidden > 0)
-    reader.warnings.noteHiddenRows(`Access rules hide ${hidden} of these incidents; the total counts them.`);
+    reader.warnings.noteHiddenRows(
+      `Access rules hide ${hidden} of these ${reader.subject.spec.noun}s; the total counts them.`,
+    );
   if (typeof from !== "number" && movingSort(stored))
     accountFor(reader, 0, stored, await changedSince(reader, settled.query, from));
   return {
@@ -141,12 +145,12 @@ function isOutOfOrder(schema: Schema, rows: Row[], { field, descending }: Sort):
 }
 
 /** Sorting falls under the same access rule as a range term, so a field on which that is dropped is not sorted by. */
-async function droppedSorts({ metadata }: Reader, sorts: Sort[]): Promise<string[]> {
+async function droppedSorts({ metadata, subject }: Reader, sorts: Sort[]): Promise<string[]> {
   // The text index's relevance is no column, so no term can stand for it.
   const ranges = sorts
     .filter(({ field }) => field !== RELEVANCE_SORT)
     .map(({ field }) => where(field, "<", "1"));
-  const ignored = await metadata.instance.ignoredAmong("incident", ranges);
+  const ignored = await metadata.instance.ignoredAmong(subject.spec.table, ranges);
   return ranges.filter((range) => ignored.includes(range)).map(({ field }) => field);
 }
 
@@ -157,7 +161,7 @@ export async function readSortedPage(reader: Reader, request: PageRequest): Prom
   const [first = { field: "sys_id", descending: false }] = sorts;
   if (typeof from !== "number" && from.isSortedHere) return sortedHere(reader, request, first.field);
   const [page, dropped] = await Promise.all([readPage(reader, request), droppedSorts(reader, sorts)]);
-  const ignored = isOutOfOrder(await reader.metadata.schema(), page.rows, first) ? first.field : dropped[0];
+  const ignored = isOutOfOrder(await schemaOf(reader), page.rows, first) ? first.field : dropped[0];
   const isWhole = from === 0 && page.next === null;
   // The last sort, by sys_id, only keeps pages apart.
   const isOnlyTieBreak = !request.sorts.some(({ field }) => field === ignored);
@@ -167,7 +171,7 @@ export async function readSortedPage(reader: Reader, request: PageRequest): Prom
     return sortedHere(reader, request, ignored);
   reader.warnings.add(
     "incomplete",
-    `The instance ignores the sort on \`sys_id\`, so no further page can be given. Add filters until at most ${LOCAL_FILTER_LIMIT} incidents match.`,
+    `The instance ignores the sort on \`sys_id\`, so no further page can be given. Add filters until at most ${LOCAL_FILTER_LIMIT} ${reader.subject.spec.noun}s match.`,
   );
   return { ...page, nextOffset: null, next: null };
 }

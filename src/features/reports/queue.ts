@@ -1,6 +1,7 @@
-import { Failure, orFailure } from "../../core/failure.ts";
+import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
 import type { QueueIncident, QueueSection, QueueSummary } from "../../core/results.ts";
 import { abridged, unique } from "../../core/words.ts";
+import { meansMe } from "../../instance/choice-words.ts";
 import { CRITICAL_PRIORITIES, JOURNALS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { describeSelection, select } from "../../records/filters/selection.ts";
@@ -20,11 +21,10 @@ import {
   type Query,
   sorted,
   type Term,
-  termsOf,
   where,
 } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
-import { countOtherTasks } from "../tasks/other-tasks.ts";
+import { approvalsWaiting, otherTasksOf } from "../tasks/other-tasks.ts";
 import { BREACHING_WITHIN, listArguments, STALE_AFTER, TITLES } from "./queue-parts.ts";
 import { SCAN, scanRows } from "./scan-rows.ts";
 
@@ -191,6 +191,7 @@ export async function summariseQueue(
   given: { group?: string; assigned_to?: string; since?: string; limit?: number },
 ): Promise<QueueSummary> {
   reader.metadata.prefetch();
+  for (const table of reader.policy.taskTables) startInBackground(reader.metadata.schema(table));
   const { group, since = "12h", limit = DEFAULT_LIMIT } = given;
   const assigned_to = given.assigned_to ?? (group ? undefined : "me");
   const [selection, window] = await Promise.all([
@@ -223,18 +224,17 @@ export async function summariseQueue(
       "-resolved_at",
     ),
   };
-  const isPersonal =
-    !given.group &&
-    termsOf(selection.query).every((term) => term.kind === "condition" && term.operator !== "ISEMPTY");
-  const otherTasks = isPersonal ? countOtherTasks(reader, selection.query) : undefined;
+  const otherTasks = otherTasksOf(reader, selection.query, { group, assigned_to }, limit);
+  const awaiting = assigned_to && meansMe(assigned_to) ? approvalsWaiting(reader, limit) : undefined;
   const pending = Object.entries(readers).flatMap(([name, reader]) =>
     reader ? [orFailure(reader).then((part) => ({ name, part }))] : [],
   );
-  const [found, whole, slaOutcome, other_tasks] = await Promise.all([
+  const [found, whole, slaOutcome, other_tasks, approvals] = await Promise.all([
     Promise.all(pending),
     allOpen,
     orFailure(slas),
     otherTasks,
+    awaiting,
   ]);
   // The instance's totals include hidden incidents and rows do not, so if one part needs its rows, all use them.
   const isFromRows = [whole, ...found.map(({ part }) => part)].some(
@@ -289,6 +289,7 @@ export async function summariseQueue(
     sections,
     incidents: {},
     other_tasks,
+    approvals,
     ...selected,
   };
   const dueTimes = slaOutcome instanceof Failure ? undefined : slaOutcome.dueTimes;

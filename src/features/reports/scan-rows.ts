@@ -1,6 +1,5 @@
 import { Failure } from "../../core/failure.ts";
-import type { Progress } from "../../records/reader.ts";
-import type { Records } from "../../records/records.ts";
+import type { Progress, RecordSet } from "../../records/reader.ts";
 import { capped } from "../../records/scan.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
@@ -25,7 +24,7 @@ export class TooManyRows extends Failure {
 /** Hands each row to `take`, and keeps none. It returns how many more access rules hide. */
 export async function scanRows(
   progress: Progress,
-  { records, query, limit }: { records: Records; query: Query; limit: number },
+  { records, query, limit }: { records: RecordSet; query: Query; limit: number },
   fields: string[],
   take: (row: Row) => void,
 ): Promise<number> {

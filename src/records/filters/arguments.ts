@@ -8,7 +8,7 @@ import type { Metadata } from "../../instance/metadata.ts";
 import { DIRECTORIES, type Directory } from "../../instance/references.ts";
 import { type Choice, fieldOf, lacksField } from "../../instance/schema.ts";
 import { type DATE_FIELDS, MY_GROUPS_FILTER, STATE } from "../../instance/stock.ts";
-import { anyOf, type Clause, where } from "../../servicenow/query/query.ts";
+import { anyOf, type Clause, eitherOf, where } from "../../servicenow/query/query.ts";
 import { isSysId } from "../../servicenow/row.ts";
 import type { Context } from "../context.ts";
 import { usableField } from "../field-path.ts";
@@ -96,10 +96,7 @@ async function choiceFilter(context: Context, name: "state" | "priority", typed:
       : []),
   ];
   return {
-    // With no parentheses, (a AND b) OR c is written (a OR c) AND (b OR c).
-    clauses: alternatives.reduce((joined, next) =>
-      joined.flatMap((clause) => next.map((other) => [...clause, ...other])),
-    ),
+    clauses: eitherOf(alternatives),
     description: `${name}: ${[...(wantsOpen ? ["open"] : []), ...labels, ...reasons.map(({ label }) => `on hold, ${label}`)].join(" or ")}`,
   };
 }

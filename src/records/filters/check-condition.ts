@@ -113,7 +113,8 @@ function checkChoice(path: string, field: Field, literal: string, isExact: boole
     verdicts.rejectOrWarn(
       `\`${path}\` takes a stored number, not ${quoted(literal)}. ${validChoices(field)}`,
     );
-  else if (isExact)
+  // A sample of records shows only the numbers that are in use.
+  else if (isExact && !(field.choicesPartial && field.kind === "number"))
     verdicts.rejectUnlessHeld(
       literal,
       `${quoted(literal)} is not a known choice of \`${path}\`, and matches nothing. ${validChoices(field)}`,

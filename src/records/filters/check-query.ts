@@ -25,9 +25,9 @@ import { checkAgainstField, checkSyntax } from "./check-condition.ts";
 const LABELS_SAMPLED = 200;
 
 /** The stored value behind a label, for a column whose choices no metadata lists. */
-async function storedValueOf({ incidents }: Reader, path: string, label: string) {
+async function storedValueOf({ subject }: Reader, path: string, label: string) {
   const query = sorted(allOf(where(path, "ISNOTEMPTY")));
-  const { rows } = await incidents.find({ query, expected: allOf(), fields: [path], limit: LABELS_SAMPLED });
+  const { rows } = await subject.find({ query, expected: allOf(), fields: [path], limit: LABELS_SAMPLED });
   return rows.find(({ labels }) => fold(labels[path] ?? "") === fold(label))?.values[path];
 }
 
@@ -39,7 +39,7 @@ async function rejectUnlessHeld(
   problem: string,
 ) {
   const test = where(field, isOneOf(operator, PATTERN_OPERATORS) ? "LIKE" : "=", literal);
-  const { rows, total } = await reader.incidents.find({ query: allOf(test), fields: [], limit: 1 });
+  const { rows, total } = await reader.subject.find({ query: allOf(test), fields: [], limit: 1 });
   if (total || rows.length > 0) return;
   const stored = field.endsWith("sys_class_name") && (await storedValueOf(reader, field, literal));
   reader.metadata.rejectOrWarn(stored ? `${problem} Write ${field}=${stored}.` : problem);
@@ -66,10 +66,10 @@ async function checkCondition(context: Reader, table: string, term: Condition, c
       note: (note) => context.warnings.add("assumed", note),
     });
   for (const [literal, problem] of doubts) {
-    if (table === "incident") await rejectUnlessHeld(context, term, literal, problem);
+    if (table === context.subject.spec.table) await rejectUnlessHeld(context, term, literal, problem);
     else context.metadata.rejectOrWarn(problem);
   }
-  if (table === "incident" && Object.hasOwn(DEAD_FIELDS, term.field)) {
+  if (table === context.subject.spec.table && Object.hasOwn(DEAD_FIELDS, term.field)) {
     context.warnings.add(
       "surprising",
       `\`${term.field}\` is not maintained on most instances; ${DEAD_FIELDS[term.field]}.`,
@@ -121,10 +121,10 @@ const takesActiveForOpen = (branch: Clause[]) => {
 
 /** Refuses what the instance would drop or misread, and warns of what is legal but surprising. */
 export async function checkQuery(context: Reader, query: Query, hasStateFilter: boolean) {
-  for (const branch of query.branches) await checkClauses(context, "incident", branch);
+  for (const branch of query.branches) await checkClauses(context, context.subject.spec.table, branch);
   for (const { field: path } of query.sorts) {
     if (path === RELEVANCE_SORT) continue;
-    const field = await usableField(context, "incident", path);
+    const field = await usableField(context, context.subject.spec.table, path);
     if (Object.hasOwn(DEAD_FIELDS, path))
       context.warnings.addFirst(
         "surprising",

@@ -18,7 +18,6 @@ import {
   where,
 } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
-import type { Context } from "../context.ts";
 import { readQuery } from "../input/pasted-query.ts";
 import { describeWindow, readWindow, type Window, windowConditions } from "../input/window.ts";
 import type { Reader } from "../reader.ts";
@@ -57,7 +56,7 @@ export function literalSearch(policy: Policy, words: string[]): Clause[] {
 }
 
 async function withText(
-  { metadata, policy, warnings }: Context,
+  { metadata, policy, subject, warnings }: Reader,
   query: Query,
   text: string,
 ): Promise<Pick<Selection, "query" | "unindexed" | "words">> {
@@ -71,7 +70,7 @@ async function withText(
   const unindexed = narrowed(query, ...literalSearch(policy, words));
   const onlyProse = "only descriptions and resolution notes were searched.";
   if (policy.hidesAnyField) warnings.add("assumed", `As the text index covers hidden fields, ${onlyProse}`);
-  else if ((await metadata.instance.ignoredAmong("incident", [term])).length > 0)
+  else if ((await metadata.instance.ignoredAmong(subject.spec.table, [term])).length > 0)
     warnings.add("assumed", `As the instance ignores text searches, ${onlyProse}`);
   else return { query: narrowed(query, term), unindexed, words };
   return { query: unindexed };
@@ -82,7 +81,7 @@ export async function select(
   given: Filters & { query?: string },
   sorts: Query["sorts"] = [],
 ): Promise<Selection> {
-  const parsed = readQuery(reader, given.query);
+  const parsed = readQuery(reader, given.query, reader.subject.spec);
   const own = { ...parsed, sorts: [...sorts, ...parsed.sorts] };
   const hasWindow = given.period || given.since || given.until;
   if (given.touched_by && given.date_field && given.date_field !== "updated")
@@ -161,7 +160,7 @@ async function checkSlaFilter({ slas }: Reader, clauses: Clause[], rows: Row[]) 
 }
 
 /** A dropped search returns rows that have nothing to do with its words. Stems are compared, as the index does. */
-async function warnIfSearchIgnored({ incidents, warnings }: Reader, words: string[], rows: Row[]) {
+async function warnIfSearchIgnored({ subject, warnings }: Reader, words: string[], rows: Row[]) {
   const stems = words.map((word) =>
     fold(word)
       .replace(/[^\p{L}\p{N}]+/gu, " ")
@@ -183,7 +182,7 @@ async function warnIfSearchIgnored({ incidents, warnings }: Reader, words: strin
       doubtful.map(({ id }) => id),
     ),
   );
-  const whole = await incidents.find({ query, limit: ROWS_TO_JUDGE_SEARCH });
+  const whole = await subject.find({ query, limit: ROWS_TO_JUDGE_SEARCH });
   const unrelated = whole.rows.filter((row) => !mentions(row));
   if (unrelated.length > 0) {
     const numbers = unrelated.map((row) => row.values.number).join(", ");
@@ -206,14 +205,14 @@ export async function fetchSelection(
     slaClauses &&
     startInBackground(findSlas(reader.slas, allOf(), ROWS_TO_JUDGE_ACCESS).catch(slasUnreadable));
   const fields = [...page.fields, "number", ...(words ? PROSE_FIELDS : [])];
-  const fetch = (query: Query) => reader.incidents.find({ ...page, query: page.order(query), fields });
+  const fetch = (query: Query) => reader.subject.find({ ...page, query: page.order(query), fields });
   let found = await fetch(selection.query).finally(() => slasReadable);
   const isEmpty = ({ rows, total }: Found) => rows.length === 0 && !total;
   // With no total, an empty later page may be the end of the index's answer, or a sign that it has none.
   const indexHasNone = async () =>
     found.total === 0 ||
     !page.offset ||
-    isEmpty(await reader.incidents.find({ query: selection.query, fields: [], limit: page.limit }));
+    isEmpty(await reader.subject.find({ query: selection.query, fields: [], limit: page.limit }));
   const usedIndex = !(unindexed && isEmpty(found) && (await indexHasNone()));
   if (unindexed && !usedIndex) {
     found = await fetch(unindexed);
@@ -237,7 +236,7 @@ export async function fetchSelection(
 }
 
 export async function describeSelection(
-  { metadata, policy, warnings }: Context,
+  { metadata, policy, subject, warnings }: Reader,
   { descriptions, window, dateField }: Selection,
   sent: Query,
 ): Promise<Selected> {
@@ -248,7 +247,7 @@ export async function describeSelection(
     : descriptions;
   return {
     query,
-    url: listUrl(metadata.origin, query),
+    url: listUrl(metadata.origin, query, subject.spec.table),
     filters: filters.length > 0 ? filters : undefined,
     window: describeWindow(window, dateField),
     time_zone: await metadata.timeZones(),

@@ -3,6 +3,8 @@ import { quoted } from "../../core/words.ts";
 import { parseQuery } from "../../servicenow/query/parse.ts";
 import type { Query, Term } from "../../servicenow/query/query.ts";
 import type { Context } from "../context.ts";
+import type { TableSpec } from "../spec.ts";
+import { INCIDENT } from "../spec.ts";
 import { type LinkTarget, linkTarget } from "./link-target.ts";
 
 const COPY_QUERY = "In the classic list, right-click the filter's last condition and choose Copy query.";
@@ -31,10 +33,10 @@ function filterIn(params: URLSearchParams): string {
   return parts.join("^");
 }
 
-function filterOfList({ path, params }: LinkTarget): string {
-  if (path.endsWith("/incident_list.do")) return filterIn(params);
+function filterOfList({ path, params }: LinkTarget, { table, noun }: TableSpec): string {
+  if (path.endsWith(`/${table}_list.do`)) return filterIn(params);
   throw invalid(
-    `That link is to ${quoted(path)}, which is not a list of incidents with its filter in the address. For one incident, use get_incident. ${COPY_QUERY}`,
+    `That link is to ${quoted(path)}, which is not a list of ${table === INCIDENT.table ? "incidents" : `the table ${table}`} with its filter in the address. For one ${noun}, use get_${noun}. ${COPY_QUERY}`,
   );
 }
 
@@ -64,12 +66,16 @@ function withWrittenForms(query: Query, written: string): Query {
 }
 
 /** The `query` argument: an encoded query, a list's link, or a piece of one from the address bar. */
-export function readQuery({ metadata, warnings }: Pick<Context, "metadata" | "warnings">, typed = ""): Query {
+export function readQuery(
+  { metadata, warnings }: Pick<Context, "metadata" | "warnings">,
+  typed = "",
+  spec = INCIDENT,
+): Query {
   const text = typed.trim();
   const page = linkTarget(text, metadata.origin);
   if (page || /^\??sysparm_query=|^[^\s/?]+&sysparm_\w+=\S*$/.test(text)) {
     const filter = page
-      ? filterOfList(page)
+      ? filterOfList(page, spec)
       : filterIn(new URLSearchParams(text.replace(/^(\??sysparm_query=)?/, "sysparm_query=")));
     warnings.add("assumed", filter ? `The link's filter is ${quoted(filter)}.` : "The link has no filter.");
     return parseQuery(filter);

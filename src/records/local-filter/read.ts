@@ -3,6 +3,7 @@
 import { unique } from "../../core/words.ts";
 import type { Metadata } from "../../instance/metadata.ts";
 import type { ListRequest, Page } from "../../servicenow/page.ts";
+import type { Sort } from "../../servicenow/query/query.ts";
 import { allOf, anyOf, narrowed, printTerm, type Query, type Related } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { slasNear } from "../filters/sla-query.ts";
@@ -68,6 +69,18 @@ export async function* filterLocally(
   }
 }
 
+/** Sorted here, with empty values where the instance would put them. */
+export async function inInstanceOrder(
+  metadata: Metadata,
+  table: string,
+  rows: Row[],
+  sorts: Sort[],
+): Promise<Row[]> {
+  const hasEmptyKey = rows.some(({ values }) => sorts.some(({ field }) => values[field] === ""));
+  const emptyOrder = hasEmptyKey ? await metadata.instance.emptyOrder() : undefined;
+  return inOrder(await metadata.schema(table), rows, sorts, emptyOrder);
+}
+
 /** One page of the true answer: all matches are sorted here by their keys alone, and then that page is fetched. */
 export async function locallyFilteredPage(
   source: Source,
@@ -84,9 +97,7 @@ export async function locallyFilteredPage(
     unique(query.sorts.map(({ field }) => field)),
   ))
     matches.push(...rows);
-  const hasEmptyKey = matches.some(({ values }) => query.sorts.some(({ field }) => values[field] === ""));
-  const emptyOrder = hasEmptyKey ? await metadata.instance.emptyOrder() : undefined;
-  const ids = inOrder(await metadata.schema(table), matches, query.sorts, emptyOrder)
+  const ids = (await inInstanceOrder(metadata, table, matches, query.sorts))
     .slice(offset, offset + limit)
     .map(({ id }) => id);
   const fetched = (await Promise.all(inChunks(ids).map((chunk) => source.byIds(chunk, fields)))).flat();

@@ -152,6 +152,12 @@ export function narrowed(query: Query, ...parts: (Term | Clause)[]): Query {
   return { ...query, branches: branches.map((branch) => [...clauses, ...branch]) };
 }
 
+/** With no parentheses, (a AND b) OR c is written (a OR c) AND (b OR c). */
+export const eitherOf = (alternatives: Clause[][]): Clause[] =>
+  alternatives.reduce((joined, next) =>
+    joined.flatMap((clause) => next.map((other) => [...clause, ...other])),
+  );
+
 /** Adds sorts, and last a unique one, without which pages can overlap. */
 export function sorted(query: Query, ...fields: string[]): Query {
   const sorts = [...query.sorts, ...fields.map(toSort), toSort("sys_id")];

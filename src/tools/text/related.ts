@@ -1,5 +1,5 @@
 import type { Incident } from "../../core/results.ts";
-import type { Dependency, Impact, OtherTasks, Outage, TaskBrief } from "../../core/task-results.ts";
+import type { Dependency, Impact, Outage, TaskBrief } from "../../core/task-results.ts";
 import { type Change, RECENT_DAYS } from "../../features/directory/changes.ts";
 import type { RelatedParts } from "../../features/directory/related.ts";
 import { SHIFT_DAYS } from "../../features/directory/shifts.ts";
@@ -97,10 +97,4 @@ export function referenceRelationsText(
       joined(...[device.name, device.class, device.asset_tag].map((text) => text && label(text))),
     ),
   );
-}
-
-export function otherTasksText({ total, at_least, top }: OtherTasks): string {
-  if (total === null) return "Other open tasks: unreadable";
-  const named = `${top.map(label).join(", ")}${total > top.length ? ", …" : ""}; read one with get_task`;
-  return `Other open tasks: ${at_least ? "at least " : ""}${total}${total > 0 ? ` (${named})` : ""}`;
 }

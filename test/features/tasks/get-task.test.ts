@@ -152,7 +152,7 @@ test("other tasks are counted although their class cannot be read", async () => 
   assert.deepEqual([data.other_tasks.total, data.other_tasks.at_least], [2, undefined]);
 });
 
-test("the queue's count of other tasks is whole, a lower bound or unknown, and only in a person's summary", async () => {
+test("the queue's count of other tasks is whole, a lower bound or unknown", async () => {
   const count = async (behaviours, given = {}) =>
     (await (await openDesk({ behaviours })).ok("get_queue_summary", given)).data.other_tasks;
   const brief = ({ total, at_least }) => [total, at_least];
@@ -161,6 +161,5 @@ test("the queue's count of other tasks is whole, a lower bound or unknown, and o
   assert.deepEqual(brief(await count({ closedTables: ["sc_task"] })), [1, true]);
   assert.deepEqual(brief(await count({ closedTables: ["task", "sc_task"] })), [1, true]);
   assert.deepEqual(brief(await count({ closedTables: ["task", ...DEFAULT_TABLES] })), [null, undefined]);
-  assert.equal(await count({}, { group: "Service Desk" }), undefined);
-  assert.equal(await count({}, { assigned_to: "nobody" }), undefined);
+  assert.deepEqual((await count({}, { group: "Service Desk" })).by_table, { sc_req_item: 1, sc_task: 1 });
 });
