@@ -1,4 +1,4 @@
-import { SCAN } from "../../src/features/reports/scan-rows.ts";
+import { SCAN } from "../../src/records/scan-rows.ts";
 import { drawPeriod, isLikeWindow, spansBefore, startAfter } from "./periods.ts";
 import { drawSelection } from "./selection.ts";
 import { endOf, GROUPINGS, METRICS } from "./vocabulary.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { SCAN } from "../../src/features/reports/scan-rows.ts";
+import { SCAN } from "../../src/records/scan-rows.ts";
 import { isOpen, numbersOf, openDesk } from "../support/desk.ts";
 import { IS_POSIX, tempFolder } from "../support/files.ts";
 

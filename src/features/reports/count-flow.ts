@@ -1,6 +1,7 @@
 // The backlog at the end of each bucket, and the incidents that ended in it, whenever they were opened.
 
 import { SECOND } from "../../core/clock.ts";
+import { scanRows } from "../../records/scan-rows.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { fromStoredTime, toStoredTime } from "../../servicenow/row.ts";
 import { Tally } from "./cells.ts";
@@ -10,7 +11,6 @@ import { METRICS } from "./metrics.ts";
 import type { Span } from "./periods.ts";
 import { assertReadable, bucketAt, placeOf, placingFields } from "./place.ts";
 import { asks, type CountContext, type CountRequest, only, type SourceCount, wholeSpan } from "./request.ts";
-import { scanRows } from "./scan-rows.ts";
 
 /** The bucket that is still running ends now. */
 const endOfSpan = ({ now }: CountRequest, { to }: Span) => Math.min(to, now + SECOND);

@@ -3,6 +3,7 @@
 
 import { Failure } from "../../core/failure.ts";
 import { groupHistories, HISTORY_FIELDS, mayHaveBeenWith } from "../../records/group-history.ts";
+import { scanRows } from "../../records/scan-rows.ts";
 import { narrowed } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { Tally } from "./cells.ts";
@@ -12,7 +13,6 @@ import { METRICS } from "./metrics.ts";
 import { assertReadable, placingFields } from "./place.ts";
 import type { CountContext, CountRequest, SourceCount } from "./request.ts";
 import { metricsOf, wholeSpan, within } from "./request.ts";
-import { scanRows } from "./scan-rows.ts";
 
 const GROUP = "assignment_group";
 

@@ -4,6 +4,7 @@ import { SECOND } from "../../core/clock.ts";
 import type { Values } from "../../core/results.ts";
 import { unique } from "../../core/words.ts";
 import type { Metadata } from "../../instance/metadata.ts";
+import { scanRows } from "../../records/scan-rows.ts";
 import { narrowed, type Query } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { type CellKey, type PivotCell, Tally } from "./cells.ts";
@@ -21,7 +22,6 @@ import {
   wholeSpan,
   within,
 } from "./request.ts";
-import { scanRows } from "./scan-rows.ts";
 
 const COUNTERS = { reopened: "reopen_count", reassigned: "reassignment_count" } as const;
 

@@ -9,6 +9,7 @@ import { SLA_STAGE, STATE } from "../../instance/stock.ts";
 import { slasNear, slasOfIncidents } from "../../records/filters/sla-query.ts";
 import { inChunks } from "../../records/local-filter/read.ts";
 import type { Progress } from "../../records/reader.ts";
+import { ROWS_PER_PAGE, scanRows } from "../../records/scan-rows.ts";
 import { hasFinished, stoppedOrBreachedBy, wasMet } from "../../records/slas.ts";
 import { SLA, viaTask } from "../../records/spec.ts";
 import type { Query } from "../../servicenow/query/query.ts";
@@ -26,7 +27,6 @@ import {
   wholeSpan,
   within,
 } from "./request.ts";
-import { ROWS_PER_PAGE, scanRows } from "./scan-rows.ts";
 
 const TARGET = "sla.target";
 const SLAS_READ_PER_INCIDENT = 20;

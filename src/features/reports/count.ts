@@ -9,6 +9,7 @@ import { columnName, usableField } from "../../records/field-path.ts";
 import type { Selection } from "../../records/filters/selection.ts";
 import { describeSelection, fetchSelection, select } from "../../records/filters/selection.ts";
 import { describeWindow } from "../../records/input/window.ts";
+import { SCAN } from "../../records/scan-rows.ts";
 import { solvedCondition } from "../../records/states.ts";
 import { narrowed, type Query, sorted } from "../../servicenow/query/query.ts";
 import type { Call } from "../call.ts";
@@ -22,7 +23,6 @@ import { METRICS, type MetricName, metricOf } from "./metrics.ts";
 import { type Period, periodBefore, periodOf } from "./periods.ts";
 import { placingFields } from "./place.ts";
 import type { CountArguments, CountContext, CountRequest } from "./request.ts";
-import { SCAN } from "./scan-rows.ts";
 import { TimeBudget } from "./time-budget.ts";
 
 const DEFAULT_BUCKETS = { day: 14, week: 8, month: 6 };

@@ -1,10 +1,10 @@
 // The answer for a period and the one before: their tallies, narrowed to the top groups.
 
 import { Failure, failedWith, isRefusal, orFailure } from "../../core/failure.ts";
+import { SCAN, TooManyRows } from "../../records/scan-rows.ts";
 import { PivotCell, type Tally } from "./cells.ts";
 import type { Span } from "./periods.ts";
 import type { CountContext, CountRequest } from "./request.ts";
-import { SCAN, TooManyRows } from "./scan-rows.ts";
 import { needsRows, requestsOnInstance, type Strategy, type Tallied, tallyAll } from "./sources.ts";
 import { commonest, withOthers } from "./top.ts";
 

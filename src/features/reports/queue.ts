@@ -11,6 +11,7 @@ import { readWindow, windowConditions } from "../../records/input/window.ts";
 import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
+import { SCAN, scanRows } from "../../records/scan-rows.ts";
 import { breachedBy, breachingBetween, findSlas, NOT_ENDED, SLA_FIELDS, toSla } from "../../records/slas.ts";
 import { openConditions, solvedCondition } from "../../records/states.ts";
 import {
@@ -24,9 +25,8 @@ import {
   where,
 } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
-import { approvalsWaiting, otherTasksOf } from "../tasks/other-tasks.ts";
+import { approvalsWaiting, firstTasks, otherTasksOf } from "../tasks/other-tasks.ts";
 import { BREACHING_WITHIN, listArguments, STALE_AFTER, TITLES } from "./queue-parts.ts";
-import { SCAN, scanRows } from "./scan-rows.ts";
 
 const FIELDS = [
   "number",
@@ -283,13 +283,16 @@ export async function summariseQueue(
           : listArguments(name, { group, assigned_to }, since),
     }),
   );
+  const namedTasks = (count: number) => ({
+    other_tasks: firstTasks(other_tasks, count),
+    approvals: firstTasks(approvals, count),
+  });
   const summary: QueueSummary = {
     open: total,
     basis: isFromRows ? "readable" : "all",
     sections,
     incidents: {},
-    other_tasks,
-    approvals,
+    ...namedTasks(1),
     ...selected,
   };
   const dueTimes = slaOutcome instanceof Failure ? undefined : slaOutcome.dueTimes;
@@ -299,6 +302,8 @@ export async function summariseQueue(
     ),
   );
   // Every part gets its first incident, then every part its second, for as long as there is room.
+  const fits = (more: Partial<QueueSummary>) =>
+    given.limit || Buffer.byteLength(JSON.stringify({ ...summary, ...more })) <= MAX_JSON_LENGTH;
   for (let place = 0; place < limit; place++) {
     for (const [index, { part }] of parts.entries()) {
       const row = part instanceof Failure ? undefined : part.rows[place];
@@ -309,15 +314,11 @@ export async function summariseQueue(
         ...summary.incidents,
         [number]: await describe(reader, row, dueTimes?.get(row.id), awaitingReply.has(row.id)),
       };
-      if (
-        place > 0 &&
-        !given.limit &&
-        Buffer.byteLength(JSON.stringify({ ...summary, incidents })) > MAX_JSON_LENGTH
-      )
-        continue;
+      if (place > 0 && !fits({ incidents })) continue;
       summary.incidents = incidents;
       top.push(number);
     }
+    if (fits(namedTasks(place + 1))) Object.assign(summary, namedTasks(place + 1));
   }
   return summary;
 }

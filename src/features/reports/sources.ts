@@ -3,6 +3,7 @@
 import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import type { Warning } from "../../core/warnings.ts";
 import { listed } from "../../core/words.ts";
+import { TooManyRows } from "../../records/scan-rows.ts";
 import { SLA } from "../../records/spec.ts";
 import { Tally } from "./cells.ts";
 import { flowFromRows, flowOnInstance } from "./count-flow.ts";
@@ -13,7 +14,6 @@ import { DIMENSIONS } from "./dimensions.ts";
 import type { MetricName, Source } from "./metrics.ts";
 import type { CountContext, CountRequest, SourceCount } from "./request.ts";
 import { asks, metricsOf } from "./request.ts";
-import { TooManyRows } from "./scan-rows.ts";
 
 /** Counts on the instance include the incidents that access rules hide, and rows do not, so no answer has both. */
 export type Strategy = "instance" | "rows";

@@ -29,7 +29,7 @@ async function slasOf(reader: Reader, rows: Row[]): Promise<Map<string, RankedSl
   );
   if (!(slas instanceof Failure)) return slas;
   const { message } = slas;
-if (!isRefusal(slas)) reader.warnings.add("unreadable", `Other tasks lack their SLAs: ${message}`);
+  if (!isRefusal(slas)) reader.warnings.add("unreadable", `Other tasks lack their SLAs: ${message}`);
   return undefined;
 }
 
@@ -100,4 +100,16 @@ export async function approvalsWaiting(reader: Reader, limit: number): Promise<O
     return { ...found, at_least: found.at_least || isPartial || undefined, list: { kind: ["approval"] } };
   };
   return (await orUnknown(reader.warnings, "approvals", read())) ?? UNKNOWN;
+}
+
+/** The part with only its first few tasks named. */
+export function firstTasks(part: OtherTasks | undefined, count: number): OtherTasks | undefined {
+  const top = part?.top.slice(0, count) ?? [];
+  return (
+    part && {
+      ...part,
+      top,
+      tasks: Object.fromEntries(Object.entries(part.tasks).filter(([number]) => top.includes(number))),
+    }
+  );
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { SCAN } from "../../../src/features/reports/scan-rows.ts";
+import { SCAN } from "../../../src/records/scan-rows.ts";
 import { openDesk } from "../../support/desk.ts";
 
 const EVERY_METRIC = [

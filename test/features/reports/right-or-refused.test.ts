@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertConsistent } from "../../../src/features/reports/checks.ts";
-import { SCAN } from "../../../src/features/reports/scan-rows.ts";
+import { SCAN } from "../../../src/records/scan-rows.ts";
 import { openDesk } from "../../support/desk.ts";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

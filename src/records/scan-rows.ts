@@ -1,8 +1,8 @@
-import { Failure } from "../../core/failure.ts";
-import type { Progress, RecordSet } from "../../records/reader.ts";
-import { capped } from "../../records/scan.ts";
-import type { Query } from "../../servicenow/query/query.ts";
-import type { Row } from "../../servicenow/row.ts";
+import { Failure } from "../core/failure.ts";
+import type { Query } from "../servicenow/query/query.ts";
+import type { Row } from "../servicenow/row.ts";
+import type { Progress, RecordSet } from "./reader.ts";
+import { capped } from "./scan.ts";
 
 /**
  * A report reads its rows if there are at most `preferredRows`, and never more than `maxRows`. These are
