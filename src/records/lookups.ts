@@ -34,7 +34,8 @@ export type OtherTable =
   | "metric_instance"
   | "sys_audit"
   | "kb_knowledge";
-type Endpoint = `/api/sn_km_api/${string}` | `/api/sn_sc/servicecatalog/items${string}` | `/api/now/on_call_rota/${string}`;
+type Endpoint =
+  `/api/sn_km_api/${string}` | `/api/sn_sc/servicecatalog/items${string}` | `/api/now/on_call_rota/${string}`;
 
 const PROBED_ROWS = 20;
 

@@ -42,8 +42,7 @@ export const searchKnowledgeTool = defineTool({
   name: "search_knowledge",
   title: "Search knowledge articles",
   effect: "read",
-  description:
-    "Search published knowledge articles, or read one in full. ",
+  description: "Search published knowledge articles, or read one in full. ",
   input: {
     text: name().optional().describe("Words to search for"),
     number: name().optional().describe("Or one article's number, to read it"),

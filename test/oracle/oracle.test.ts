@@ -40,6 +40,9 @@ test("random questions about tasks of every kind are answered rightly, and a los
   const { counts, failures } = await runOracle(run);
   assert.deepEqual(failures, []);
   assert.ok(counts.right > 30, JSON.stringify(counts));
-  const spoil = (answer) => ({ ...answer, data: answer.data && { ...answer.data, records: answer.data.records.slice(1) } });
+  const spoil = (answer) => ({
+    ...answer,
+    data: answer.data && { ...answer.data, records: answer.data.records.slice(1) },
+  });
   assert.ok((await runOracle({ ...run, questions: 20, spoil })).counts.wrong > 0);
 });

@@ -47,7 +47,7 @@ async function judge(world, question, call) {
 export async function runOracle({ questions, seed = 1, tools, spoil = (answer) => answer }) {
   const counts = { right: 0, refused: 0, "refused without cause": 0, wrong: 0 };
   const isOfTasks = tools?.includes("list_tasks");
-const reasons = {};
+  const reasons = {};
   const failures = [];
   for (let asked = 0; asked < questions; seed++) {
     const dice = createDice(seed);

@@ -195,7 +195,7 @@ export function createWorld(dice, addTasks = undefined) {
   const profile = dice.pick(PROFILES);
   const switches = drawSwitches(dice);
   if (addTasks && dice.chance(0.3)) switches.closedTables = [...(switches.closedTables ?? []), "task"];
-const zone = dice.pick(ZONES);
+  const zone = dice.pick(ZONES);
   const now = DateTime.fromISO(dice.pick(DAYS), { zone }).plus({
     days: dice.pick([0, 0, 1, 1, 3, 8, 20]),
     seconds: dice.below(DAY / 1000),
@@ -255,8 +255,8 @@ const zone = dice.pick(ZONES);
     users: sim.rows("sys_user"),
     items: [...sim.rows("cmdb_ci"), ...sim.rows("cmdb_ci_service")],
     everyIncident,
-tasks: addTasks?.(sim, dice, now, account.sysId),
-incidents: everyIncident.filter((row) => covers(row.assignment_group)),
+    tasks: addTasks?.(sim, dice, now, account.sysId),
+    incidents: everyIncident.filter((row) => covers(row.assignment_group)),
     /** A new process, which knows nothing of the instance yet. */
     start: () => openDesk({ sim, account, clock, settings }),
   };
