@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Clock, MINUTE } from "../core/clock.ts";
 
-const TTL = 10 * MINUTE;
+export const TTL = 10 * MINUTE;
 const MAX_ENTRIES = 500;
 
 interface LoadOptions<T> {

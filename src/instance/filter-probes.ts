@@ -1,6 +1,6 @@
 // An access rule can make the instance drop a term and answer as if it had not been asked. The rows of one
 // page often cannot show that, so each kind of term is tried once in a form that no record can meet.
-import { Failure, orFailure } from "../core/failure.ts";
+import { Failure, failedWith, orFailure } from "../core/failure.ts";
 import type { Api } from "../servicenow/api.ts";
 import { allOf, type Query, type Related, search, type Term, where } from "../servicenow/query/query.ts";
 import { STORED_TIME } from "../servicenow/row.ts";
@@ -66,6 +66,12 @@ function probeFor(term: Term): Probe | undefined {
 const hasTimeLiteral = (term: Term) =>
   term.kind === "condition" && term.value.split("@").some((bound) => STORED_TIME.test(bound));
 
+/** A term whose probe is refused is not known to be applied, and so it is tested on the rows. */
+function distrustIfRefused(error: unknown): true {
+  if (failedWith(error, "forbidden", "not_found", "rejected", "invalid_input")) return true;
+  throw error;
+}
+
 export class FilterProbes {
   /** By table: the probes that have been asked for in this turn of the event loop, to go out as one request. */
   readonly #batches = new Map<string, { probes: Probe[]; matchesAny: Promise<boolean> }>();
@@ -75,21 +81,19 @@ export class FilterProbes {
     private readonly cache: Cache,
   ) {}
 
-  /** The terms that the instance is known to drop or misread. One that could not be tried counts as applied. */
+  /** The terms that the instance drops or misreads, or will not let be tried. It throws if a probe gets no answer. */
   async ignoredAmong(table: string, terms: Term[]): Promise<Term[]> {
     const load = (probe: Probe) =>
       this.cache.get(`ignores:${table}:${probe.name}`, () => this.#try(table, probe));
     const verdicts = terms.map(async (term) => {
       const probes = [probeFor(term), caretProbeFor(term)].filter((probe) => probe !== undefined);
-      return (await Promise.all(probes.map((probe) => orFailure(load(probe))))).includes(true);
+      return (await Promise.all(probes.map((probe) => load(probe).catch(distrustIfRefused)))).includes(true);
     });
     const [isIgnored, shiftsTimes] = await Promise.all([
       Promise.all(verdicts),
-      terms.some(hasTimeLiteral) && orFailure(this.shiftsTimes()),
+      terms.some(hasTimeLiteral) && this.shiftsTimes().catch(distrustIfRefused),
     ]);
-    return terms.filter(
-      (term, index) => isIgnored[index] === true || (shiftsTimes === true && hasTimeLiteral(term)),
-    );
+    return terms.filter((term, index) => isIgnored[index] || (shiftsTimes && hasTimeLiteral(term)));
   }
 
   shiftsTimes(): Promise<boolean> {

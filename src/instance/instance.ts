@@ -6,7 +6,7 @@ import type { Api } from "../servicenow/api.ts";
 import type { Term } from "../servicenow/query/query.ts";
 import { allOf, where } from "../servicenow/query/query.ts";
 import { isSysId, shown } from "../servicenow/row.ts";
-import { Cache } from "./cache.ts";
+import { Cache, TTL } from "./cache.ts";
 import { meansMe } from "./choice-words.ts";
 import { fitsAll } from "./clock-changes.ts";
 import type { ClockSample } from "./display-time.ts";
@@ -32,6 +32,7 @@ import {
 const STOPGAP_LIFETIME = 15 * SECOND;
 const MAX_GROUPS = 100;
 const MAX_PAGE_ENDS = 200;
+const MAX_SOLE_NAMES = 500;
 
 interface InstanceOptions {
   timeZone?: string;
@@ -45,8 +46,10 @@ export class Instance {
   readonly #probes: FilterProbes;
   /** Times that showed a learned zone to be wrong, kept for when it is learned again. */
   #corrections: ClockSample[] = [];
-  /** As last learned, with the schema of incidents. */
-  resolvedStates: string[] = [STATE.resolved];
+  /** As last learned, with the schema of incidents. Undefined until that has been read. */
+  resolvedStates: string[] | undefined;
+  /** Names in a field of the incidents that were lately found to be borne by one record alone. */
+  readonly soleNames: LRUCache<string, true>;
   /** Where recent list pages ended, so that the next page can tell whether the list has shifted. */
   readonly pageEnds = new LRUCache<string, object>({ maxSize: MAX_PAGE_ENDS, sizeCalculation: () => 1 });
 
@@ -56,6 +59,13 @@ export class Instance {
     private readonly options: InstanceOptions,
   ) {
     this.#cache = new Cache(clock);
+    this.soleNames = new LRUCache({
+      maxSize: MAX_SOLE_NAMES,
+      sizeCalculation: () => 1,
+      ttl: TTL,
+      ttlResolution: 0,
+      perf: clock,
+    });
     this.#probes = new FilterProbes(api, this.#cache);
   }
 
@@ -77,6 +87,7 @@ export class Instance {
       const schema = await loadSchema(this.api, table);
       if (table === "incident" && schema.source !== "none")
         this.resolvedStates = await learnResolvedStates(this.api, schema);
+      else if (table === "incident") this.resolvedStates ??= [STATE.resolved];
       return schema;
     };
     return this.#cache.get(`schema:${table}`, load, {
@@ -180,7 +191,7 @@ export class Instance {
     return this.#probes.shiftsTimes();
   }
 
-  /** Whether the instance drops terms on a field. Stricter than `ignoredAmong`: a probe that fails is an error. */
+  /** Whether the instance drops terms on a field. Stricter than `ignoredAmong`: a refused probe is an error. */
   ignoresFilterOn(field: string): Promise<boolean> {
     return this.#cache.get(`ignores:${field}`, async () => {
       const query = allOf(...emptyAndNot(field));

@@ -38,9 +38,11 @@ export class Metadata {
     return this.now();
   }
 
-  /** They are learned with the schema, so await that first. */
+  /** They are learned with the schema. Before that has been awaited this throws, as a guess would give wrong figures. */
   get resolvedStates(): string[] {
-    return this.settings.RESOLVED_STATES ?? this.instance.resolvedStates;
+    const states = this.settings.RESOLVED_STATES ?? this.instance.resolvedStates;
+    if (!states) throw new Error("The resolved states were read before the schema was awaited.");
+    return states;
   }
 
   get configuredZone() {

@@ -1,5 +1,5 @@
 // A resolved incident stays active, and no metadata that `itil` can read says which states mean resolved.
-import { Failure, orFailure } from "../core/failure.ts";
+import { Failure, isRefusal, orFailure } from "../core/failure.ts";
 import { fold } from "../core/words.ts";
 import type { Api } from "../servicenow/api.ts";
 import { allOf, anyOf, where } from "../servicenow/query/query.ts";
@@ -26,7 +26,10 @@ async function resolvedByRows(api: Api, states: string[]): Promise<string[]> {
   const page = await orFailure(
     api.list("incident", { query, fields: ["active", "state", "resolved_at"], limit: ROWS_SAMPLED }),
   );
-  if (page instanceof Failure) return [];
+  if (page instanceof Failure) {
+    if (isRefusal(page)) return [];
+    throw page;
+  }
   return states.filter((state) => {
     const rows = page.rows.filter(({ values }) => values.state === state && values.active === "true");
     return rows.length >= FEWEST_ROWS && rows.every(({ values }) => values.resolved_at);

@@ -31,6 +31,7 @@ export type OtherTable =
   | LinkTable
   | "cmdb_ci"
   | "cmdb_ci_outage"
+  | "m2m_kb_to_block_history"
   | "metric_instance"
   | "sys_audit"
   | "kb_knowledge";

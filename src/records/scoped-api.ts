@@ -51,7 +51,7 @@ export class ScopedApi {
       fields: fields && [...fields, ...fieldsOf(rules)],
     });
     const rows = isLinked
-      ? page.rows.map((row) => (brokenRule(table, row, rules) ? identityOnly(row, testedFields(query)) : row))
+      ? page.rows.map((row) => (brokenRule(row, rules) ? identityOnly(row, testedFields(query)) : row))
       : inScope(table, page.rows, rules);
     return { ...page, rows, sent };
   }
@@ -67,7 +67,8 @@ export class ScopedApi {
     if (!isLinked && !policy.mayRead(table)) throw policy.outOfClasses(`${name} is`);
     const rules = await this.#rules(table, fields ?? []);
     const row = await fetch(fields && [...fields, ...fieldsOf(rules)]);
-    const broken = brokenRule(table, row, rules);
+    if (!isLinked) assertClassKnown(table, row, rules);
+    const broken = brokenRule(row, rules);
     if (broken && !isLinked) throw broken.outside(`${name} is`);
     return broken ? identityOnly(row) : row;
   }
@@ -144,16 +145,23 @@ export class ScopedApi {
   }
 }
 
-/** A field that cannot be read meets no condition, except that a row with no class is taken to be of its table's. */
-function brokenRule(table: string, { values }: Pick<Row, "values">, rules: RowRule[]): RowRule | undefined {
-  if (rules.length === 0) return undefined;
-  const row = { id: "", labels: {}, values: { ...values, sys_class_name: values.sys_class_name || table } };
-  return rules.find(({ clause }) => !clause.some((term) => meets(row, term)));
+/** A field that cannot be read meets no condition. */
+const brokenRule = ({ values }: Pick<Row, "values">, rules: RowRule[]) =>
+  rules.find(({ clause }) => !clause.some((term) => meets({ id: "", labels: {}, values }, term)));
+
+/** A row with no class may be of one that is not listed. To leave it out would make a list look whole. */
+function assertClassKnown(table: string, { values }: Pick<Row, "values">, rules: RowRule[]) {
+  if (!values.sys_class_name && fieldsOf(rules).includes("sys_class_name"))
+    throw new Failure(
+      "forbidden",
+      `This account cannot read \`sys_class_name\` in ${table}, so a record's kind cannot be checked against SERVICENOW_TASK_TABLES. Ask an admin for a read ACL on that field.`,
+    );
 }
 
 const inScope = <T extends Pick<Row, "values">>(table: string, rows: T[], rules: RowRule[]): T[] =>
   rows.filter((row) => {
-    const broken = brokenRule(table, row, rules);
+    assertClassKnown(table, row, rules);
+    const broken = brokenRule(row, rules);
     if (broken?.ignored) throw broken.ignored;
     return !broken;
   });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { isOpen, numbersOf, openDesk } from "../support/desk.ts";
+import { assertUnderstood, isOpen, numbersOf, openDesk } from "../support/desk.ts";
 
 for (const profile of PROFILE_NAMES) {
   describe(`filters on ${profile}`, async () => {
@@ -218,7 +218,7 @@ test("a service's incidents are found by `ci`", async () => {
     data.total,
     desk.readable().filter((row) => isOpen(row) && row.business_service === service).length,
   );
-  assertWarns(
+  assertUnderstood(
     (await desk.ok("count_incidents", { query: "business_service.name=Remote Acess" })).data,
     /exact text/,
   );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { assertWarns, numbersOf, openDesk } from "../support/desk.ts";
+import { assertUnderstood, numbersOf, openDesk } from "../support/desk.ts";
 
 async function withLeaver(options = {}) {
   const desk = await openDesk(options);
@@ -22,7 +22,7 @@ for (const profile of PROFILE_NAMES) {
     for (const caller of ["victor hale", "victor.hale", "victor.hale@example.com"])
       assert.deepEqual(await found({ caller }), numbersOf(called));
     assert.deepEqual(await found({ assigned_to: "Victor Hale" }), [called[1].number]);
-    assertWarns(
+    assertUnderstood(
       (await ok("count_incidents", { caller: "Victor Hale" })).data,
       /"Victor Hale" is hidden.*inactive/,
     );
@@ -39,7 +39,7 @@ test("an inactive user whom the account can see is used, and said to be inactive
   const { ok, called } = await withLeaver({ behaviours: { hidesInactiveUsers: false } });
   const { data } = await ok("list_incidents", { caller: "Victor Hale" });
   assert.deepEqual(numbersOf(data.records), numbersOf(called));
-  assertWarns(data, /is inactive/);
+  assertUnderstood(data, /is inactive/);
 });
 
 test("a disbanded group is found too", async () => {
@@ -84,4 +84,52 @@ test("with no incident, and in a write, the error says that inactive users may b
   const given = { identifier: marks.catchUp, fields: { caller_id: "Victor Hale" } };
   await fails("not_found", "update_incident", given, /Inactive users are usually hidden/);
   assert.deepEqual(writes(), []);
+});
+
+for (const behaviours of [
+  {},
+  { hidesInactiveUsers: false },
+  { countHeader: false },
+  { ignoredQueryFields: ["caller_id.name", "caller_id.active"] },
+])
+  test(`an active namesake does not win over one who has left, with ${JSON.stringify(behaviours)}`, async () => {
+    const { sim, add, fails, found, marks } = await withLeaver({ behaviours, incidentCount: 0 });
+    const { sys_id } = sim.insert("sys_user", { name: "Victor Hale", user_name: "vhale", active: "true" });
+    const { number } = add({ caller_id: sys_id });
+    await fails(
+      "ambiguous",
+      "list_incidents",
+      { caller: "Victor Hale" },
+      new RegExp(`${sys_id}.*${marks.users.inactive}`),
+    );
+    for (const caller of ["vhale", sys_id]) assert.deepEqual(await found({ caller }), [number]);
+  });
+
+test("a new group does not win over a disbanded one of its name, unless no incident names that", async () => {
+  const { sim, add, fails, found } = await withLeaver({ incidentCount: 0 });
+  const group = (name, active) => sim.insert("sys_user_group", { name, active }).sys_id;
+  add({ assignment_group: group("Telex", "false") });
+  group("Telex", "true");
+  await fails("ambiguous", "count_incidents", { group: "Telex" });
+  group("Fax", "false");
+  const { number } = add({ assignment_group: group("Fax", "true") });
+  assert.deepEqual(await found({ group: "Fax" }), [number]);
+});
+
+test("where a directory is closed, a name that one record has on the incidents is enough", async () => {
+  const closedTables = ["sys_user", "sys_user_group", "cmdb_ci"];
+  const { sim, add, fails, found } = await withLeaver({ behaviours: { closedTables }, incidentCount: 0 });
+  for (const [filter, field, table] of [
+    ["caller", "caller_id", "sys_user"],
+    ["group", "assignment_group", "sys_user_group"],
+    ["ci", "cmdb_ci", "cmdb_ci"],
+  ]) {
+    const naming = (name) => add({ [field]: sim.insert(table, { name, active: "true" }).sys_id });
+    const { number } = naming("Quokka");
+    naming("Quokka Two");
+    assert.deepEqual(await found({ [filter]: "quokka" }), [number]);
+    naming("Quokka");
+    for (const name of ["Quokka", "Wombat"])
+      await fails("forbidden", "list_incidents", { [filter]: name }, new RegExp(table));
+  }
 });

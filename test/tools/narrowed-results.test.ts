@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertWarns, isOpen, openDesk } from "../support/desk.ts";
 
 test("a result says when policy, access rules or a missing index narrowed it", async () => {
   const scoped = await openDesk({ settings: { GROUPS: "Database" } });
@@ -21,10 +21,12 @@ test("a result says when policy, access rules or a missing index narrowed it", a
     /notes are searched only if/,
   );
   assert.ok((await locked.ok("search_knowledge", { text: "vpn" })).data.articles.length > 0);
-  assertWarns(
-    (await (await openDesk({ behaviours: { countHeader: false } })).ok("get_queue_summary")).data,
-    /lower bound/,
-  );
+  const uncounted = await openDesk({ behaviours: { countHeader: false } });
+  const { open, basis } = (await uncounted.ok("get_queue_summary")).data;
+  const mine = uncounted
+    .readable()
+    .filter((row) => isOpen(row) && row.assigned_to === uncounted.sim.account.sysId);
+  assert.deepEqual([open, basis], [mine.length, "readable"]);
 });
 
 test("an argument without effect, or a search that the policy narrowed, is said to be so", async () => {

@@ -1,5 +1,6 @@
-import { Failure, orFailure } from "../../core/failure.ts";
+import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import { unique } from "../../core/words.ts";
+import { NO_RECORD } from "../../instance/filter-probes.ts";
 import { CONTACT, DIRECTORIES } from "../../instance/references.ts";
 import type { Lookups } from "../../records/lookups.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -14,6 +15,7 @@ interface Step {
   groups: string[];
 }
 
+const WHO_IS_ON_CALL = "/api/now/on_call_rota/whoisoncall";
 const UNNAMED = "a device, or someone whom the instance does not name";
 
 const idsIn = (...values: unknown[]) =>
@@ -51,10 +53,21 @@ async function groupNames(lookups: Lookups, ids: string[]): Promise<Map<string, 
   return new Map(names instanceof Failure ? [] : names);
 }
 
+/** Shifts that name no group are of the one asked for only if asking for a group that does not exist gives none. */
+async function assertGroupIsHeeded(lookups: Lookups) {
+  const control = await lookups.endpoint(WHO_IS_ON_CALL, { group_ids: NO_RECORD }).catch((error) => {
+    if (!isRefusal(error)) throw error;
+  });
+  if (Array.isArray(control) && control.length > 0)
+    throw unexpected("it names people whichever group is asked for, and does not say whose they are");
+}
+
 /** In the order of escalation, each person or group once, at the first step that calls them. */
 export async function onCall({ lookups, warnings }: Reader, groupId: string): Promise<string[]> {
-  const result = await lookups.endpoint("/api/now/on_call_rota/whoisoncall", { group_ids: groupId });
+  const result = await lookups.endpoint(WHO_IS_ON_CALL, { group_ids: groupId });
   if (!Array.isArray(result)) throw unexpected("something other than a list came back");
+  if (result.filter(isObject).some(({ group }) => !isSysId(asText(group))))
+    await assertGroupIsHeeded(lookups);
   const steps = result
     .filter(isObject)
     .filter(({ group }) => !isSysId(asText(group)) || group === groupId)

@@ -68,6 +68,18 @@ async function* batchesOf(reader: Reader, query: Query, fields: string[]): Async
     );
 }
 
+/** Where the instance gives no total, a page past the limit tells. */
+async function passesInstanceLimit({ incidents }: Reader, query: Query, total: number | null) {
+  if (total !== null) return total > USUAL_INSTANCE_LIMIT;
+  const beyond = await incidents.find({
+    query,
+    fields: [],
+    limit: SAMPLED_ROWS,
+    offset: USUAL_INSTANCE_LIMIT,
+  });
+  return beyond.rows.length > 0 || beyond.nextOffset !== null;
+}
+
 /** Writes a CSV file in `folder`. With no folder, gives the instance's own export link. */
 export async function exportIncidents(
   reader: Reader,
@@ -93,16 +105,16 @@ export async function exportIncidents(
 
   const selected = await describeSelection(reader, selection, sample.sent);
 
+  const query = sample.usedIndex ? selection.query : (selection.unindexed ?? selection.query);
   if (folder === undefined) {
     if (sample.isFilteredLocally)
       throw new Failure(
         "rejected",
         "The instance ignores a part of this filter, so its own export would hold other incidents too. Use other filters, or the `export` command, which filters the rows itself.",
       );
-    if ((sample.total ?? 0) > USUAL_INSTANCE_LIMIT)
-      warnings.add(
-        "incomplete",
-        `The instance's export usually stops at ${USUAL_INSTANCE_LIMIT} rows; the \`export\` command has no limit.`,
+    if (await passesInstanceLimit(reader, query, sample.total))
+      throw invalid(
+        `More than ${USUAL_INSTANCE_LIMIT} incidents match, and the instance's own export usually stops there without saying so. Export shorter periods with \`since\` and \`until\`, or use the \`export\` command, which has no limit.`,
       );
     return {
       ...selected,
@@ -114,7 +126,7 @@ export async function exportIncidents(
 
   const [dialect, zone] = await Promise.all([chooseDialect(reader, given.separator), metadata.zone()]);
   const sheet = new Sheet(columns, dialect, zone);
-  const query = sample.usedIndex ? selection.query : (selection.unindexed ?? selection.query);
+
   async function* content() {
     yield sheet.header();
     for await (const rows of batchesOf(reader, query, fields)) yield sheet.lines(rows);

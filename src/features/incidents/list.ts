@@ -1,5 +1,5 @@
 import { SECOND } from "../../core/clock.ts";
-import { invalid, startInBackground } from "../../core/failure.ts";
+import { invalid } from "../../core/failure.ts";
 import type { IncidentList } from "../../core/results.ts";
 import type { Warnings } from "../../core/warnings.ts";
 import { counted, unique } from "../../core/words.ts";
@@ -11,11 +11,11 @@ import { describeSelection, select } from "../../records/filters/selection.ts";
 import { describeWindow } from "../../records/input/window.ts";
 import { labelMap, pick, requestedFields, warnOfMissingFields } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
-import { type Query, type Sort, sorted } from "../../servicenow/query/query.ts";
+import type { Sort } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { readCursor, writeCursor } from "./cursor.ts";
 import { fillColumns, notesWindow, readColumns } from "./list-columns.ts";
-import { hasListMoved, notePageEnd } from "./moved-list.ts";
+import { assertListUnmoved, notePageEnd } from "./moved-list.ts";
 import { isSlaSort, readSlaPage, readSortedPage } from "./sorted-here.ts";
 
 export const DEFAULT_FIELDS = [
@@ -92,21 +92,19 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
         ...(window.from || window.to ? [dateField] : []),
       ];
   const fields = unique([...named, ...telling]);
-  const order = (query: Query) => sorted({ ...query, sorts: isBySla ? selection.query.sorts : sorts });
-  const moved = startInBackground(hasListMoved(reader, listArguments, order(selection.query), offset));
-
   const request = { selection, sorts, fields: [...fields, ...columns.sources], limit, from };
-  const found = await (isBySla ? readSlaPage : readSortedPage)(reader, request);
+  const read = isBySla ? readSlaPage : readSortedPage;
+  const [found] = await Promise.all([
+    read(reader, request),
+    assertListUnmoved(reader, listArguments, offset, (from, limit) =>
+      read(reader, { ...request, fields: [], from, limit }),
+    ),
+  ]);
   const readAt = Math.floor(reader.metadata.now() / SECOND);
   const computed = await fillColumns(reader, columns, found, notes?.window);
 
-  if (found.usedIndex && !cursor && !isBySla && !found.next?.isSortedHere)
-    notePageEnd(reader, listArguments, found, limit);
-  if (await moved)
-    reader.warnings.addFirst(
-      "concurrent_change",
-      "The list has changed since the page before was read, so this offset skips or repeats incidents. Start again from offset 0.",
-    );
+  const nextCursor = found.next && writeCursor(listArguments, { ...found.next, readAt });
+  if (!cursor && found.next) notePageEnd(reader, listArguments, found, limit, nextCursor);
   const grouping = sorts.find(({ isGrouping }) => isGrouping);
   if (grouping)
     reader.warnings.add(
@@ -140,7 +138,7 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
     offset: found.offset,
     total: found.total,
     next_offset: found.nextOffset,
-    next_cursor: found.next && writeCursor(listArguments, { ...found.next, readAt }),
+    next_cursor: nextCursor,
     labels: labelMap(schema, found.rows, fields),
 
     notes_window: notes && describeWindow(notes.window),

@@ -88,7 +88,10 @@ export async function readTimeInState(reader: Reader, incident: Row): Promise<Ti
   if (withheld) warnings.add("unreadable", `${hiding}, so time by that is left out.`);
 
   const query = sorted(allOf(where("id", "=", incident.id)), "start");
-  const page = await readLinkedRows(lookups, "metric_instance", { query, fields: COLUMNS, limit: MAX_ROWS });
+  const [page] = await Promise.all([
+    readLinkedRows(lookups, "metric_instance", { query, fields: COLUMNS, limit: MAX_ROWS }),
+    reader.metadata.schema(),
+  ]);
   const measured = fields.map((field) => ({ field, rows: rowsFor(field, page.rows) }));
   const starts = measured.flatMap(({ rows }) => rows.map(startOf));
   if (starts.length === 0)

@@ -15,6 +15,7 @@ import {
   stringIn,
   urlOf,
 } from "./article.ts";
+import { blockLinks, checkBlocks } from "./blocks.ts";
 import { bodyOfColumns, bodyOfContent } from "./template.ts";
 
 /** An article is named by its number or, where two share one, by its sys_id. */
@@ -96,12 +97,16 @@ async function articleFromTable(reader: Reader, wanted: string): Promise<Row> {
 
 async function findArticle(reader: Reader, wanted: string): Promise<Row> {
   // The API gives one article for a number, so only the table can tell that there are two.
-  const [fromApi, fromTable] = await Promise.all([
+  const [fromApi, fromTable, links] = await Promise.all([
     articleFromApi(reader, wanted),
     orFailure(currentVersion(reader, wanted, ["number", "short_description", ...STATUS_FIELDS])),
+    blockLinks(reader, wanted),
   ]);
   if (fromTable instanceof Failure && fromTable.code === "ambiguous") throw fromTable;
-  if (fromApi?.values.text) return fromApi;
+  if (fromApi?.values.text) {
+    checkBlocks(reader, fromApi, links);
+    return fromApi;
+  }
   return articleFromTable(reader, wanted).catch((error) => {
     if (fromApi && isRefusal(error)) return fromApi;
     throw error;

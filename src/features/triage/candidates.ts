@@ -10,7 +10,7 @@ import type { Term } from "./wording.ts";
 const PER_QUERY = 100;
 const SEARCH_WORDS = 20;
 const FEW_WORDS = 8;
-const LITERAL_WORDS_TOGETHER = 2;
+const WORDS_TOGETHER = 2;
 
 export interface Candidates {
   rows: Row[];
@@ -48,9 +48,9 @@ export function tellingTerms({ wordings, frequencies }: Pick<Subject, "wordings"
 
 /**
  * Queries for the best matches. Unsorted, the index should answer by relevance, but it does not know the title
- * from the rest, so the title is also asked for alone. LIKE knows no relevance, so it is asked for the rarest
- * words together. Either way the newest that hold one of a few telling words are added: an outage would be among
- * them, and they do not rest on the instance's idea of relevance.
+ * from the rest, so the title is also asked for alone. Two more queries do not rest on the instance's idea of
+ * relevance, and are all that LIKE is asked: those that hold the rarest words together, and the newest that hold
+ * one of a few telling words, among which an outage would be.
  */
 export function relevantQueries(policy: Policy, query: Query, subject: Subject, hasIndex: boolean): Query[] {
   const { wordings, frequencies } = subject;
@@ -61,16 +61,11 @@ export function relevantQueries(policy: Policy, query: Query, subject: Subject, 
     policy,
     withAnyOf(policy, query, tellingTerms(subject).slice(0, FEW_WORDS), hasIndex),
   );
-  if (hasIndex) {
-    const parts = [own, title, others].filter((terms) => terms.length > 0);
-    return [...parts.map((terms) => withAnyOf(policy, query, terms, true)), newest];
-  }
-  const rarest = (title.length > 0 ? title : own).slice(0, LITERAL_WORDS_TOGETHER);
-  const together = literalSearch(
-    policy,
-    rarest.map(({ written }) => written),
-  );
-  return [newestFirst(policy, narrowed(query, ...together)), newest];
+  const rarest = (title.length > 0 ? title : own).slice(0, WORDS_TOGETHER).map(({ written }) => written);
+  const holdsAll = hasIndex ? [search("123TEXTQUERY321", rarest.join(" "))] : literalSearch(policy, rarest);
+  const together = rarest.length > 0 ? [newestFirst(policy, narrowed(query, ...holdsAll))] : [];
+  const parts = hasIndex ? [own, title, others].filter((terms) => terms.length > 0) : [];
+  return [...parts.map((terms) => withAnyOf(policy, query, terms, true)), ...together, newest];
 }
 
 export async function fetchCandidates(

@@ -16,7 +16,7 @@ export async function findKnownTrouble(
   subject: Subject,
   hasIndex: boolean,
 ): Promise<Pick<Routing, "outage" | "problem">> {
-  const { bestOf, score } = await ranking();
+  const [{ bestOf, score }] = await Promise.all([ranking(), metadata.schema()]);
   const context = { sample: subject.sample, ci: subject.row?.values.cmdb_ci };
   const closest = async (what: string, records: Records, open: Query, isOutage = false) => {
     const query = withAnyOf(policy, open, tellingTerms(subject), hasIndex);

@@ -65,6 +65,7 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
   const found = first.matches.length === 0 && subject.hasIndex ? await gather(false) : first;
   const weak = found.matches.length > 0 ? [] : (found.scored.length > 0 ? found : first).scored;
 
+  const schema = await metadata.schema();
   const matches = outageFirst(metadata, found.matches, subject.row);
   const compared = found.rows.length;
   const limit = given.limit ?? 5;
@@ -74,7 +75,7 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
       "hidden_rows",
       "Access rules hide some incidents that share a word; they were not compared.",
     );
-  // The index puts the best first, so its cut loses little. LIKE gives the newest, which matters when few are alike.
+  // The index is asked in more ways, so its cut loses little. LIKE gives the newest, which matters when few are alike.
   if (found.isCut && !found.hasIndex && best.length < limit)
     warnings.add(
       "incomplete",
@@ -96,7 +97,7 @@ export async function findSimilar(reader: Reader, given: SimilarArguments): Prom
     alike: matches.length,
     compared,
     labels: labelMap(
-      await reader.metadata.schema(),
+      schema,
       best.map(({ row }) => row),
       SHOWN_FIELDS,
     ),

@@ -123,14 +123,14 @@ async function referenceFilter(
 
 /** A service is a CI too, but incidents name it in a field of its own. */
 async function ciFilter(context: Reader, text: string): Promise<Filter> {
-  const own = await referenceFilter(context, "cmdb_ci", DIRECTORIES.ci, text);
-  if (
-    meansNobody(text) ||
-    context.policy.hides("business_service") ||
-    lacksField(await context.metadata.schema(), "business_service")
-  )
-    return own;
-  const { id, name } = await resolveForFilter(context, "cmdb_ci", DIRECTORIES.ci, text);
+  const onlyCi = () => referenceFilter(context, "cmdb_ci", DIRECTORIES.ci, text);
+  if (meansNobody(text) || context.policy.hides("business_service")) return onlyCi();
+  const [{ id, name }, schema] = await Promise.all([
+    resolveForFilter(context, "cmdb_ci", DIRECTORIES.ci, text, ["business_service"]),
+    context.metadata.schema(),
+    usableField(context, "incident", "cmdb_ci"),
+  ]);
+  if (lacksField(schema, "business_service")) return onlyCi();
   return {
     clauses: [["cmdb_ci", "business_service"].map((field) => where(field, "=", id))],
     description: `cmdb_ci or business_service: ${name}`,

@@ -1,10 +1,12 @@
 // The filters `was_with` and `touched_by`. No query can test a history, so the candidates are read, and those
 // that match are named.
-import { Failure, invalid } from "../../core/failure.ts";
+
+import { Failure, invalid, orFailure } from "../../core/failure.ts";
 import { fold, quoted } from "../../core/words.ts";
 import { DIRECTORIES } from "../../instance/references.ts";
 import { JOURNALS } from "../../instance/stock.ts";
 import { allOf, anyOf, type Clause, narrowed, type Query, where } from "../../servicenow/query/query.ts";
+import { IS_MY_GROUP } from "../../servicenow/query/scripts.ts";
 import { fromStoredTime, type Row, shown, toStoredTime } from "../../servicenow/row.ts";
 import { groupHistories, HISTORY_FIELDS, mayHaveBeenWith } from "../group-history.ts";
 import { describeWindow, isWithin, type Window } from "../input/window.ts";
@@ -19,6 +21,7 @@ const MAX_CANDIDATES = 20_000;
 const MAX_JOURNALS_READ = 2000;
 /** The matches are named in the query, which has to fit in a URL. */
 const MAX_NAMED = 300;
+const MAX_GROUPS = 100;
 
 function named(filter: string, rows: Row[], wayOn = ""): Clause {
   if (rows.length > MAX_NAMED)
@@ -32,12 +35,26 @@ function named(filter: string, rows: Row[], wayOn = ""): Clause {
 const amongReadable = (hidden: number) =>
   hidden > 0 ? ", among the incidents that this account can open" : "";
 
+/** Where memberships are closed, the instance's own helper names them. Were its term dropped, every group would come. */
+async function myGroupsByScript({ lookups }: Reader): Promise<string[]> {
+  const ask = (query: Query) =>
+    orFailure(lookups.people("sys_user_group", { query, fields: [], limit: MAX_GROUPS }));
+  const [mine, all] = await Promise.all([ask(allOf(IS_MY_GROUP)), ask(allOf())]);
+  if (mine instanceof Failure || all instanceof Failure) return [];
+  const isWhole = mine.rows.length === (mine.total ?? mine.rows.length) && mine.rows.length < all.rows.length;
+  return isWhole ? mine.rows.map(({ id }) => id).sort() : [];
+}
+
 /** The sys_ids that a group's name or `mine` stands for. */
 export async function groupsNamed(reader: Reader, group: string) {
   const [filter] = await fieldFilters(reader, { group });
-  const ids = (filter?.clauses.flat() ?? []).flatMap((term) =>
-    term.kind === "condition" && ["=", "IN"].includes(term.operator) ? term.value.split(",") : [],
-  );
+  const terms = filter?.clauses.flat() ?? [];
+  const isDynamic = terms.some((term) => term.kind === "condition" && term.operator === "DYNAMIC");
+  const ids = isDynamic
+    ? await myGroupsByScript(reader)
+    : terms.flatMap((term) =>
+        term.kind === "condition" && ["=", "IN"].includes(term.operator) ? term.value.split(",") : [],
+      );
   if (!filter || ids.length === 0)
     throw new Failure(
       "forbidden",

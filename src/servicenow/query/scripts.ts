@@ -26,6 +26,13 @@ export function foreignScript({ operator, value }: Condition): string | undefine
   return parts.find((part) => SCRIPT.test(part) && !isHelper(part));
 }
 
+export const IS_MY_GROUP: Condition = {
+  kind: "condition",
+  field: "sys_id",
+  operator: "=",
+  value: "javascript:gs.getUser().getMyGroups()",
+};
+
 export const IS_ME: Condition = {
   kind: "condition",
   field: "sys_id",

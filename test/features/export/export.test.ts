@@ -8,7 +8,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
 import { PROFILE_NAMES } from "../../../src/simulator/index.ts";
 import { serveInstance } from "../../support/company.ts";
-import { assertWarns, numbersOf, ORIGIN, openDesk } from "../../support/desk.ts";
+import { assertUnderstood, assertWarns, numbersOf, ORIGIN, openDesk } from "../../support/desk.ts";
 import { findProgram, needsPosix, tempFolder, unless } from "../../support/files.ts";
 import { NO_LIBREOFFICE, openInLibreOffice } from "../../support/libreoffice.ts";
 import { CLI, cleanEnv, run, start } from "../../support/program.ts";
@@ -189,7 +189,7 @@ test("an export waits out a rate limit, and one that outlasts its call is collec
 test("hidden rows are reported", async () => {
   const desk = await exporting({ profile: "locked-down" });
   const hidden = desk.sim.rows("incident").length - desk.readable().length;
-  assertWarns(await desk.save({}), new RegExp(`lacks ${hidden} row`));
+  assertUnderstood(await desk.save({}), new RegExp(`lacks ${hidden} row`));
 });
 
 test("the policy holds for the file and for the instance's link", async () => {

@@ -62,15 +62,27 @@ test("a great many breached SLAs do not hide the few that are about to breach", 
   assert.deepEqual(await totals(), [[breached + 550, undefined], breaching]);
 });
 
-test("an offset warns when rows have left the pages before it, and not otherwise", async () => {
-  const desk = await openDesk();
-  const unassigned = { assigned_to: "nobody", state: ["open"], limit: 3 };
-  const { records, next_offset: offset } = (await desk.ok("list_incidents", unassigned)).data;
-  const next = async () => (await desk.ok("list_incidents", { ...unassigned, offset })).data;
-  assert.deepEqual((await next()).warnings, []);
-  await desk.ok("update_incident", { identifier: records[0].number, fields: { assigned_to: "me" } });
-  assertWarns(await next(), /skips or repeats/);
-});
+for (const sort of [undefined, "sla"])
+  test(`an offset is refused with a cursor when rows have left the pages before it, by ${sort ?? "default"}`, async () => {
+    const desk = await openDesk();
+    const unassigned = { assigned_to: "nobody", state: ["open"], limit: 3, sort };
+    const { records, next_offset: offset } = (await desk.ok("list_incidents", unassigned)).data;
+    const second = (await desk.ok("list_incidents", { ...unassigned, offset })).data;
+    assert.deepEqual(second.warnings, []);
+    await desk.ok("update_incident", { identifier: records[0].number, fields: { assigned_to: "me" } });
+    const refusal = await desk.fails(
+      "conflict",
+      "list_incidents",
+      { ...unassigned, offset },
+      /skips or repeats/,
+    );
+    const [, cursor] = /cursor (\S+)/.exec(refusal);
+    const { data } = await desk.ok("list_incidents", { ...unassigned, cursor });
+    assert.deepEqual(
+      data.records.map(({ number }) => number),
+      second.records.map(({ number }) => number),
+    );
+  });
 
 test("two times of day make the latest such stretch that has begun", async () => {
   const desk = await openDesk({ now: "2026-06-17T10:55:00Z" });

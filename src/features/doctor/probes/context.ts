@@ -29,7 +29,10 @@ export class ProbeContext {
   ) {}
 
   readonly recent = once(() => this.#latest(INCIDENT_FIELDS));
-  readonly resolved = once(() => this.#inStates(this.reader.metadata.resolvedStates));
+  readonly resolved = once(async () => {
+    await this.reader.metadata.schema();
+    return this.#inStates(this.reader.metadata.resolvedStates);
+  });
   readonly closed = once(() => this.#inStates([STATE.closed]));
   readonly withJournals = once(() => this.#latest(JOURNALS));
 
