@@ -31,11 +31,11 @@ export function jobsOn(sim) {
         },
       ],
     ],
-    ["count by group", 1, 3, () => ["count_incidents", { group_by: ["assignment_group"] }]],
-    ["similar", 2, 5, () => ["find_similar_incidents", { identifier: sim.landmarks.outage }]],
-    ["routing", 3, 7, () => ["suggest_routing", { identifier: sim.landmarks.outageChildren[1] }]],
+    ["count by group", 1, 2, () => ["count_incidents", { group_by: ["assignment_group"] }]],
+    ["similar", 2, 6, () => ["find_similar_incidents", { identifier: sim.landmarks.outage }]],
+    ["routing", 3, 8, () => ["suggest_routing", { identifier: sim.landmarks.outageChildren[1] }]],
     ["queue summary", 3, 9, () => ["get_queue_summary", { group: sim.landmarks.groups.network }]],
-    ["count by day for 15 days", 2, 2, () => ["count_incidents", { bucket: "day", since: "14d" }]],
+    ["count by day for 15 days", 1, 2, () => ["count_incidents", { bucket: "day", since: "14d" }]],
   ];
 }
 

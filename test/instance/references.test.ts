@@ -37,5 +37,6 @@ test("a dropped search by name is noticed without a count", async () => {
   const { fails, sim } = await openDesk({ behaviours: { countHeader: false, ignoredQueryFields: ["name"] } });
   for (let count = 0; count < 2000; count++)
     sim.insert("cmdb_ci", { name: `host-${count}`, sys_id: String(count).padStart(32, "0") });
-  await fails("forbidden", "list_incidents", { ci: "vpn-gw-01" }, /ignored the search/);
+  // No incident names this CI, so the directory is the only way to it.
+  await fails("forbidden", "list_incidents", { ci: "host-1999" }, /ignored the search/);
 });
