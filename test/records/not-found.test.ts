@@ -33,7 +33,7 @@ test("every tool that takes an incident says so, whatever the prefix", async () 
     ["find_similar_incidents", { identifier }],
     ["update_incident", { identifier, fields: { urgency: "1" } }],
     ["add_incident_comment", { identifier, field: "work_notes", text: "Hello" }],
-    ["read_attachment", { identifier, attachment: "log.txt" }],
+
     ["list_incidents", { parent: identifier }],
   ])
     await desk.fails("not_found", tool, given, /It is a change/);

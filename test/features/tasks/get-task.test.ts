@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, ORIGIN, openDesk } from "../../support/desk.ts";
+import { assertUnderstood, assertWarns, ORIGIN, openDesk } from "../../support/desk.ts";
 
 const HR = "sn_hr_core_case";
 const DEFAULT_TABLES = ["problem", "change_request", "incident_task", "sc_request", "sc_req_item", "sc_task"];
@@ -32,7 +32,7 @@ for (const closedTables of [[], ["task"]])
 
 test("a shortened number is completed, and an incident or a typo is named as one", async () => {
   const desk = await openDesk();
-  assertWarns((await desk.ok("get_task", { identifier: "RITM10001" })).data, /taken as RITM0010001/);
+  assertUnderstood((await desk.ok("get_task", { identifier: "RITM10001" })).data, /taken as RITM0010001/);
   await desk.fails("invalid_input", "get_task", { identifier: "INC0010291" }, /with get_incident/);
   await desk.fails("not_found", "get_task", { identifier: "RITM9999999" }, /Check the number/);
   await desk.fails("invalid_input", "get_task", { identifier: "my laptop" }, /not a task number/);
@@ -139,7 +139,7 @@ test("a task that may be in a closed table is not called missing, nor is one beh
   assert.ok(!stranger.sim.isLocked(stranger.sim.account.username));
 });
 
-test("other tasks are counted although their class cannot be read", async () => {
+test("other tasks are not counted where their class cannot be read, as it may be an unlisted one", async () => {
   const { sim } = await openDesk();
   const fetch = async (url, init) => {
     const response = await sim.fetch(url, init);
@@ -149,7 +149,8 @@ test("other tasks are counted although their class cannot be read", async () => 
     return new Response(withoutClass, response);
   };
   const { data } = await (await openDesk({ sim, fetch })).ok("get_queue_summary");
-  assert.deepEqual([data.other_tasks.total, data.other_tasks.at_least], [2, undefined]);
+  assert.equal(data.other_tasks.total, null);
+  assertWarns(data, /cannot read `sys_class_name`/);
 });
 
 test("the queue's count of other tasks is whole, a lower bound or unknown", async () => {
