@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { freePort } from "../test/support/company.ts";
 import { startRedis } from "../test/support/redis.ts";
 import { startCompany, startNginx, startReplica } from "../test/support/team.ts";
-import { addPerson, rushTheCap, storedCreates, storedNotes, workRound } from "./load-person.ts";
+import { addPerson, addRequester, requestRound, rushTheCap, storedCreates, storedNotes, workRound } from "./load-person.ts";
 
 const CALLS_IN_ROUND = 5;
 /** Room in the cap for the approved update, and for writes that were counted but cut off by a kill. */
@@ -55,7 +55,7 @@ function countWhatWasStored({ sim, tally }, people, { rounds, cap }) {
 }
 
 /**
- * People with different rights work through nginx in plain round robin on three replicas. Every write needs an
+ * People with different rights, a third of them requesters, work through nginx in plain round robin on three replicas. Every write needs an
  * approval, and one in ten loses its answer. One replica is killed, and the store is killed and started again.
  * Without `hasStore` the same run shows that its checks can fail.
  */
@@ -85,7 +85,9 @@ export async function loadRun(t, { people: headCount, rounds, latencyMs, pauseMs
   const people = [];
   for (let index = 0; index < headCount; index++) {
     // An older client cannot even open a session in round robin without the store.
-    people.push(await addPerson(t, { sim, mint, url: `${origin}/mcp` }, hasStore ? index : index * 2));
+    const company = { sim, mint, url: `${origin}/mcp` };
+const era = hasStore && index % 2 ? "legacy" : "modern";
+people.push(await (index % 3 === 2 ? addRequester(t, company, index, era) : addPerson(t, company, hasStore ? index : index * 2)));
   }
 
   const counted = ["calls", "repeats", "lostAnswers", "usedApprovals", "refusedByCap", ...BROKEN_PROMISES];
@@ -129,7 +131,7 @@ export async function loadRun(t, { people: headCount, rounds, latencyMs, pauseMs
   await Promise.all(
     people.map(async (person, index) => {
       const neighbour = people[(index + 1) % headCount];
-      for (let round = 0; round < rounds; round++) await workRound(run, person, neighbour, round);
+      for (let round = 0; round < rounds; round++) await (person.isRequester ? requestRound : workRound)(run, person, neighbour, round);
       await rushTheCap(run, person, SPARE_WRITES + 2);
     }),
   );

@@ -7,20 +7,16 @@ import { keepCurrent } from "./keep-current.ts";
 import { repositoryOf } from "./repository.mjs";
 import { SKILL_FILES } from "./skills.ts";
 
+async function surfaceOf(demo) {
 const client = new Client({ name: "generate", version: "1" });
-await client.connect(
-  new StdioClientTransport({
-    command: process.execPath,
-    args: ["dist/cli.js", "--demo"],
-    env: { SERVICENOW_FOLLOW_UPS: "true" },
-  }),
-);
-const [{ tools }, { prompts }, { resourceTemplates }] = await Promise.all([
-  client.listTools(),
-  client.listPrompts(),
-  client.listResourceTemplates(),
-]);
+await client.connect(new StdioClientTransport({ command: process.execPath, args: ["dist/cli.js", demo], env: { SERVICENOW_FOLLOW_UPS: "true" } }));
+const lists = await Promise.all([client.listTools(), client.listPrompts(), client.listResourceTemplates()]);
 await client.close();
+return Object.assign({}, ...lists);
+}
+
+const [{ tools, prompts, resourceTemplates }, requester] = await Promise.all(["--demo", "--demo=requester"].map(surfaceOf));
+
 const groups = Object.entries(SETTING_GROUPS).map(([title, settings]) => ({
   title,
   settings: Object.entries(settings).map(([name, setting]) => ({ ...setting, name: PREFIX + name })),
@@ -45,7 +41,7 @@ function toolSection({ name, description, annotations, inputSchema: { properties
   return `## ${name}\n\n${description} ${effect}\n\n${table(["Argument", "Type", "Meaning"], rows)}`;
 }
 
-const promptRow = ({ name, description, arguments: parameters }) => [
+const promptRow = ({ name, description, arguments: parameters = [] }) => [
   `\`${name}\``,
   parameters.map((parameter) => `\`${parameter.name}\`${parameter.required ? "" : " (optional)"}`).join(", "),
   description,
@@ -139,7 +135,10 @@ const FILES = {
     "## Resources",
     ...resourceTemplates.map(({ uriTemplate, description }) => `\`${uriTemplate}\`: ${description}.`),
   ),
-  "docs/settings.md": page(
+  "docs/requester-tools.md": page(
+"# Tools for requesters", GENERATED, "With `SERVICENOW_MODE=requester`, [an employee](employees.md) gets these in place of [the agents' tools](tools.md).",
+...requester.tools.map(toolSection), "## Prompts", table(["Prompt", "Arguments", "Gives"], requester.prompts.map(promptRow))),
+"docs/settings.md": page(
     "# Settings",
     GENERATED,
     "```sh\nSERVICENOW_INSTANCE_URL=https://acme.service-now.com\nSERVICENOW_MODE=read-only\n```",

@@ -1,5 +1,5 @@
 // The text of skills/. A skill that has a prompt of the same job gives the same instructions.
-import { PROMPTS } from "../src/mcp/prompts.ts";
+import { PROMPTS, REQUESTER_PROMPTS } from "../src/mcp/prompts.ts";
 
 /** A host shows its model only `description`, and from that the model decides whether to read the rest. */
 const FROM_PROMPTS = {
@@ -65,8 +65,19 @@ function fromPrompt({ prompt, description }) {
   return { title, description, body: body.join("\n\n") };
 }
 
+const EMPLOYEE = {
+  title: "My own IT tickets",
+  description:
+    "Get IT help as an employee. Use when the user reports that something of theirs does not work, or asks how their own ticket or order is doing.",
+  body: [
+    "Use the tools of the `servicenow` MCP server, in requester mode. Work as if the user had written the one of these that fits:",
+    ...Object.values(REQUESTER_PROMPTS).map(({ title, text }) => `## ${title}\n\n> ${text({})}`),
+  ].join("\n\n"),
+};
+
 const skills = [
   ...Object.entries(FROM_PROMPTS).map(([job, source]) => ({ job, ...fromPrompt(source) })),
+  { job: "my-tickets", ...EMPLOYEE },
   { job: "command-line", ...COMMAND_LINE },
 ];
 

@@ -4,9 +4,17 @@ import { invalid } from "../core/failure.ts";
 import { createSimulator, listen, PROFILE_NAMES, type Simulator } from "../simulator/index.ts";
 import { isConnectionVariable } from "./environment.ts";
 
+const REQUESTER = "requester";
+
+/** The requester is someone with no role, on the stock instance. */
 function simulatorFor(name: string): Simulator {
+  if (name === REQUESTER) {
+    const simulator = createSimulator();
+    simulator.account = simulator.addAccount({ userName: "tom.becker", roles: [] });
+    return simulator;
+  }
   const profile = PROFILE_NAMES.find((known) => known === name);
-  if (!profile) throw invalid(`--demo takes one of ${PROFILE_NAMES.join(", ")}.`);
+  if (!profile) throw invalid(`--demo takes one of ${[...PROFILE_NAMES, REQUESTER].join(", ")}.`);
   return createSimulator({ profile });
 }
 
@@ -15,6 +23,8 @@ const settingsReaching = ({ account }: Simulator, url: string) => ({
   SERVICENOW_USERNAME: account.username,
   SERVICENOW_PASSWORD: account.password,
 });
+
+const modeOf = (name: string) => (name === REQUESTER ? { SERVICENOW_MODE: REQUESTER } : {});
 
 /** A simulator in this process. Policy settings still apply, so that they can be tried out. */
 export function startDemo(profile: string) {
@@ -25,6 +35,7 @@ export function startDemo(profile: string) {
       SERVICENOW_TASK_WRITES: USUAL_TASK_WRITES,
       ...Object.fromEntries(Object.entries(variables).filter(([key]) => !isConnectionVariable(key))),
       ...settingsReaching(simulator, "https://demo.invalid"),
+      ...modeOf(profile),
     }),
   };
 }
@@ -35,6 +46,6 @@ export async function simulate(profile: string, port: number) {
   console.log(
     `# A simulated instance (${profile}). Its data lasts until it is stopped. These settings reach it:`,
   );
-  for (const [name, value] of Object.entries(settingsReaching(simulator, url)))
+  for (const [name, value] of Object.entries({ ...settingsReaching(simulator, url), ...modeOf(profile) }))
     console.log(`${name}=${value}`);
 }

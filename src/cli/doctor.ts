@@ -1,6 +1,8 @@
 import type { Runtime } from "../app/runtime.ts";
+import { invalid } from "../core/failure.ts";
 import { isHealthy } from "../features/doctor/diagnosis.ts";
 import { printToStderr } from "../output/terminal.ts";
+import { servesRequester } from "../policy/tools.ts";
 import { examine } from "./doctor/examine.ts";
 import { printExamination, printWriteTest } from "./doctor/print.ts";
 import { reportOf, saveReport } from "./doctor/report.ts";
@@ -14,6 +16,10 @@ export interface DoctorFlags {
 }
 
 export async function doctor(runtime: Runtime, flags: DoctorFlags) {
+  if (flags.writeTest && servesRequester(runtime.environment.surface))
+    throw invalid(
+      "--write-test tries an agent's writes, and so does not run with SERVICENOW_MODE=requester.",
+    );
   const examination = await examine(runtime);
   const { findings, call } = examination;
   if (!isHealthy(findings)) process.exitCode = 1;

@@ -25,7 +25,7 @@ const program = new Command("servicenow-mcp")
   .version(PRODUCT.version)
   .option(
     "--demo [profile]",
-    "use the built-in simulator; --demo=custom-pt-br or --demo=locked-down picks another profile",
+    "use the built-in simulator; --demo=custom-pt-br or --demo=locked-down picks another profile, and --demo=requester plays an employee",
   )
   .option("--config <path>", "read settings from this .env file")
   .option("--user-config", "read settings from the file that setup saves, and search for no other")
@@ -133,6 +133,7 @@ program
   .option("--client-id <id>", "the OAuth application")
   .option("--proxy <url>", "one with a password is safer in SERVICENOW_PROXY")
   .option("--ca-file <path>", "a private CA, as PEM")
+  .option("--user-is <who>", "agent, or requester for someone who only raises tickets")
   .option("--export-dir <path>", "the one folder to which the assistant may export")
   .option("--task-writes <tables>", "the kinds of task that the assistant may change")
   .option("--client <host>", Object.keys(HOSTS).join(", "))

@@ -35,6 +35,7 @@ export interface SetupFlags {
   caFile?: string;
   exportDir?: string;
   taskWrites?: string;
+  userIs?: string;
   client?: string;
   browser: boolean;
 }
@@ -108,8 +109,13 @@ async function askAboutTasks(): Promise<string | undefined> {
   return answer === "yes" ? USUAL_TASK_WRITES : undefined;
 }
 
+const USERS = {
+  agent: { title: "An agent or lead: I work on other people's tickets" },
+  requester: { title: "An employee: I only raise and follow my own" },
+};
+
 /** Flags first, then the environment, then the person. */
-async function gather(flags: SetupFlags): Promise<Record<string, string>> {
+async function gather(flags: SetupFlags, saved: Variables): Promise<Record<string, string>> {
   const real = realVariables();
   const flagged: Partial<Record<SettingName, string>> = {
     INSTANCE_URL: flags.instance,
@@ -138,6 +144,14 @@ async function gather(flags: SetupFlags): Promise<Record<string, string>> {
   const { Network, Behaviour, Policy } = SETTING_GROUPS;
   for (const name of [...LOGIN_OPTIONS, ...Object.keys({ ...Network, ...Behaviour, ...Policy })])
     await take(name as SettingName);
+  const mode = `${PREFIX}MODE`;
+  if (flags.userIs || (hasTerminal() && !variables[mode])) {
+    const user = await choose("--user-is", flags.userIs, "Who are you?", USERS);
+    // An agent keeps a stricter mode that was saved before.
+    if (user === "requester") variables[mode] = user;
+    else if ((variables[mode] ?? saved[mode]) === "requester") variables[mode] = "full";
+  }
+  if ((variables[mode] ?? saved[mode]) === "requester") return variables;
   await take("EXPORT_DIR", () => ask("EXPORT_DIR", true));
   await take(TASK_SETTING, askAboutTasks);
   return variables;
@@ -181,11 +195,12 @@ export async function setUp(options: GlobalOptions, flags: SetupFlags) {
   const chooseHost = () => choose("--client", flags.client, "Which assistant do you use?", hosts);
   if (options.demo) return printEntry(await chooseHost(), [`--demo=${options.demo}`]);
   const path = resolve(expandPath(options.config ?? savedSettingsPath()));
-  const variables = await gather(flags);
+  const before = existsSync(path) ? readEnvFile(path).variables : {};
+  const variables = await gather(flags, before);
   const host = await chooseHost();
   // The plugin has no keychain module, which is native code.
   if (host === "plugin") variables[`${PREFIX}TOKEN_STORE`] = "file";
-  const before = existsSync(path) ? readEnvFile(path).variables : {};
+
   const kept = Object.entries(before).filter(([name]) => !CREDENTIALS.includes(name));
   const after = { ...Object.fromEntries(kept), ...variables };
   await prove(after, path, flags.browser).catch((error) => {

@@ -16,6 +16,7 @@ import { emptyAndNot, FilterProbes } from "./filter-probes.ts";
 import { loadMe, type Me } from "./identity.ts";
 import { type Directory, type Named, resolveName } from "./references.ts";
 import { learnResolvedStates } from "./resolved-states.ts";
+import { Role } from "./role.ts";
 import type { Schema } from "./schema.ts";
 import { loadSchema } from "./schema-sources.ts";
 import { STATE } from "./stock.ts";
@@ -44,6 +45,7 @@ interface InstanceOptions {
 export class Instance {
   readonly #cache: Cache;
   readonly #probes: FilterProbes;
+  readonly role: Role;
   /** Times that showed a learned zone to be wrong, kept for when it is learned again. */
   #corrections: ClockSample[] = [];
   /** As last learned, with the schema of incidents. Undefined until that has been read. */
@@ -67,6 +69,7 @@ export class Instance {
       perf: clock,
     });
     this.#probes = new FilterProbes(api, this.#cache);
+    this.role = new Role(api, this.#cache, this);
   }
 
   get origin() {
@@ -115,7 +118,7 @@ export class Instance {
     const load = async (): Promise<UserZone & { loadError?: Failure }> => {
       const [me, latest] = await Promise.all([
         orFailure(this.identity()),
-        orFailure(loadClockSamples(this.api)),
+        orFailure(loadClockSamples(this.api, this.role)),
       ]);
       const named = zoneFitting(
         me instanceof Failure ? undefined : me?.timeZone,

@@ -1,11 +1,13 @@
 import { FixedOffsetZone, IANAZone, type Zone } from "luxon";
 import { DAY } from "../core/clock.ts";
+import { Failure, orFailure } from "../core/failure.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Query } from "../servicenow/query/query.ts";
 import { allOf, sorted, where } from "../servicenow/query/query.ts";
 import { toStoredTime } from "../servicenow/row.ts";
 import { fitsAll, offsetZone, zonesFitting } from "./clock-changes.ts";
 import { type ClockSample, readDisplayFormat } from "./display-time.ts";
+import type { Role } from "./role.ts";
 
 export interface UserZone {
   zone: Zone;
@@ -27,13 +29,15 @@ export function zoneFitting(name: string | undefined, samples: ClockSample[]): Z
 }
 
 /** The offset at which the instance shows its latest change to this user. Only a timestamp is fetched. */
-export async function loadClockSamples(api: Api): Promise<ClockSample[]> {
-  const fields = ["sys_updated_on"];
-  const { rows } = await api.list("incident", {
-    query: sorted(allOf(), "-sys_updated_on"),
-    fields,
-    limit: 10,
-  });
+export async function loadClockSamples(api: Api, role: Role): Promise<ClockSample[]> {
+  const [fields, limit] = [["sys_updated_on"], 10];
+  const latest = (query: Query) =>
+    api.list("incident", { query: sorted(query, "-sys_updated_on"), fields, limit });
+  const page = await latest(allOf());
+  role.notice(page, limit);
+  // An account with no role is shown none of them, but may have some of its own.
+  const own = page.rows.length === 0 && page.total ? await orFailure(role.ownIncidents().then(latest)) : page;
+  const { rows } = own instanceof Failure ? page : own;
   return (rows[0] && readDisplayFormat(rows[0], fields)[0]?.samples) ?? [];
 }
 

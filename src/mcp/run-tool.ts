@@ -1,6 +1,7 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { Failure } from "../core/failure.ts";
+import { Failure, orFailure } from "../core/failure.ts";
 import type { Call } from "../features/call.ts";
+import { NO_ROLE } from "../instance/role.ts";
 import { errorResult, toolResult } from "../output/messages.ts";
 import { Output } from "../output/output.ts";
 import { assertToolAllowed } from "../policy/tools.ts";
@@ -55,6 +56,8 @@ interface ToolRequest {
   showsViews: boolean;
 }
 
+const lacksRole = async ({ policy, metadata }: Call) => !policy.isRequester && metadata.instance.role.judge();
+
 async function resultOf(
   backend: Backend,
   call: Call,
@@ -66,6 +69,7 @@ async function resultOf(
   const output = new Output(call);
   const whole = await runAssuming(tool, given, call, output);
   const view = await call.metadata.view();
+  if (await lacksRole(call)) call.warnings.add("hidden_rows", NO_ROLE);
   const result = await toolResult(output, {
     value: whole,
     excerpts: (value) => tool.excerpts?.(output, value, call.warnings),
@@ -97,8 +101,17 @@ export async function runTool(
   let call: Call | undefined;
   let outcome = "ok";
   try {
-    call = await callFor(await backend.account(), requester, rawArguments);
-    return await resultOf(backend, call, { tool, rawArguments, requester, showsViews });
+    const [account, request] = [await backend.account(), { tool, rawArguments, requester, showsViews }];
+    call = await callFor(account, requester, rawArguments);
+    const lackedRole = call.metadata.instance.role.isMissing;
+    const first = await orFailure(resultOf(backend, call, request));
+    // The read that shows an account to have no role was not yet narrowed to its own tickets.
+    if (tool.effect === "read" && !tool.savesFile && (await lacksRole(call)) !== lackedRole) {
+      call = await callFor(account, requester, rawArguments);
+      return await resultOf(backend, call, request);
+    }
+    if (first instanceof Failure) throw first;
+    return first;
   } catch (error) {
     outcome = error instanceof ApprovalNeeded ? "approval_needed" : "cancelled";
     if (error instanceof ApprovalNeeded) return error.question(new Output(call));

@@ -3,6 +3,7 @@ import { Failure, failedWith } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
 import type { Instance } from "../instance/instance.ts";
 import { DIRECTORIES, type Directory, LOOKUP_COLUMNS, type Named } from "../instance/references.ts";
+import { ownTickets } from "../instance/role.ts";
 import {
   fieldsAbbreviatedBy,
   isStockField,
@@ -15,7 +16,6 @@ import { anyOf, type Condition } from "../servicenow/query/query.ts";
 import type { Risks } from "./leaks.ts";
 import {
   notYours,
-  ownTickets,
   REQUESTER_FIELDS,
   REQUESTER_TASKS,
   requesterMayRead,
@@ -171,7 +171,9 @@ export class Policy {
         "The instance ignored the restriction to SERVICENOW_GROUPS, so nothing is returned.",
       ),
     };
-    const own = this.isRequester && {
+    // Without this term, the instance would count everybody's incidents, and leave most pages empty.
+    const seesOnlyOwn = table === "incident" && this.instance.role.isMissing;
+    const own = (this.isRequester || seesOnlyOwn) && {
       clause: ownTickets(table, (await this.instance.me()).id),
       outside: notYours,
     };

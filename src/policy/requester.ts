@@ -1,7 +1,5 @@
 // What someone who only raises tickets may see and change, whatever the account behind them could.
 import { Failure } from "../core/failure.ts";
-import type { Condition } from "../servicenow/query/query.ts";
-import { where } from "../servicenow/query/query.ts";
 
 export const REQUESTER_TASKS = ["sc_req_item", "sc_request"];
 
@@ -29,10 +27,3 @@ export const requesterMayWrite = (fields: string[], isNew: boolean) =>
 /** The same for a ticket that is someone else's and one that does not exist, so that the two cannot be told apart. */
 export const notYours = () =>
   new Failure("not_found", "You have no ticket of that number. list_tasks shows those that you have.");
-
-/** The person is its caller or whom it is for, opened it, or watches it. */
-export const ownTickets = (table: string, userId: string): Condition[] => [
-  where(table === "incident" ? "caller_id" : "requested_for", "=", userId),
-  where("opened_by", "=", userId),
-  where("watch_list", "LIKE", userId),
-];

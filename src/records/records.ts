@@ -1,7 +1,7 @@
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed, unique } from "../core/words.ts";
-
 import { redact } from "../policy/redaction.ts";
+import { notYours } from "../policy/requester.ts";
 import type { AggregateRequest } from "../servicenow/aggregate.ts";
 import type { Api } from "../servicenow/api.ts";
 import { type AggregateRow, hiddenOn, type ListRequest, type Page } from "../servicenow/page.ts";
@@ -173,6 +173,7 @@ export class Records {
   }
 
   #missing(identifier: Identifier, miss: Miss): Promise<Failure> {
+    if (this.#context.policy.isRequester) return Promise.resolve(notYours());
     const find = (request: ListRequest) => this.find(request);
     return notFound({ ...this.#context, api: this.#api, spec: this.spec, find }, identifier, miss);
   }

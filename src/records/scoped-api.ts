@@ -50,6 +50,8 @@ export class ScopedApi {
       query: sent,
       fields: fields && [...fields, ...fieldsOf(rules)],
     });
+    if (table === INCIDENT.table && request.limit > 1)
+      this.context.metadata.instance.role.notice(page, request.limit, request.offset);
     const rows = isLinked
       ? page.rows.map((row) => (brokenRule(row, rules) ? identityOnly(row, testedFields(query)) : row))
       : inScope(table, page.rows, rules);

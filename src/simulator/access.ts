@@ -1,10 +1,10 @@
+import { employeeReads, INTERNAL_FIELDS, isEmployee, isOwn } from "./employees.ts";
 import { findRow, type Viewer } from "./instance.ts";
 import { queryDenied, Refusal } from "./refusal.ts";
 import { HR_CASE } from "./schema/related-tables.ts";
 import type { Row, Table } from "./table.ts";
 
 const ROLE_TO_OPEN = new Map<string, string>([
-  ["incident", "itil"],
   ["sys_dictionary", "personalize_dictionary"],
   ["metric_instance", "itil"],
   ...["task", "problem", "incident_task", "sc_task"].map((table) => [table, "itil"] as const),
@@ -57,12 +57,14 @@ export function canReadRow(viewer: Viewer, table: string, row: Row): boolean {
   if (closedTables.includes(table) || absentTables.includes(table)) return false;
   // A task is guarded by the rules of its own class, whichever table it is read through.
   if (table === "task") return canReadRow(viewer, row.sys_class_name ?? "", row);
+  const verdict = isEmployee(viewer) ? employeeReads(viewer, table, row) : undefined;
+  if (verdict !== undefined) return verdict;
   const isOpened = table === "sys_journal_field" && instance.behaviours.journalTable === "readable";
   if (!isOpened && !hasRole(viewer, ROLE_TO_SEE_ROWS.get(table))) return false;
   const field = INCIDENT_FIELD.get(table);
   const incident = field && findRow(instance, "incident", row[field]);
   if (!incident) return true;
-  if (!hasRole(viewer, "itil")) return false;
+  if (isEmployee(viewer)) return table === "sys_attachment" && isOwn(viewer, incident);
   if (account.readableGroups && !account.readableGroups.includes(incident.assignment_group ?? ""))
     return false;
   return !instance.restricted.has(incident.sys_id ?? "") || hasRole(viewer, "admin");
@@ -78,6 +80,7 @@ export function showsOnlyActive(viewer: Viewer, table: string): boolean {
 }
 
 export function canReadField(viewer: Viewer, table: string, field: string): boolean {
+  if (INTERNAL_FIELDS.includes(field) && isEmployee(viewer)) return false;
   const isGuarded = table === "incident" && viewer.instance.profile.unreadableFields.includes(field);
   return !isGuarded || hasRole(viewer, "admin");
 }

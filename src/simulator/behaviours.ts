@@ -1,5 +1,8 @@
 import { FORM_TABLES } from "./schema/form-tables.ts";
 
+/** Ignored: the field is dropped, and the call succeeds. Refused: the whole call fails. */
+type EmployeeWrite = "allowed" | "ignored" | "refused";
+
 /** Points on which instances differ, or on which the documentation is silent. */
 export interface Behaviours {
   clientSysId: "honoured" | "ignored" | "refused";
@@ -47,6 +50,7 @@ export interface Behaviours {
   aggregates: boolean;
   knowledgeApi: boolean;
   onCallApi: boolean;
+  catalogApi: boolean;
   attachmentApi: boolean;
   closedTables: string[];
   /** Tables of a plugin that is not installed. */
@@ -59,6 +63,16 @@ export interface Behaviours {
   apiKeyCovers: "all" | "table-only";
   /** How many wrong passwords in a row lock an account. */
   lockoutAfter: number;
+
+  /** The rest are about accounts with no role. False: the REST APIs' own ACLs are on, and keep them out. */
+  employeeRestApi: boolean;
+  /** Whether they may POST to the incident table. A record producer works either way. */
+  employeeCreates: boolean;
+  employeeResolves: EmployeeWrite;
+  employeeUrgency: EmployeeWrite;
+  employeeReopens: EmployeeWrite;
+  employeeReadsOutages: boolean;
+  employeeReadsApprovals: boolean;
 }
 
 export function defaultBehaviours(lockedDown: boolean): Behaviours {
@@ -94,6 +108,7 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     aggregates: !lockedDown,
     knowledgeApi: !lockedDown,
     onCallApi: !lockedDown,
+    catalogApi: true,
     attachmentApi: true,
     closedTables: lockedDown
       ? [
@@ -112,5 +127,12 @@ export function defaultBehaviours(lockedDown: boolean): Behaviours {
     reusesLiveToken: false,
     apiKeyCovers: "all",
     lockoutAfter: 5,
+    employeeRestApi: true,
+    employeeCreates: true,
+    employeeResolves: "allowed",
+    employeeUrgency: "ignored",
+    employeeReopens: "allowed",
+    employeeReadsOutages: true,
+    employeeReadsApprovals: !lockedDown,
   };
 }

@@ -4,8 +4,10 @@ import { EXTRAS, type Kind, lookUpReferences, type Reference } from "../features
 import { DIRECTORIES, inactiveHint } from "../instance/references.ts";
 import { inQuotes, label, lines, warningLines } from "../output/quoting.ts";
 import { localTime, type View, zoneLine } from "../output/values.ts";
+import { searchCatalog } from "../records/catalog.ts";
 import { OBJECTS, output, TEXT, TEXTS } from "./outputs.ts";
 import { name } from "./parameters.ts";
+import { catalogText } from "./text/catalog.ts";
 import { referenceRelationsText } from "./text/related.ts";
 import { defineTool } from "./tool.ts";
 
@@ -46,8 +48,8 @@ export const lookupReferencesTool = defineTool({
     "Look up a user, group, CI, service, problem or change; see members and who is on call. Other tools take whole names directly; before a write, look up a first name here.",
   input: {
     kind: z
-      .enum(Object.keys(DIRECTORIES) as Kind[])
-      .describe("`user`, `group`, `ci`, `service`, `problem` or `change`"),
+      .enum([...(Object.keys(DIRECTORIES) as Kind[]), "catalog_item"])
+      .describe("`user`, `group`, `ci`, `service`, `problem`, `change` or `catalog_item`"),
     text: name().describe(
       "All or part of a name, email, number or title; for a problem or change, also its CI",
     ),
@@ -59,8 +61,13 @@ export const lookupReferencesTool = defineTool({
       ),
   },
   output: output({ kind: TEXT, records: OBJECTS, warnings: TEXTS }),
-  run: (given, call) => lookUpReferences(call, given),
-  async render({ kind, records: stored, searched, time_zone, warnings }, view, { text }, output) {
+  async run({ kind, ...given }, call) {
+    if (kind !== "catalog_item") return lookUpReferences(call, { kind, ...given });
+    return { kind, records: await searchCatalog(call, given.text), warnings: call.warnings.messages };
+  },
+  async render(value, view, { text }, output) {
+    if (value.kind === "catalog_item") return lines(catalogText(value.records), warningLines(value.warnings));
+    const { kind, records: stored, searched, time_zone, warnings } = value;
     const records = await Promise.all(
       stored.map(async (record) => ({
         ...record,

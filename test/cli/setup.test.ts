@@ -45,6 +45,7 @@ test("in a real terminal it asks, hides the password, tests, saves and prints th
     [/How do you sign in/, "Down", "Enter"],
     [/ServiceNow user name/, sim.account.username, "Enter"],
     [/ Password/, sim.account.password, "Enter"],
+    [/Who are you/, "Enter"],
     [/may save exports/, "/exports", "Enter"],
     [/change other tasks/, "Down", "Enter"],
     [/Which assistant/, "Enter"],

@@ -9,12 +9,14 @@ import { run } from "../support/program.ts";
 const skill = (name) => readFileSync(join(ROOT, "skills", name, "SKILL.md"), "utf8");
 
 test("each skill but the command line's says what a prompt says", async () => {
-  const { client } = await openDesk();
   const texts = [];
-  for (const { name, arguments: parameters } of (await client.listPrompts()).prompts) {
-    const given = Object.fromEntries(parameters.map(({ name }) => [name, `<${name}>`]));
-    const { messages } = await client.getPrompt({ name, arguments: given });
-    texts.push(messages[0].content.text.replace(/"(<\w+>)"/g, "`$1`"));
+  for (const MODE of ["full", "requester"]) {
+    const { client } = await openDesk({ settings: { MODE } });
+    for (const { name, arguments: parameters } of (await client.listPrompts()).prompts) {
+      const given = Object.fromEntries(parameters.map(({ name }) => [name, `<${name}>`]));
+      const { messages } = await client.getPrompt({ name, arguments: given });
+      texts.push(messages[0].content.text.replace(/"(<\w+>)"/g, "`$1`"));
+    }
   }
   const others = readdirSync(join(ROOT, "skills")).filter(
     (name) => !texts.some((text) => skill(name).includes(text)),

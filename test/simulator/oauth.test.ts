@@ -191,6 +191,7 @@ test("policies and roles close what good credentials would open", async () => {
   assert.equal(await statusWith({ "x-sn-apikey": admin.apiKey }), 200);
   assert.equal(await statusWith({ "x-sn-apikey": admin.apiKey }, "now/stats/incident"), 401);
   assert.equal(await statusWith(basic("svc", exempt.password), "now/attachment"), 403);
+  simulator.behaviours.employeeRestApi = false;
   assert.equal(await use(simulator.addAccount({ userName: "guest", roles: [] }).accessToken), 403);
 });
 

@@ -76,11 +76,15 @@ async function signIn(deployment: Deployment): Promise<Call> {
     progress() {},
     approve: () => Promise.resolve(),
   });
+  if (call.policy.isRequester) {
+    await call.metadata.instance.assertReachable();
+    return call;
+  }
   await call.lookups.probeTable("incident", allOf(), 100).catch((error) => {
     if (!failedWith(error, "forbidden") || error.details.status) throw error;
     throw new Failure(
       "forbidden",
-      "The instance has incidents, and this account may read none of the first 100. It needs the role itil.",
+      "The instance has incidents, and this account may read none of the first 100. It needs the role itil. For someone who only raises tickets, set SERVICENOW_MODE=requester.",
     );
   });
   return call;
@@ -144,6 +148,7 @@ async function runChecks(
 export async function examine(runtime: Runtime): Promise<Examination> {
   const answers = new Answers();
   const { findings, call } = await runChecks(runtime, answers);
-  const assumptions = call ? await tryAssumptions(call, answers) : [];
+  // The probes sample everybody's incidents.
+  const assumptions = call && !call.policy.isRequester ? await tryAssumptions(call, answers) : [];
   return { findings: [...findings, ...findingsFrom(assumptions)], assumptions, answers, call };
 }

@@ -13,6 +13,7 @@ import type { Call } from "../call.ts";
 import type { TriedAssumption } from "./assumptions.ts";
 import { CAPABILITIES } from "./capabilities.ts";
 import { IGNORED } from "./probes/terms.ts";
+import { REQUESTER_NEEDS } from "./requester-needs.ts";
 
 /** `warn` is something that the tools work without, and say so. */
 export interface Finding {
@@ -162,6 +163,22 @@ const capabilityChecks = Object.entries(CAPABILITIES).map(([name, { probe, needs
   return [name, check] as const;
 });
 
+const requesterChecks = Object.entries(REQUESTER_NEEDS).map(([name, { probe, needs, isEssential }]) => {
+  const check = async (call: Call): Promise<Verdict> => {
+    if (name === "report_form" && !call.settings.REPORT_PRODUCER)
+      return {
+        status: "skipped",
+        detail:
+          "Reports go by the Table API, which only a real one can try. If it is refused, set SERVICENOW_REPORT_PRODUCER.",
+      };
+    const outcome = await orFailure(probe(call));
+    if (!(outcome instanceof Failure)) return ok("available");
+    if (outcome.code === "policy") throw outcome;
+    return (isEssential ? fail : warn)(outcome.message, `Needs ${needs}.`);
+  };
+  return [name, check] as const;
+});
+
 /** What a signed-in account can do. It only reads. */
 export function diagnose(call: Call): Promise<Finding[]> {
   const checks = [
@@ -169,10 +186,8 @@ export function diagnose(call: Call): Promise<Finding[]> {
       identity,
       zone,
       policy: policySettings,
-
-      journal,
     }),
-    ...capabilityChecks,
+    ...(call.policy.isRequester ? requesterChecks : [["journal", journal] as const, ...capabilityChecks]),
   ];
   return Promise.all(
     checks.map(async ([check, run]): Promise<Finding> => {

@@ -17,6 +17,8 @@ const ROUTING_TIMEOUT = 2 * SECOND;
 
 /** Only the stored record shows whether an assignment rule took it. The suggestion is a courtesy, so a failure gives none. */
 async function ifUnrouted(call: Call, { id, values }: Row): Promise<Incident["_unrouted"]> {
+  // A suggestion is drawn from other people's tickets.
+  if (call.policy.isRequester) return undefined;
   if (values.assignment_group !== "" || values.assigned_to || values.active === "false") return undefined;
   // Within a scope no suggestion is confident.
   if (call.policy.hasScope) return {};

@@ -1,7 +1,9 @@
 import { openTable } from "../access.ts";
+import { isEmployee } from "../employees.ts";
 import { apiDenied, noSuchResource, Refusal, writeDenied } from "../refusal.ts";
 import { attachmentMetadata, downloadAttachment, listAttachments, uploadAttachment } from "./attachments.ts";
 import { type Answer, type Call, failure, result } from "./call.ts";
+import { readItem, searchItems, submitProducer } from "./catalog.ts";
 import { readArticle, searchArticles } from "./knowledge.ts";
 import { onCallSpans, whoIsOnCall } from "./on-call.ts";
 import { presenter } from "./present.ts";
@@ -17,7 +19,15 @@ interface Route {
   handle(call: Call, first: string, second: string): Answer;
   /** The switch that turns the API off, and how that looks. */
   gate?: [
-    "uiMeta" | "aggregates" | "knowledgeApi" | "onCallApi" | "attachmentApi" | "currentUserEndpoint",
+    (
+      | "uiMeta"
+      | "aggregates"
+      | "knowledgeApi"
+      | "onCallApi"
+      | "catalogApi"
+      | "attachmentApi"
+      | "currentUserEndpoint"
+    ),
     () => Refusal,
   ];
 }
@@ -37,7 +47,17 @@ const RECORD = /^now\/table\/([^/]+)\/([^/]+)$/;
 const GET = ["GET"];
 const ATTACHMENTS: Route["gate"] = ["attachmentApi", apiDenied];
 
+const CATALOG_API: Route["gate"] = ["catalogApi", noSuchResource];
+
 const ROUTES: Route[] = [
+  { methods: GET, pattern: /^sn_sc\/servicecatalog\/items$/, handle: searchItems, gate: CATALOG_API },
+  { methods: GET, pattern: /^sn_sc\/servicecatalog\/items\/(\w+)$/, handle: readItem, gate: CATALOG_API },
+  {
+    methods: ["POST"],
+    pattern: /^sn_sc\/servicecatalog\/items\/(\w+)\/submit_producer$/,
+    handle: submitProducer,
+    gate: CATALOG_API,
+  },
   { methods: GET, pattern: TABLE, handle: (call, name) => listRows(call, openTable(call, name)) },
   { methods: ["POST"], pattern: TABLE, handle: (call, name) => createRecord(call, openTable(call, name)) },
   { methods: GET, pattern: RECORD, handle: getRecord },
@@ -95,6 +115,9 @@ function dispatch(call: Call): Answer {
   const known = ROUTES.filter(({ pattern }) => pattern.test(resource));
   const found = known.find(({ methods }) => methods.includes(call.method));
   if (!found) throw known.length > 0 ? new Refusal(405, "Method not Supported") : noSuchResource();
+  const needsApiRole =
+    !call.instance.behaviours.employeeRestApi && /^now\/(table|stats|attachment)/.test(resource);
+  if (needsApiRole && isEmployee(call)) throw apiDenied();
   if (found.gate && !call.instance.behaviours[found.gate[0]]) throw found.gate[1]();
   if (found.handle !== downloadAttachment && !/json|\*/.test(call.headers.accept ?? "*")) {
     throw new Refusal(406, "Not Acceptable");

@@ -7,6 +7,7 @@ import {
   UPDATABLE_TABLES,
   updateTask,
 } from "../database/tasks.ts";
+import { employeeInsert, employeeUpdate, isEmployee } from "../employees.ts";
 import { requireRow } from "../instance.ts";
 import { isActiveState } from "../profiles.ts";
 import { operationFailed, Refusal, writeDenied } from "../refusal.ts";
@@ -20,7 +21,7 @@ import { readableRow } from "./table-read.ts";
 /** A longer `max_length` makes a column of 16 MB, and is not enforced. */
 const LONGEST_BOUNDED_COLUMN = 255;
 
-function bodyOf({ headers, body }: Call): Record<string, unknown> {
+export function bodyOf({ headers, body }: Call): Record<string, unknown> {
   if (!headers["content-type"]) throw new Refusal(400, "Missing Content-Type header");
   if (!headers.accept) throw new Refusal(400, "Missing Accept header");
   if (!headers["content-type"].includes("application/json")) throw new Refusal(415, "Invalid content-type");
@@ -72,7 +73,7 @@ function acceptedFields(call: Call, table: Table, body: Record<string, unknown>)
   return fields;
 }
 
-function writer(call: Call): Row {
+export function writer(call: Call): Row {
   return requireRow(call.instance, "sys_user", call.account.credentials.sysId);
 }
 
@@ -86,11 +87,16 @@ const mayWrite = (call: Call, { name }: Table, tables: string[]) =>
   (name === "incident" || tables.includes(name)) && canWrite(call);
 
 function insert(call: Call, table: Table, fields: Row): Row {
+  if (isEmployee(call)) {
+    const kept = { ...employeeInsert(call, table.name, fields), sys_id: fields.sys_id ?? "" };
+    return createIncident(call.instance, kept, writer(call));
+  }
   if (table.name === "incident") return createIncident(call.instance, fields, writer(call));
   return createTask(call.instance, table, fields, writer(call));
 }
 
-function update(call: Call, table: Table, row: Row, fields: Row): void {
+function update(call: Call, table: Table, row: Row, sent: Row): void {
+  const fields = isEmployee(call) ? employeeUpdate(call, table.snapshot(row), sent) : sent;
   if (table.name === "incident") updateIncident(call.instance, row, fields, writer(call));
   else updateTask(call.instance, table, row, fields, writer(call));
 }

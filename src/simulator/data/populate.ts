@@ -4,6 +4,7 @@ import { describeTables } from "../schema/dictionary.ts";
 import { SURROUNDING_TABLES } from "../schema/related-tables.ts";
 import { writeTemplateArticle } from "./article-templates.ts";
 import { writeArticles } from "./articles.ts";
+import { REPORT_PRODUCER } from "./catalog.ts";
 import { CALLER, COLLEAGUE, FORMER_EMPLOYEE, foundCompany } from "./company.ts";
 import { attachSampleFiles } from "./files.ts";
 import { recentStories, storeBulkHistory } from "./history.ts";
@@ -60,6 +61,7 @@ export function populate(instance: Instance, incidentCount = DETAILED_COUNT) {
     ...incidents,
     ...surroundings,
     articles: { ...articles, template },
+    reportProducer: REPORT_PRODUCER,
     groups: {
       serviceDesk: company.group("serviceDesk"),
       network: company.group("network"),

@@ -7,8 +7,7 @@ import { knownOutages } from "../../features/requester/outages.ts";
 import { getTicket, listTickets } from "../../features/requester/tickets.ts";
 import { withNotesCut } from "../../output/notes.ts";
 import { isBookmark } from "../../output/parts.ts";
-import { label, lines, warningLines } from "../../output/quoting.ts";
-import { localTime, zoneLine } from "../../output/values.ts";
+import { lines, warningLines } from "../../output/quoting.ts";
 import type { CatalogItem } from "../../records/catalog.ts";
 import { searchCatalog } from "../../records/catalog.ts";
 import { addAttachmentTool } from "../add-attachment.ts";
@@ -16,13 +15,12 @@ import { readRest } from "../get-incident.ts";
 import { COUNT, INCIDENT, OBJECTS, output, TEXT, TEXTS } from "../outputs.ts";
 import { allowDuplicate, dryRun, identifier, longText, moment, name, names } from "../parameters.ts";
 import { searchKnowledgeTool } from "../search-knowledge.ts";
-import { catalogItemText } from "../text/catalog.ts";
+import { catalogText } from "../text/catalog.ts";
 import { storedText } from "../text/incident.ts";
 import type { Tool } from "../tool.ts";
 import { defineTool } from "../tool.ts";
-import { outcomeText, ticketsText, ticketText } from "./text.ts";
+import { outagesText, outcomeText, ticketsText, ticketText } from "./text.ts";
 
-const MAX_ITEMS = 5;
 const ticket = identifier().describe("Ticket number");
 const urgency = z.enum(["high", "medium", "low"]).optional();
 const UNLISTED = ["dry_run"];
@@ -73,24 +71,15 @@ const lookUp = defineTool({
   },
   output: output({ kind: TEXT, records: OBJECTS, warnings: TEXTS }),
   async run({ kind, text }, call) {
-    const records =
-      kind === "service" ? await knownOutages(call, text) : await searchCatalog(call, text, MAX_ITEMS);
+    const records = kind === "service" ? await knownOutages(call, text) : await searchCatalog(call, text);
     return { kind, records, warnings: call.warnings.messages };
   },
   render({ kind, records, warnings }, view) {
-    const line = (record: KnownOutage | CatalogItem) =>
-      "url" in record
-        ? catalogItemText(record)
-        : `- ${label(record.name)}: ${label(record.type)} since ${localTime(view, record.begin)}${record.matches ? "" : " (may be something else)"}`;
-    const headlines = {
-      service:
-        records.length > 0
-          ? `Known outages now. ${zoneLine(view)}`
-          : "No outage is recorded now. That does not rule one out, so report it if it goes on.",
-      catalog_item:
-        records.length > 0 ? "Order it on its form:" : "No catalog item matches. Try another word.",
-    };
-    return lines(headlines[kind], warningLines(warnings), ...records.map(line));
+    const found =
+      kind === "service"
+        ? outagesText(records as KnownOutage[], view)
+        : catalogText(records as CatalogItem[]);
+    return lines(found, warningLines(warnings));
   },
 });
 

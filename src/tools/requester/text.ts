@@ -2,6 +2,7 @@
 
 import type { Incident, IncidentList, JournalEntry, ListedIncident } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
+import type { KnownOutage } from "../../features/requester/outages.ts";
 import { readableNote } from "../../output/notes.ts";
 import type { Output } from "../../output/output.ts";
 import {
@@ -70,4 +71,12 @@ export function outcomeText(ticket: Incident, done: string): string {
     similar && `You already have open, and like it: ${similar.join("; ")}.`,
     ticket._url,
   );
+}
+
+export function outagesText(outages: KnownOutage[], view: View): string {
+  if (outages.length === 0)
+    return "No outage is recorded now. That does not rule one out, so report it if it goes on.";
+  const line = ({ name, type, begin, matches }: KnownOutage) =>
+    `- ${label(name)}: ${label(type)} since ${localTime(view, begin)}${matches ? "" : " (may be something else)"}`;
+  return lines(`Known outages now. ${zoneLine(view)}`, ...outages.map(line));
 }

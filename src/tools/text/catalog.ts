@@ -1,5 +1,10 @@
-import { inQuotes, label } from "../../output/quoting.ts";
+import { inQuotes, label, lines } from "../../output/quoting.ts";
 import type { CatalogItem } from "../../records/catalog.ts";
 
-export const catalogItemText = ({ name, short_description, url }: CatalogItem) =>
+const itemText = ({ name, short_description, url }: CatalogItem) =>
   `- ${label(name)}${short_description ? `, ${inQuotes(short_description)}` : ""}: ${url}`;
+
+export const catalogText = (items: CatalogItem[]) =>
+  items.length > 0
+    ? lines("Order it on its form:", ...items.map(itemText))
+    : "No catalog item matches. Try another word.";
