@@ -1,5 +1,5 @@
 // Only records/, tables/ and writes/ may import this file; test/layers.test.ts holds that.
-import { REFERENCES } from "../instance/stock.ts";
+import { isSupportingTable, REFERENCES } from "../instance/stock.ts";
 import type { Row } from "../servicenow/row.ts";
 import type { Policy } from "./policy.ts";
 
@@ -25,8 +25,10 @@ function keeping(row: Row, isKept: (path: string) => boolean, isLabelKept = isKe
  * number on a stock instance. Where it has words instead, they may be the title of a task outside the scope.
  */
 export function redact(row: Row, policy: Policy, kept?: string): Row {
-  const titled = Object.keys(REFERENCES).filter(
-    (field) => row.labels[field]?.includes(" ") && !policy.coversTable(REFERENCES[field] ?? ""),
+  const titled = Object.entries(REFERENCES).flatMap(([field, table = ""]) =>
+    row.labels[field]?.includes(" ") && !isSupportingTable(table) && !policy.coversTable(table)
+      ? [field]
+      : [],
   );
   if (!policy.hidesAnyField && titled.length === 0) return row;
   const isVisible = (path: string) => path === kept || !policy.hides(path);

@@ -10,13 +10,27 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"])
     describe(`${profile}, ${who}`, () => {
       for (const byProducer of [false, true])
         test(`my laptop won't turn on${byProducer ? ", through the form" : ""}`, async () => {
-          const { ok, say, reports, account, identifier } = await openAsEmployee({ profile, roles, byProducer });
+          const { ok, say, reports, account, identifier } = await openAsEmployee({
+            profile,
+            roles,
+            byProducer,
+          });
           const short_description = say("My laptop won't turn on", "Meu notebook não liga");
-          const { text, data } = await ok("create_incident", { short_description, description: say("Since today", "Desde hoje"), urgency: "high" });
-          assert.deepEqual(reports().map((row) => [row.number, row.caller_id, row.urgency]), [[data.number, account.sysId, "1"]]);
+          const { text, data } = await ok("create_incident", {
+            short_description,
+            description: say("Since today", "Desde hoje"),
+            urgency: "high",
+          });
+          assert.deepEqual(
+            reports().map((row) => [row.number, row.caller_id, row.urgency]),
+            [[data.number, account.sysId, "1"]],
+          );
           assert.match(text, new RegExp(`^${data.number} is with the service desk`));
           assert.deepEqual([data._similar, data._warnings], [undefined, []]);
-          const again = await ok("create_incident", { short_description: say("VPN drops again", "VPN cai de novo"), dry_run: true });
+          const again = await ok("create_incident", {
+            short_description: say("VPN drops again", "VPN cai de novo"),
+            dry_run: true,
+          });
           assert.match(again.text, new RegExp(`already have open.*${identifier}`));
         });
 
@@ -31,14 +45,24 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"])
         assert.match(vpn.text, say(/Los_Angeles|London/, /Sao_Paulo|-0?3/));
         assert.equal((await ok("list_tasks")).data.total, 2);
         const order = await ok("get_task", { identifier: item.number });
-        assert.match(order.text, profile === "locked-down" ? /who is asked cannot be read/ : /approval by Alex Morgan/);
+        assert.match(
+          order.text,
+          profile === "locked-down" ? /who is asked cannot be read/ : /approval by Alex Morgan/,
+        );
         await ok("add_incident_comment", { identifier: item.number, text: "Any news?" });
         assert.equal(sim.journal(item.sys_id)[0].text, "Any news?");
       });
 
       test("I've sent it; I can't work at all; it's fine now; it's back", async () => {
-        const { ok, sim, say, row, ticket, identifier, copiesOf, resolveAsDesk } = await openAsEmployee({ profile, roles, behaviours: { employeeUrgency: "allowed" } });
-        const words = say(["I've sent it", "I can't work", "It's fine now", "It's back"], ["Já enviei", "Não consigo trabalhar", "Já funciona", "Voltou"]);
+        const { ok, sim, say, row, ticket, identifier, copiesOf, resolveAsDesk } = await openAsEmployee({
+          profile,
+          roles,
+          behaviours: { employeeUrgency: "allowed" },
+        });
+        const words = say(
+          ["I've sent it", "I can't work", "It's fine now", "It's back"],
+          ["Já enviei", "Não consigo trabalhar", "Já funciona", "Voltou"],
+        );
         await ok("add_attachment", { identifier, file_name: "vpn.log", text: "timeout" });
         assert.ok(sim.rows("sys_attachment").some((file) => file.table_sys_id === ticket.sys_id));
         await ok("add_incident_comment", { identifier, text: words[0] });
@@ -46,19 +70,31 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"])
         assert.deepEqual([urgent.data._outcome, row(ticket.sys_id).urgency], ["changed", "1"]);
         const fixed = await ok("resolve_incident", { identifier, notes: words[2] });
         // The customised instance demands a close code, and has none that a caller could mean.
-        assert.deepEqual([fixed.data._outcome, row(ticket.sys_id).state], say(["changed", "6"], ["commented", "2"]));
+        assert.deepEqual(
+          [fixed.data._outcome, row(ticket.sys_id).state],
+          say(["changed", "6"], ["commented", "2"]),
+        );
         resolveAsDesk();
         const back = await ok("update_incident", { identifier, comment: words[3], reopen: true });
         assert.deepEqual([back.data._outcome, row(ticket.sys_id).state], ["changed", "2"]);
-        assert.deepEqual(words.map((said) => copiesOf(said)), [1, 1, 1, 1]);
+        assert.deepEqual(
+          words.map((said) => copiesOf(said)),
+          [1, 1, 1, 1],
+        );
       });
 
       test("is it just me, and how do I ask for a new device?", async () => {
         const { ok, say } = await openAsEmployee({ profile, roles });
         const down = await ok("lookup_references", { kind: "service", text: "VPN" });
-        assert.deepEqual(down.data.records.map(({ name, matches }) => [name, matches]), [["vpn-gw-01", true]]);
+        assert.deepEqual(
+          down.data.records.map(({ name, matches }) => [name, matches]),
+          [["vpn-gw-01", true]],
+        );
         assert.doesNotMatch(JSON.stringify(down), /INC\d|CHM\d/);
-        const form = await ok("lookup_references", { kind: "catalog_item", text: say("new device", "equipamento novo") });
+        const form = await ok("lookup_references", {
+          kind: "catalog_item",
+          text: say("new device", "equipamento novo"),
+        });
         assert.match(form.text, say(/Standard laptop.*sc_cat_item/, /Notebook padrão.*sc_cat_item/));
         assert.match((await ok("search_knowledge", { text: "VPN" })).text, /KB\d+/);
       });
@@ -101,20 +137,40 @@ for (const byProducer of [false, true])
         result = await send();
       }
       clock.advance(600_000);
-      assert.deepEqual(reports().map((row) => row.short_description), ["No sound in calls", "Screen flickers"]);
+      assert.deepEqual(
+        reports().map((row) => row.short_description),
+        ["No sound in calls", "Screen flickers"],
+      );
       assert.equal(result.data.number, reports()[1].number);
     });
 
 test("a lost report is not mistaken for one that was made in the portal just before", async () => {
   const { call, sim, account } = await openAsEmployee({ byProducer: true });
-  sim.insert("incident", { short_description: "Badge reader", caller_id: account.sysId, sys_created_by: account.username });
+  sim.insert("incident", {
+    short_description: "Badge reader",
+    caller_id: account.sysId,
+    sys_created_by: account.username,
+  });
   sim.addFault({ ...LOSSES["it never arrives"], match: { method: "POST" } });
-  assert.match((await call("create_incident", { short_description: "Screen flickers" })).text, /^outcome_unknown/);
+  assert.match(
+    (await call("create_incident", { short_description: "Screen flickers" })).text,
+    /^outcome_unknown/,
+  );
 });
 
 test("a refused report names the setting that gets round it", async () => {
   const { fails } = await openAsEmployee({ behaviours: { employeeCreates: false } });
-  await fails("forbidden", "create_incident", { short_description: "No sound" }, /SERVICENOW_REPORT_PRODUCER/);
+  await fails(
+    "forbidden",
+    "create_incident",
+    { short_description: "No sound" },
+    /SERVICENOW_REPORT_PRODUCER/,
+  );
+});
+
+test("where the instance does not search watch lists, the list says so", async () => {
+  const { ok } = await openAsEmployee({ behaviours: { rangeDeniedFields: ["watch_list"] } });
+  assert.match((await ok("list_tasks")).text, /You have 1 [\s\S]*only watch may be missing/);
 });
 
 test("outages that cannot be read are not taken for none", async () => {
@@ -124,20 +180,29 @@ test("outages that cannot be read are not taken for none", async () => {
 
 test("the requester's tools take at most 1,600 tokens", async (t) => {
   const { tools } = await openAsEmployee();
-  const tokens = countTokens(JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))));
+  const tokens = countTokens(
+    JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
+  );
   t.diagnostic(`${tokens} tokens`);
   assert.ok(tokens <= 1600, `${tokens} tokens`);
 });
 
 test("an agent finds a catalog item too", async () => {
   const { ok } = await openDesk({ incidentCount: 0 });
-  assert.match((await ok("lookup_references", { kind: "catalog_item", text: "laptop" })).text, /Standard laptop.*sc_cat_item/);
+  assert.match(
+    (await ok("lookup_references", { kind: "catalog_item", text: "laptop" })).text,
+    /Standard laptop.*sc_cat_item/,
+  );
 });
 
 describe("outside requester mode", () => {
   const settings = { MODE: "full" };
   for (const [tool, given, read] of [
-    ["list_incidents", { state: ["open"], sort: "opened_at", limit: 5 }, ({ total, records }) => [total, records.length]],
+    [
+      "list_incidents",
+      { state: ["open"], sort: "opened_at", limit: 5 },
+      ({ total, records }) => [total, records.length],
+    ],
     ["count_incidents", {}, ({ total }) => [total, 1]],
     ["count_incidents", { group_by: ["state"] }, ({ total, groups }) => [total, groups.length]],
   ])
@@ -150,7 +215,11 @@ describe("outside requester mode", () => {
   test("an agent with narrow row access is not taken for one with no role", async () => {
     const { sim, clock, marks, ticket } = await openAsEmployee();
     const account = sim.addAccount({ userName: "narrow", readableGroups: [marks.groups.database] });
-    sim.update("incident", ticket.sys_id, { caller_id: account.sysId, assigned_to: "", assignment_group: marks.groups.database });
+    sim.update("incident", ticket.sys_id, {
+      caller_id: account.sysId,
+      assigned_to: "",
+      assignment_group: marks.groups.database,
+    });
     const { ok } = await openDesk({ sim, clock, account });
     assert.doesNotMatch((await ok("list_incidents")).text, /requester/);
   });

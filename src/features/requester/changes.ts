@@ -26,6 +26,8 @@ const URGENCIES = { high: "1", medium: "2", low: "3" };
 export type Urgency = keyof typeof URGENCIES;
 const BY_CALLER = /^resolv\S* (by|pelo|por) (the |el )?(caller|user|solicitante|usuario)$/;
 
+const STOCK_CODE = "Resolved by caller";
+
 interface TicketArguments {
   identifier: string;
   dry_run?: boolean;
@@ -46,7 +48,10 @@ async function write(
 ): Promise<Incident> {
   const rules = table === INCIDENT.table ? INCIDENTS : taskTable(table);
   call.policy.assertMayUpdate(table);
-  const [update] = await call.writer.updates(rules, [{ target: { row }, fields }], {});
+  const [update] = await call.writer.updates(rules, [{ target: { row }, fields }], {
+    // Whoever reopens a ticket knows that it was resolved, though they may last have been shown it open.
+    expectedVersion: fields.state === STATE.inProgress ? row.values.sys_mod_count : undefined,
+  });
   return presentWrite(call, await call.writer.runOne(update as Write, isDryRun), table);
 }
 
@@ -79,7 +84,8 @@ async function changeOrComment(
     ? changed
     : await write({ ...call, warnings: new Warnings() }, task, { comments: words }, isDryRun);
   const took = (field: string) => result._changes?.some((one) => one.field === field && !didNotTake(one));
-  const missed = ["state", "urgency"].filter((field) => field in change && !took(field));
+  const isMade = (field: string) => (isDryRun ? took(field) : result[field] === change[field]);
+  const missed = ["state", "urgency"].filter((field) => field in change && !isMade(field));
   if (missed.length === 0) return { ...result, _outcome: "changed" };
   const reached = took("comments")
     ? `Your words ${isDryRun ? "would reach" : "reached"} the desk as a comment.`
@@ -118,13 +124,15 @@ export async function markFixed(call: Call, given: TicketArguments & { notes: st
   const { metadata } = call;
   const [task, schema] = await Promise.all([locateTicket(call, given.identifier), metadata.schema()]);
   assertNotFinished(task);
-  const code = fieldOf(schema, "close_code").choices?.find(({ value, label }) =>
+  const { choices, choicesPartial } = fieldOf(schema, "close_code");
+  const offered = choices?.find(({ value, label }) =>
     [value, label].some((text) => BY_CALLER.test(fold(text))),
   );
+  const code = offered?.value ?? ((!choices || choicesPartial) && STOCK_CODE);
   const resolution = {
     state: metadata.resolvedStates[0] ?? "",
     close_notes: given.notes,
-    ...(code && { close_code: code.value }),
+    ...(code && { close_code: code }),
   };
   // The desk's own resolution is not written over.
   const isResolved = task.table === INCIDENT.table && !isOpen(metadata, task.row);
@@ -148,5 +156,12 @@ export async function report(call: Call, { urgency, ...given }: ReportArguments)
     call,
     { ...given, caller: "me", fields },
     producer ? await producedIncidents(call, producer) : INCIDENTS,
-  );
+  ).catch((error) => {
+    if (producer || !failedWith(error, "forbidden") || error.details.wasStored) throw error;
+    throw new Failure(
+      error.code,
+      `${error.message} Use the portal for now. If the instance takes reports only through a form, whoever runs this server can set SERVICENOW_REPORT_PRODUCER.`,
+      error.details,
+    );
+  });
 }

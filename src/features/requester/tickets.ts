@@ -3,6 +3,7 @@
 import { Failure, failedWith, invalid, isRefusal, orFailure } from "../../core/failure.ts";
 import type { Incident, IncidentList, ListedIncident } from "../../core/results.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
+import { ownTickets } from "../../instance/role.ts";
 import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
 import type { Identifier } from "../../records/input/identifier.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
@@ -38,6 +39,12 @@ const OWN_FIELDS = { incident: ["hold_reason"], [ITEM]: ["stage", "approval"] };
 const MAX_SHOWN = 20;
 /** Far more than one person has. A longer scan means that the instance has dropped the filter on the person. */
 const MAX_PAGES = 5;
+
+const notNarrowed = () =>
+  new Failure(
+    "rejected",
+    "The instance does not narrow its list to your tickets, so they cannot all be found. Give a ticket's number, or use the portal.",
+  );
 
 const tableOfTicket = ({ field, value }: Identifier) =>
   field === "number" && kindByPrefix(value)?.table === ITEM ? ITEM : INCIDENT.table;
@@ -117,6 +124,21 @@ export async function getTicket(
   };
 }
 
+/** The scope's terms are alternatives, so one that is dropped loses rows, which no test of the others can show. */
+async function assertFindable({ metadata, warnings }: Reader, table: string) {
+  const [asCaller, asOpener, asWatcher] = await Promise.all(
+    ownTickets(table, (await metadata.me()).id).map(
+      async (term) => (await metadata.instance.ignoredAmong(table, [term])).length === 0,
+    ),
+  );
+  if (!asCaller || !asOpener) throw notNarrowed();
+  if (!asWatcher)
+    warnings.add(
+      "incomplete",
+      "Tickets that you only watch may be missing: the instance does not search for them.",
+    );
+}
+
 /** The instance's totals can count everybody's tickets, so the rows are read and counted here. */
 async function ticketsIn(
   reader: Reader,
@@ -124,17 +146,14 @@ async function ticketsIn(
   isOpenOnly: boolean,
 ): Promise<Task[]> {
   const query = allOf(...(isOpenOnly ? [where("active", "=", "true")] : []));
+  await assertFindable(reader, table);
   const tasks: Task[] = [];
   let pages = 0;
   for await (const { rows, isLast } of reader
     .recordsOf(otherTask(table))
     .scan(query, [...FIELDS, ...OWN_FIELDS[table]])) {
     tasks.push(...rows.map((row) => ({ table, row })));
-    if (++pages === MAX_PAGES && !isLast)
-      throw new Failure(
-        "rejected",
-        "The instance does not narrow its list to your tickets, so they cannot all be found. Give a ticket's number, or use the portal.",
-      );
+    if (++pages === MAX_PAGES && !isLast) throw notNarrowed();
   }
   return tasks;
 }

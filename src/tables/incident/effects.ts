@@ -156,9 +156,13 @@ export async function effectsOf(reader: Reader, intent: IncidentIntent): Promise
   const told = resolves || columns.includes("comments") ? [before, ...(children?.rows ?? [])] : [];
   const unasked = resolves && !intent.includesChildren ? unaskedResolutions(reader, intent, children) : [];
 
-  await warnOfFormRules(reader, plan, before);
-  if (before.id && isEndState(reader, state)) await warnOfOpenTasks(reader, before, state, related.openTasks);
-  tellOfCascade(warnings, cascade, passesState || columns.includes("comments"));
+  // This advice is for the desk, and would tell a requester of other tickets.
+  if (!policy.isRequester) {
+    await warnOfFormRules(reader, plan, before);
+    if (before.id && isEndState(reader, state))
+      await warnOfOpenTasks(reader, before, state, related.openTasks);
+    tellOfCascade(warnings, cascade, passesState || columns.includes("comments"));
+  }
   const audience = audienceOf(policy, plan, before, children?.rows, movesChildren);
   const carried = resolves ? notesCarried(intent, movesChildren) : [];
   return {

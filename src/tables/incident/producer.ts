@@ -76,7 +76,7 @@ export async function producedIncidents(
   const variables = variablesIn(isObject(item) && item.variables);
   return {
     ...INCIDENTS,
-    // Its script words the incident as it likes, so a lost one is known by its author and time alone.
+    // Its script words the incident as it likes, so a lost one is known by its author, its time and `isKept`.
     identifyingFields: [],
     async complete(_, { plan }) {
       const answers = answersFor(variables, plan);

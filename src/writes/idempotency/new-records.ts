@@ -71,7 +71,7 @@ export interface Attempt {
 
 async function idByWords(
   { api, metadata, ledger }: WriteContext,
-  { spec, identifyingFields }: Table,
+  { spec, identifyingFields, isKept }: Table,
   plan: Planned[],
   { sentId, since }: Attempt,
 ) {
@@ -80,7 +80,9 @@ async function idByWords(
     where("sys_created_on", ">=", toStoredTime(since)),
     ...(author ? [where("sys_created_by", "=", author)] : []),
   );
-  const fields = [...identifyingFields, "sys_created_on", "sys_created_by"];
+  // A form's script may put the words in any field.
+  const fields = isKept ? undefined : [...identifyingFields, "sys_created_on", "sys_created_by"];
+  let isInDoubt = false;
   const isAlike = (row: Row) =>
     !(sentId && isOurs(row.id)) &&
     fromStoredTime(row.values.sys_created_on) >= fromStoredTime(toStoredTime(since)) &&
@@ -91,11 +93,19 @@ async function idByWords(
     (!author || row.values.sys_created_by === author) &&
     plan.every((planned) => !identifyingFields.includes(planned.field.name) || holdsOrAltered(row, planned));
   for await (const { rows } of scanByKey((page) => api.list(spec.table, { ...page, fields }), query)) {
-    for (const { id } of rows.filter(isAlike)) {
+    for (const row of rows.filter(isAlike)) {
+      const { id } = row;
       const owner = sentId ? await ledger.recall(ownershipOf(ledger, id, sentId).key) : undefined;
-      if ((owner?.sentId ?? sentId) === sentId) return id;
+      if ((owner?.sentId ?? sentId) !== sentId) continue;
+      if (!isKept || plan.some((planned) => isKept(row, planned))) return id;
+      isInDoubt = true;
     }
   }
+  if (isInDoubt)
+    throw new Failure(
+      "outcome_unknown",
+      `This account made another ${spec.noun} at about that time, in other words. Look whether it is this one, and if not, word this one differently.`,
+    );
   return undefined;
 }
 
