@@ -22,6 +22,7 @@ import { isPathVariable, isSet, readSettings, type Variables } from "../config/s
 import { Failure, invalid, orFailure } from "../core/failure.ts";
 import { describeMe } from "../instance/identity.ts";
 import { printToStderr } from "../output/terminal.ts";
+import { servesRequester } from "../policy/tools.ts";
 import { HOSTS, type Host } from "./hosts.ts";
 import { logIn, logOut, usesBrowser } from "./login.ts";
 import { QUESTIONS, type Question, WAYS } from "./sign-in-ways.ts";
@@ -40,6 +41,7 @@ export interface SetupFlags {
   browser: boolean;
 }
 
+const MODE_SETTING = "MODE";
 const TASK_SETTING = "TASK_WRITES";
 const LOGIN_OPTIONS = ["REDIRECT_URI", "OAUTH_SCOPE", "TOKEN_STORE", "TOKEN_DIR"];
 
@@ -144,14 +146,15 @@ async function gather(flags: SetupFlags, saved: Variables): Promise<Record<strin
   const { Network, Behaviour, Policy } = SETTING_GROUPS;
   for (const name of [...LOGIN_OPTIONS, ...Object.keys({ ...Network, ...Behaviour, ...Policy })])
     await take(name as SettingName);
-  const mode = `${PREFIX}MODE`;
+  const mode = PREFIX + MODE_SETTING;
+  const isRequester = () => servesRequester(readSettings({ ...saved, ...variables }).surface);
   if (flags.userIs || (hasTerminal() && !variables[mode])) {
     const user = await choose("--user-is", flags.userIs, "Who are you?", USERS);
     // An agent keeps a stricter mode that was saved before.
     if (user === "requester") variables[mode] = user;
-    else if ((variables[mode] ?? saved[mode]) === "requester") variables[mode] = "full";
+    else if (isRequester()) variables[mode] = "full";
   }
-  if ((variables[mode] ?? saved[mode]) === "requester") return variables;
+  if (isRequester()) return variables;
   await take("EXPORT_DIR", () => ask("EXPORT_DIR", true));
   await take(TASK_SETTING, askAboutTasks);
   return variables;

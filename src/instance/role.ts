@@ -5,7 +5,7 @@ import type { Page } from "../servicenow/page.ts";
 import { meets } from "../servicenow/query/match.ts";
 import { allOf, type Condition, type Query, sorted, where } from "../servicenow/query/query.ts";
 import type { Cache } from "./cache.ts";
-import type { Instance } from "./instance.ts";
+import type { Me } from "./identity.ts";
 
 const ROWS_SAMPLED = 200;
 const FIELDS = ["caller_id", "opened_by", "watch_list", "work_notes"];
@@ -28,7 +28,7 @@ export class Role {
   constructor(
     private readonly api: Api,
     private readonly cache: Cache,
-    private readonly instance: Pick<Instance, "me" | "myGroups">,
+    private readonly instance: { me(): Promise<Me>; myGroups(): Promise<unknown[] | undefined> },
   ) {}
 
   /** Only a page of incidents that is mostly withheld raises the question, so most agents never pay for it. */

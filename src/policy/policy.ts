@@ -244,7 +244,8 @@ export class Policy {
 
   /** Without a table, whether any task may be changed. */
   assertMayUpdate(table?: string) {
-    const { TASK_WRITES = [] } = this.settings;
+    // A requester may answer on their own order.
+    const { TASK_WRITES = [] } = this.isRequester ? { TASK_WRITES: [...this.taskTables] } : this.settings;
     if (table === "incident" || (table ? TASK_WRITES.includes(table) : TASK_WRITES.length > 0)) return;
     throw refusedByPolicy(
       `${table ? `A record of ${table}` : "A task"} is changed only if SERVICENOW_TASK_WRITES names its table. It names ${listed(TASK_WRITES) || "none"}.`,

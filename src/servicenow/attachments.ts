@@ -53,17 +53,18 @@ export async function downloadSlice(
 /** One POST. */
 export async function uploadAttachment(
   api: Api,
-  incidentId: string,
+  table: string,
+  recordId: string,
   file: { name: string; contentType: string; content: Uint8Array },
 ): Promise<Written> {
   const { result, headers } = await api.request({
     method: "POST",
     path: "/api/now/attachment/file",
-    params: { table_name: "incident", table_sys_id: incidentId, file_name: file.name },
+    params: { table_name: table, table_sys_id: recordId, file_name: file.name },
     body: file,
   });
   const row = toRow(isObject(result) ? result : {});
-  if (!row.id || row.values.table_sys_id !== incidentId)
-    throw outcomeUnknown(unexpected("no attachment of this incident came back"));
+  if (!row.id || row.values.table_sys_id !== recordId)
+    throw outcomeUnknown(unexpected("no attachment of this record came back"));
   return { row, transactionId: headers.get("x-transaction-id") ?? undefined };
 }

@@ -42,7 +42,7 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"])
         assert.match(vpn.text, /Waiting for the caller's answer.*Priya Nair/);
         assert.ok(vpn.text.includes(say("Please send the log", "Envie o log")));
         assert.doesNotMatch(JSON.stringify([vpn, await ok("get_incident", { identifier })]), /router/);
-        assert.match(vpn.text, say(/Los_Angeles|London/, /Sao_Paulo|-0?3/));
+        assert.match(vpn.text, say(profile === "itil" ? /10:30/ : /18:30/, /14:30/));
         assert.equal((await ok("list_tasks")).data.total, 2);
         const order = await ok("get_task", { identifier: item.number });
         assert.match(
@@ -51,6 +51,8 @@ for (const profile of ["itil", "custom-pt-br", "locked-down"])
         );
         await ok("add_incident_comment", { identifier: item.number, text: "Any news?" });
         assert.equal(sim.journal(item.sys_id)[0].text, "Any news?");
+        await ok("add_attachment", { identifier: item.number, file_name: "quote.txt", text: "120" });
+        assert.equal(sim.rows("sys_attachment").at(-1).table_name, "sc_req_item");
       });
 
       test("I've sent it; I can't work at all; it's fine now; it's back", async () => {
@@ -117,6 +119,13 @@ for (const [name, [tool, given]] of Object.entries(CHANGES))
         assert.match(data._warnings.join(), /reached the desk as a comment/);
       }
     });
+
+test("words that were just sent as a comment still resolve the ticket, and are not sent twice", async () => {
+  const { ok, identifier, row, ticket, copiesOf } = await openAsEmployee();
+  await ok("add_incident_comment", { identifier, text: "It works" });
+  const { data } = await ok("resolve_incident", { identifier, notes: "It works" });
+  assert.deepEqual([data._outcome, row(ticket.sys_id).state, copiesOf("It works")], ["changed", "6", 1]);
+});
 
 const LOSSES = {
   "its answer is lost": { kind: "reset", when: "after" },

@@ -5,8 +5,10 @@ import { abridged } from "../../core/words.ts";
 import { toAttachment } from "../../records/attachments.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { recordUrl } from "../../servicenow/links.ts";
+import type { Row } from "../../servicenow/row.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
 import { closedBlockers } from "../../tables/losses.ts";
+import type { Table } from "../../tables/table.ts";
 import { blockedBy } from "../../writes/blocked.ts";
 import { UPLOAD_FIELDS, type Upload } from "../../writes/kinds/upload.ts";
 import { assertNoMarker } from "../../writes/plan/normalise.ts";
@@ -61,26 +63,30 @@ async function fileOf(
   return { name, contentType, content, sha256, description };
 }
 
-export async function addAttachment(call: Call, given: UploadArguments) {
-  const { incidents, metadata, policy, warnings, settings, writer } = call;
+/** The record that gets the file, and the rules of its class. */
+type Locate = (call: Call, typed: string) => Promise<{ table: Table; row: Row }>;
+
+const locateIncident: Locate = async ({ incidents, metadata }, typed) => ({
+  table: INCIDENTS,
+  row: await incidents.locate(parseIdentifier(typed, metadata.origin), ["state", "active"]),
+});
+
+export async function addAttachment(call: Call, given: UploadArguments, locate = locateIncident) {
+  const { metadata, policy, warnings, settings, writer } = call;
   policy.assertWritable(UPLOAD_FIELDS);
-  const identifier = parseIdentifier(given.identifier, metadata.origin);
   const file = await fileOf(settings.UPLOAD_DIR, given);
   metadata.prefetch();
-  const incident = await incidents.locate(identifier, ["state", "active"]);
-  const blockers = closedBlockers(call, INCIDENTS, incident, consentsOf(given));
-  const result = await writer.runOne(
-    blockedBy(writer.upload(INCIDENTS, incident, file), blockers),
-    given.dry_run,
-  );
+  const { table, row } = await locate(call, given.identifier);
+  const blockers = closedBlockers(call, table, row, consentsOf(given));
+  const result = await writer.runOne(blockedBy(writer.upload(table, row, file), blockers), given.dry_run);
   return {
-    number: incident.values.number ?? "",
+    number: row.values.number ?? "",
     file_name: file.name,
     size_bytes: file.content.length,
     attachment: result.status === "previewed" ? undefined : toAttachment(result.row),
     _replayed: result.status === "replayed" || undefined,
     ...presentDryRun(result.dryRun),
-    url: recordUrl(metadata.origin, "incident", incident.id),
+    url: recordUrl(metadata.origin, table.spec.table, row.id),
     warnings: warnings.messages,
   };
 }

@@ -15,8 +15,11 @@ import { producedIncidents } from "../../tables/incident/producer.ts";
 import { INCIDENTS } from "../../tables/incident/table.ts";
 import type { Fields } from "../../tables/planned.ts";
 import { didNotTake } from "../../tables/planned.ts";
+import type { Table } from "../../tables/table.ts";
 import { taskTable } from "../../tables/task/table.ts";
 import type { Write } from "../../writes/write.ts";
+import type { UploadArguments } from "../attachments/upload.ts";
+import { addAttachment } from "../attachments/upload.ts";
 import type { Call } from "../call.ts";
 import { createIncident } from "../incidents/create.ts";
 import { presentWrite } from "../incidents/present-write.ts";
@@ -40,15 +43,16 @@ function assertNotFinished({ table, row }: Task) {
     );
 }
 
+const rulesOf = (table: string): Table => (table === INCIDENT.table ? INCIDENTS : taskTable(table));
+
 async function write(
   call: Call,
   { table, row }: Task,
   fields: Fields,
   isDryRun?: boolean,
 ): Promise<Incident> {
-  const rules = table === INCIDENT.table ? INCIDENTS : taskTable(table);
   call.policy.assertMayUpdate(table);
-  const [update] = await call.writer.updates(rules, [{ target: { row }, fields }], {
+  const [update] = await call.writer.updates(rulesOf(table), [{ target: { row }, fields }], {
     // Whoever reopens a ticket knows that it was resolved, though they may last have been shown it open.
     expectedVersion: fields.state === STATE.inProgress ? row.values.sys_mod_count : undefined,
   });
@@ -60,6 +64,13 @@ export async function comment(call: Call, given: TicketArguments & { text: strin
   assertNotFinished(task);
   return write(call, task, { comments: given.text }, given.dry_run);
 }
+
+export const attach = (call: Call, given: UploadArguments) =>
+  addAttachment(call, given, async (_, typed) => {
+    const task = await locateTicket(call, typed);
+    assertNotFinished(task);
+    return { table: rulesOf(task.table), row: task.row };
+  });
 
 /** Asks for the change together with the words. If the change is refused, the words go alone. */
 async function changeOrComment(
@@ -73,21 +84,29 @@ async function changeOrComment(
   const { caller_id, opened_by } = task.row.values;
   // A watcher may only comment, whatever the account could do.
   const mayChange = task.table === INCIDENT.table && [caller_id, opened_by].includes(id);
-  const changed = mayChange
-    ? await orFailure(write(call, task, { ...change, comments: words }, isDryRun))
-    : undefined;
-  if (changed instanceof Failure && !failedWith(changed, "forbidden", "rejected", "invalid_input"))
-    throw changed;
-  const isAccepted = changed && !(changed instanceof Failure) && !changed._blockers;
+  const attempt = async (fields: Fields) => {
+    const outcome = mayChange ? await orFailure(write(call, task, fields, isDryRun)) : undefined;
+    if (!(outcome instanceof Failure)) return outcome?._blockers ? undefined : outcome;
+    if (!failedWith(outcome, "forbidden", "rejected", "invalid_input")) throw outcome;
+    return undefined;
+  };
+  const took = ({ _changes }: Incident, field: string) =>
+    _changes?.some((one) => one.field === field && !didNotTake(one));
+  const missedBy = (stored: Incident) =>
+    ["state", "urgency"].filter(
+      (field) => field in change && !(isDryRun ? took(stored, field) : stored[field] === change[field]),
+    );
   // The desk's advice on a refusal is of no use to a requester, so the second try starts with no warnings.
-  const result = isAccepted
-    ? changed
-    : await write({ ...call, warnings: new Warnings() }, task, { comments: words }, isDryRun);
-  const took = (field: string) => result._changes?.some((one) => one.field === field && !didNotTake(one));
-  const isMade = (field: string) => (isDryRun ? took(field) : result[field] === change[field]);
-  const missed = ["state", "urgency"].filter((field) => field in change && !isMade(field));
+  const afresh = { ...call, warnings: new Warnings() };
+  const result =
+    (await attempt({ ...change, comments: words })) ??
+    (await write(afresh, task, { comments: words }, isDryRun));
+  // Words that were sent a moment ago make the whole write a repeat, although the change may be new.
+  const alone = result._replayed && missedBy(result).length > 0 ? await attempt(change) : undefined;
+  if (alone && missedBy(alone).length === 0) return { ...alone, _outcome: "changed", _warnings: [] };
+  const missed = missedBy(result);
   if (missed.length === 0) return { ...result, _outcome: "changed" };
-  const reached = took("comments")
+  const reached = took(result, "comments")
     ? `Your words ${isDryRun ? "would reach" : "reached"} the desk as a comment.`
     : "Your comment was not stored either. Contact the desk another way.";
   const what = missed.map(

@@ -47,6 +47,7 @@ export function uploadAttachment(call: Call): Answer {
   checkMayUpdate(call, table, readableRow(call, table, table_sys_id));
   const file = { name: file_name, contentType, bytes: call.bytes };
   const row = attachFile(call.instance, table_sys_id, file, {
+    table_name,
     sys_created_by: call.account.credentials.username,
   });
   return result(metadata(call, row), 201, {

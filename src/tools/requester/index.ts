@@ -1,7 +1,8 @@
 // The tools of requester mode. They keep their names, and take only what someone who raises tickets needs.
 
 import * as z from "zod";
-import { comment, escalateOrReopen, markFixed, report } from "../../features/requester/changes.ts";
+import type { UploadArguments } from "../../features/attachments/upload.ts";
+import { attach, comment, escalateOrReopen, markFixed, report } from "../../features/requester/changes.ts";
 import type { KnownOutage } from "../../features/requester/outages.ts";
 import { knownOutages } from "../../features/requester/outages.ts";
 import { getTicket, listTickets } from "../../features/requester/tickets.ts";
@@ -188,7 +189,7 @@ export const REQUESTER_TOOLS = [
   update,
   resolve,
   narrowedTool(
-    addAttachmentTool,
+    { ...addAttachmentTool, run: (given, call) => attach(call, given as unknown as UploadArguments) },
     "Attach a file or screenshot to a ticket.",
     ["identifier", "file_name", "text", "base64", "path"],
     UNLISTED,

@@ -66,6 +66,7 @@ export function outcomeText(ticket: Incident, done: string): string {
     ticket._dry_run
       ? `Preview, nothing was sent. If it were: ${number} ${outcome}.`
       : `${number} ${outcome}.`,
+    ...(ticket._blockers ?? []).map(({ message }) => `But it would be refused: ${oneLine(message)}`),
     ticket._replayed && "An earlier call did that; nothing was sent now.",
     warningLines(ticket._warnings),
     similar && `You already have open, and like it: ${similar.join("; ")}.`,

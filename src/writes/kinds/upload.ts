@@ -43,7 +43,7 @@ async function prepareUpload(
   const { api, ledger, lookups, warnings } = context;
   const size = String(file.content.length);
   const findTwins = async () =>
-    (await lookups.attachments(record)).filter(
+    (await lookups.attachments(record, table.spec.table)).filter(
       ({ values }) => values.file_name === file.name && values.size_bytes === size,
     );
   const twins = await findTwins();
@@ -63,7 +63,7 @@ async function prepareUpload(
     const { row, transactionId, wasAnswerLost } = await sendOnce(
       ledger,
       entries,
-      () => uploadAttachment(api, record.id, file),
+      () => uploadAttachment(api, table.spec.table, record.id, file),
       findStored,
     );
     if (wasAnswerLost)
