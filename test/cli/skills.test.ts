@@ -13,9 +13,10 @@ test("each skill but the command line's says what a prompt says", async () => {
   for (const MODE of ["full", "requester"]) {
     const { client } = await openDesk({ settings: { MODE } });
     for (const { name, arguments: parameters } of (await client.listPrompts()).prompts) {
-      const given = Object.fromEntries(parameters.map(({ name }) => [name, `<${name}>`]));
+      // An argument that is not shaped like a time would be read as more of the one before it.
+      const given = Object.fromEntries(parameters.map(({ name }) => [name, `today <${name}>`]));
       const { messages } = await client.getPrompt({ name, arguments: given });
-      texts.push(messages[0].content.text.replace(/"(<\w+>)"/g, "`$1`"));
+      texts.push(messages[0].content.text.replace(/"today (<\w+>)"/g, "`$1`"));
     }
   }
   const others = readdirSync(join(ROOT, "skills")).filter(

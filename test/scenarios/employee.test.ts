@@ -182,6 +182,14 @@ test("where the instance does not search watch lists, the list says so", async (
   assert.match((await ok("list_tasks")).text, /You have 1 [\s\S]*only watch may be missing/);
 });
 
+test("an order is found by its request's number too, and only by its owner", async () => {
+  const { ok, fails, sim, marks, account } = await openAsEmployee({ roles: ["admin"] });
+  const identifier = sim.row("sc_request", marks.request).number;
+  await fails("not_found", "get_task", { identifier });
+  sim.update("sc_request", marks.request, { requested_for: account.sysId });
+  assert.match((await ok("get_task", { identifier })).text, /Standard laptop/);
+});
+
 test("outages that cannot be read are not taken for none", async () => {
   const { fails } = await openAsEmployee({ behaviours: { employeeReadsOutages: false } });
   await fails("forbidden", "lookup_references", { kind: "service", text: "VPN" });

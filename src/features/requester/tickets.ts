@@ -5,6 +5,7 @@ import type { Incident, IncidentList, ListedIncident } from "../../core/results.
 import { fold, listed, quoted } from "../../core/words.ts";
 import { ownTickets } from "../../instance/role.ts";
 import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
+import { REQUESTER_TASKS } from "../../policy/requester.ts";
 import type { Identifier } from "../../records/input/identifier.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { readWindow } from "../../records/input/window.ts";
@@ -47,7 +48,8 @@ const notNarrowed = () =>
   );
 
 const tableOfTicket = ({ field, value }: Identifier) =>
-  field === "number" && kindByPrefix(value)?.table === ITEM ? ITEM : INCIDENT.table;
+  REQUESTER_TASKS.find((table) => field === "number" && kindByPrefix(value)?.table === table) ??
+  INCIDENT.table;
 
 /** A link or a sys_id does not say which kind it is, and an instance can have other prefixes. */
 export async function locateTicket(reader: Reader, typed: string): Promise<Task> {
@@ -58,7 +60,7 @@ export async function locateTicket(reader: Reader, typed: string): Promise<Task>
     row: await reader.recordsOf(otherTask(table)).locate(identifier),
   });
   return locate(first).catch((miss) => {
-    if (!failedWith(miss, "not_found") || first === ITEM) throw miss;
+    if (!failedWith(miss, "not_found") || first !== INCIDENT.table) throw miss;
     return locate(ITEM).catch((error) => {
       throw isRefusal(error) || failedWith(error, "policy") ? miss : error;
     });
