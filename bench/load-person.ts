@@ -98,33 +98,34 @@ export async function workRound(run, person, neighbour, round) {
 
 /** Every other one has an agent's account, so that only the server keeps them to their own tickets. */
 export async function addRequester(t, { sim, mint, url }, index, era) {
-const userName = `employee${index}`;
-const { sysId } = sim.addAccount({ userName, roles: index % 2 ? ["itil"] : [] });
-const ticket = sim.insert("incident", { short_description: `Ticket of ${userName}`, caller_id: sysId });
-const token = await mint(userName, { scope: "incidents.request" });
-const connection = await connectAs(t, url, token, { era, onElicit: () => YES });
-return { userName, sysId, ticket, approvalUses: 0, isRequester: true, ...connection };
+  const userName = `employee${index}`;
+  const { sysId } = sim.addAccount({ userName, roles: index % 2 ? ["itil"] : [] });
+  const ticket = sim.insert("incident", { short_description: `Ticket of ${userName}`, caller_id: sysId });
+  const token = await mint(userName, { scope: "incidents.request" });
+  const connection = await connectAs(t, url, token, { era, onElicit: () => YES });
+  return { userName, sysId, ticket, approvalUses: 0, isRequester: true, ...connection };
 }
 
 export async function requestRound(run, person, neighbour, round) {
-const { sim, tally } = run;
-const { userName, sysId, ticket } = person;
-const text = `${userName} round ${round}`;
-const mine = await settle(run, person, "list_tasks", {});
-const own = await settle(run, person, "get_incident", { identifier: ticket.number });
-const other = await settle(run, person, "get_incident", { identifier: neighbour.ticket.number });
-const made = await settle(run, person, "create_incident", { short_description: text });
-if (!made.isError && !storedCreates(sim, userName).includes(text)) tally.falseSuccesses++;
-const noted = await settle(run, person, "add_incident_comment", { identifier: ticket.number, text });
-if (!noted.isError && !storedNotes(sim, person).includes(text)) tally.falseSuccesses++;
-const isRight = [
-mine.data?.total === round + 1 && mine.data.records.every(({ sys_id }) => sim.row("incident", sys_id).caller_id === sysId),
-own.data?.number === ticket.number && !("work_notes" in own.data),
-other.text.startsWith("not_found"),
-made.data?.caller_id === sysId && made.data.short_description === text,
-noted.data?.number === ticket.number,
-];
-tally.wrongPerson += isRight.filter((holds) => !holds).length;
+  const { sim, tally } = run;
+  const { userName, sysId, ticket } = person;
+  const text = `${userName} round ${round}`;
+  const mine = await settle(run, person, "list_tasks", {});
+  const own = await settle(run, person, "get_incident", { identifier: ticket.number });
+  const other = await settle(run, person, "get_incident", { identifier: neighbour.ticket.number });
+  const made = await settle(run, person, "create_incident", { short_description: text });
+  if (!made.isError && !storedCreates(sim, userName).includes(text)) tally.falseSuccesses++;
+  const noted = await settle(run, person, "add_incident_comment", { identifier: ticket.number, text });
+  if (!noted.isError && !storedNotes(sim, person).includes(text)) tally.falseSuccesses++;
+  const isRight = [
+    mine.data?.total === round + 1 &&
+      mine.data.records.every(({ sys_id }) => sim.row("incident", sys_id).caller_id === sysId),
+    own.data?.number === ticket.number && !("work_notes" in own.data),
+    other.text.startsWith("not_found"),
+    made.data?.caller_id === sysId && made.data.short_description === text,
+    noted.data?.number === ticket.number,
+  ];
+  tally.wrongPerson += isRight.filter((holds) => !holds).length;
 }
 
 /** Sends more creates at once than the cap has left, so that they race for it on different replicas. */

@@ -2,7 +2,15 @@ import { setTimeout as delay } from "node:timers/promises";
 import { freePort } from "../test/support/company.ts";
 import { startRedis } from "../test/support/redis.ts";
 import { startCompany, startNginx, startReplica } from "../test/support/team.ts";
-import { addPerson, addRequester, requestRound, rushTheCap, storedCreates, storedNotes, workRound } from "./load-person.ts";
+import {
+  addPerson,
+  addRequester,
+  requestRound,
+  rushTheCap,
+  storedCreates,
+  storedNotes,
+  workRound,
+} from "./load-person.ts";
 
 const CALLS_IN_ROUND = 5;
 /** Room in the cap for the approved update, and for writes that were counted but cut off by a kill. */
@@ -86,8 +94,12 @@ export async function loadRun(t, { people: headCount, rounds, latencyMs, pauseMs
   for (let index = 0; index < headCount; index++) {
     // An older client cannot even open a session in round robin without the store.
     const company = { sim, mint, url: `${origin}/mcp` };
-const era = hasStore && index % 2 ? "legacy" : "modern";
-people.push(await (index % 3 === 2 ? addRequester(t, company, index, era) : addPerson(t, company, hasStore ? index : index * 2)));
+    const era = hasStore && index % 2 ? "legacy" : "modern";
+    people.push(
+      await (index % 3 === 2
+        ? addRequester(t, company, index, era)
+        : addPerson(t, company, hasStore ? index : index * 2)),
+    );
   }
 
   const counted = ["calls", "repeats", "lostAnswers", "usedApprovals", "refusedByCap", ...BROKEN_PROMISES];
@@ -131,7 +143,8 @@ people.push(await (index % 3 === 2 ? addRequester(t, company, index, era) : addP
   await Promise.all(
     people.map(async (person, index) => {
       const neighbour = people[(index + 1) % headCount];
-      for (let round = 0; round < rounds; round++) await (person.isRequester ? requestRound : workRound)(run, person, neighbour, round);
+      for (let round = 0; round < rounds; round++)
+        await (person.isRequester ? requestRound : workRound)(run, person, neighbour, round);
       await rushTheCap(run, person, SPARE_WRITES + 2);
     }),
   );

@@ -8,14 +8,22 @@ import { repositoryOf } from "./repository.mjs";
 import { SKILL_FILES } from "./skills.ts";
 
 async function surfaceOf(demo) {
-const client = new Client({ name: "generate", version: "1" });
-await client.connect(new StdioClientTransport({ command: process.execPath, args: ["dist/cli.js", demo], env: { SERVICENOW_FOLLOW_UPS: "true" } }));
-const lists = await Promise.all([client.listTools(), client.listPrompts(), client.listResourceTemplates()]);
-await client.close();
-return Object.assign({}, ...lists);
+  const client = new Client({ name: "generate", version: "1" });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: ["dist/cli.js", demo],
+      env: { SERVICENOW_FOLLOW_UPS: "true" },
+    }),
+  );
+  const lists = await Promise.all([client.listTools(), client.listPrompts(), client.listResourceTemplates()]);
+  await client.close();
+  return Object.assign({}, ...lists);
 }
 
-const [{ tools, prompts, resourceTemplates }, requester] = await Promise.all(["--demo", "--demo=requester"].map(surfaceOf));
+const [{ tools, prompts, resourceTemplates }, requester] = await Promise.all(
+  ["--demo", "--demo=requester"].map(surfaceOf),
+);
 
 const groups = Object.entries(SETTING_GROUPS).map(([title, settings]) => ({
   title,
@@ -136,9 +144,14 @@ const FILES = {
     ...resourceTemplates.map(({ uriTemplate, description }) => `\`${uriTemplate}\`: ${description}.`),
   ),
   "docs/requester-tools.md": page(
-"# Tools for requesters", GENERATED, "With `SERVICENOW_MODE=requester`, [an employee](employees.md) gets these in place of [the agents' tools](tools.md).",
-...requester.tools.map(toolSection), "## Prompts", table(["Prompt", "Arguments", "Gives"], requester.prompts.map(promptRow))),
-"docs/settings.md": page(
+    "# Tools for requesters",
+    GENERATED,
+    "With `SERVICENOW_MODE=requester`, [an employee](employees.md) gets these in place of [the agents' tools](tools.md).",
+    ...requester.tools.map(toolSection),
+    "## Prompts",
+    table(["Prompt", "Arguments", "Gives"], requester.prompts.map(promptRow)),
+  ),
+  "docs/settings.md": page(
     "# Settings",
     GENERATED,
     "```sh\nSERVICENOW_INSTANCE_URL=https://acme.service-now.com\nSERVICENOW_MODE=read-only\n```",

@@ -4,7 +4,7 @@ import { STATES } from "./profiles.ts";
 import { writeDenied } from "./refusal.ts";
 import type { Row } from "./table.ts";
 
-export const OWN_TABLES = ["incident", "sc_req_item", "sc_request"];
+const OWN_TABLES = ["incident", "sc_req_item", "sc_request"];
 export const INTERNAL_FIELDS = ["work_notes", "comments_and_work_notes", "work_notes_list"];
 const ALWAYS_WRITABLE = ["short_description", "watch_list", "comments"];
 const WRITABLE_WHEN_NEW = [...ALWAYS_WRITABLE, "description", "caller_id", "urgency"];

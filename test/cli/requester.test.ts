@@ -18,9 +18,24 @@ test("setup saves who the user is, and takes it back", async (t) => {
   const { sim, server } = await serveInstance(t, { incidentCount: 0 });
   const { accessToken } = sim.addAccount({ userName: "erin", roles: [] });
   const path = join(tempFolder(), ".env");
-  for (const [who, mode] of [["requester", /MODE=.?requester/], ["agent", /MODE=.?full/]]) {
-    const words = ["--config", path, "setup", "--instance", server.url, "--auth", "token", "--client", "cursor"];
-    const { code, stderr } = await run([...words, "--user-is", who], { env: cleanEnv({ ACCESS_TOKEN: accessToken }) });
+  for (const [who, mode] of [
+    ["requester", /MODE=.?requester/],
+    ["agent", /MODE=.?full/],
+  ]) {
+    const words = [
+      "--config",
+      path,
+      "setup",
+      "--instance",
+      server.url,
+      "--auth",
+      "token",
+      "--client",
+      "cursor",
+    ];
+    const { code, stderr } = await run([...words, "--user-is", who], {
+      env: cleanEnv({ ACCESS_TOKEN: accessToken }),
+    });
     assert.equal(code, 0, stderr);
     assert.match(readFileSync(path, "utf8"), mode);
   }
@@ -32,14 +47,24 @@ test("doctor checks what a requester needs", async () => {
       behaviours,
       arrange(sim) {
         const { username, password } = sim.addAccount({ userName: "tom.becker", roles: [] });
-        return { MODE: "requester", USERNAME: username, PASSWORD: password, REPORT_PRODUCER: producer ?? sim.landmarks.reportProducer };
+        return {
+          MODE: "requester",
+          USERNAME: username,
+          PASSWORD: password,
+          REPORT_PRODUCER: producer ?? sim.landmarks.reportProducer,
+        };
       },
     });
     assert.ok(sim.requests.every(({ method }) => method === "GET"));
-    return examination.findings.filter(({ status }) => ["warn", "fail"].includes(status)).map(({ check }) => check);
+    return examination.findings
+      .filter(({ status }) => ["warn", "fail"].includes(status))
+      .map(({ check }) => check);
   };
   assert.deepEqual(await unhealthy(), []);
-  assert.deepEqual(await unhealthy({ employeeReadsOutages: false }, "e".repeat(32)), ["report_form", "outages"]);
+  assert.deepEqual(await unhealthy({ employeeReadsOutages: false }, "e".repeat(32)), [
+    "report_form",
+    "outages",
+  ]);
   assert.deepEqual(await unhealthy({ employeeRestApi: false }), ["sign_in"]);
 });
 

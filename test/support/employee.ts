@@ -4,7 +4,14 @@ import { openDesk, testClock } from "./desk.ts";
 export const ACCOUNTS = { "no role": [], admin: ["admin"] };
 
 /** A desk in requester mode, for a new employee with one open ticket that has a comment and a work note. */
-export async function openAsEmployee({ profile, roles = [], behaviours, settings, byProducer, ...more } = {}) {
+export async function openAsEmployee({
+  profile,
+  roles = [],
+  behaviours,
+  settings,
+  byProducer,
+  ...more
+} = {}) {
   const clock = testClock();
   const sim = createSimulator({ profile, behaviours, incidentCount: 0, now: clock.now });
   const account = sim.addAccount({ userName: "erin.lake", name: "Erin Lake", roles });
@@ -24,7 +31,11 @@ export async function openAsEmployee({ profile, roles = [], behaviours, settings
     sim,
     clock,
     account,
-    settings: { MODE: "requester", REPORT_PRODUCER: byProducer ? sim.landmarks.reportProducer : "", ...settings },
+    settings: {
+      MODE: "requester",
+      REPORT_PRODUCER: byProducer ? sim.landmarks.reportProducer : "",
+      ...settings,
+    },
     ...more,
   });
   return {
