@@ -33,6 +33,9 @@ async function startProcess(program, env) {
           if (!server.wasKilled) throw error;
           return { isError: true, text: "killed" };
         }),
+    async tellTime() {
+      while ((await server.call("list_incidents", { limit: 1, fields: ["number"] })).isError) await delay(50);
+    },
     /** Resolves once the process has gone and the client has read all that it wrote. */
     kill() {
       if (!server.wasKilled) process.kill(pid, "SIGKILL");
@@ -56,7 +59,8 @@ export async function openRig({
   watch = () => {},
 }) {
   let skippedMs = 0;
-  const sim = createSimulator({ seed, now: () => Date.now() + skippedMs, behaviours: { clientSysId } });
+  const now = () => Date.now() + skippedMs;
+  const sim = createSimulator({ seed, now, behaviours: { clientSysId } });
   let interceptors = [];
   let inFlight = 0;
   const listener = await listen({
@@ -91,6 +95,7 @@ export async function openRig({
 
   return {
     sim,
+    now,
     stateDir,
     async start() {
       const server = await startProcess(program, env);

@@ -66,8 +66,8 @@ function planWrites(count, sim, dice, incidents) {
 }
 
 /**
- * Refuses every write to one incident. As the first PATCH of an edited batch arrives, a colleague rewrites its last
- * member; if the same try then sends that member, the edit is overwritten.
+ * Refuses every write to one incident. As the PATCH to the first member of an edited batch arrives, a colleague rewrites
+ * its last member; if the same try then sends that member, the edit is overwritten.
  */
 function watch({ rig, incidents, tally, round }, { method, url, body }) {
   if (method !== "PATCH") return undefined;
@@ -80,13 +80,13 @@ function watch({ rig, incidents, tally, round }, { method, url, body }) {
           detail: "ACL Exception Update Failed due to security constraints",
         },
       },
-      { status: 403 },
+      { status: 403, headers: { date: new Date(rig.now()).toUTCString() } },
     );
   }
   const write = round.find(({ isEdited, text }) => isEdited && body.includes(text));
   if (url.includes(incidents.edited.sys_id)) {
     if (write && write.editedAtTry === write.tries) write.hasOverwritten = true;
-  } else if (write && write.editedAtTry === undefined) {
+  } else if (write && write.editedAtTry === undefined && url.includes(incidents.all[0].sys_id)) {
     rig.sim.update("incident", incidents.edited.sys_id, {
       description: `A colleague's, during ${write.text}`,
     });
@@ -148,6 +148,9 @@ function armKill({ rig, dice, tally }, write, server) {
 async function playRound(run, writes, servers) {
   const { rig, dice, tally } = run;
   run.round = writes;
+  // Skipped time passes only on the instance. A create can answer from the ledger alone, so a read first tells the time.
+  if (writes.some(({ call }) => call[0] === "create_incident"))
+    await Promise.all(servers.map((server) => server.tellTime()));
   const began = Date.now();
   const killFinished = dice.chance(CHANCES.kill) ? armKill(run, writes[0], servers[0]) : undefined;
   for (const write of writes.slice(killFinished ? 1 : 0)) armFault(run, write);

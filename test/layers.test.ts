@@ -17,7 +17,7 @@ const UNJUDGED =
 /** They build the Reader and the Writer, through which everything else above writes/ goes. */
 const BUILDERS = ["features/account.ts", "features/call.ts"];
 const POLICY_SETTING =
-  /(?<![\w`"])(MODE|READ_ONLY|GROUPS|HIDDEN_FIELDS|TASK_TABLES|CONFIRM|TASK_WRITES|FOLLOW_UPS)\b/;
+  /(?<![\w`"])(MODE|READ_ONLY|GROUPS|HIDDEN_FIELDS|TASK_TABLES|CONFIRM|ALERTS|TASK_WRITES|FOLLOW_UPS)\b/;
 
 const PROTOCOL_TEXT =
   /\b(structuredContent:|requestedSchema|(contents|messages): \[|type: "(text|image)"|notifications\/progress)/;

@@ -7,10 +7,10 @@ import { callFor, readerOf } from "../mcp/requester.ts";
 import { Output } from "../output/output.ts";
 import { lines, noteLines } from "../output/quoting.ts";
 import { print } from "../output/terminal.ts";
+import { assertServesAgents } from "../policy/tools.ts";
 import { readArguments } from "../tools/arguments.ts";
 import { exportIncidentsTool as tool } from "../tools/export-incidents.ts";
-
-const snakeCase = (flag: string) => flag.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+import { asArguments } from "./filter-options.ts";
 
 /** With no name, the export gets a dated one. */
 function destinationOf(path: string): { folder: string; name?: string } {
@@ -24,6 +24,7 @@ export async function exportToFile(
   file: string | undefined,
   flags: Record<string, string>,
 ) {
+  assertServesAgents(backend.surface, "export");
   // It draws on stderr, and only on a terminal.
   const bar = new SingleBar(
     { format: "{bar} {value} of {total} incidents", clearOnComplete: true, linewrap: true },
@@ -38,8 +39,7 @@ export async function exportToFile(
   const { folder, name } = file
     ? destinationOf(expandPath(file))
     : { folder: call.settings.EXPORT_DIR ?? "." };
-  const named = Object.entries(flags).map(([flag, value]) => [snakeCase(flag), value]);
-  const given = readArguments(tool, { ...Object.fromEntries(named), file_name: name }, (warning) =>
+  const given = readArguments(tool, { ...asArguments(flags), file_name: name }, (warning) =>
     call.warnings.add("assumed", warning),
   );
   call.settings = { ...call.settings, EXPORT_DIR: folder };

@@ -7,6 +7,7 @@ import { HOUR, SECOND } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import { PRODUCT } from "../core/product.ts";
 import { printToStderr } from "../output/terminal.ts";
+import { withFilters } from "./filter-options.ts";
 
 import { HOSTS } from "./hosts.ts";
 import { serveStdio } from "./serve-stdio.ts";
@@ -72,24 +73,9 @@ program
     await printTools(await backend(), flags.json ?? false);
   });
 
-program
-  .command("export")
+withFilters(program.command("export"))
   .description("write incidents to a CSV file for Excel")
   .argument("[file]", "a new file, or a folder; by default a dated name in SERVICENOW_EXPORT_DIR, or here")
-  .option("--query <text>", "an encoded query, or a list's link")
-  .option("--state <names>", "such as open, with commas between")
-  .option("--priority <names>", "such as P1,P2")
-  .option("--group <name>", "an assignment group, or mine")
-  .option("--assigned-to <name>", "a person, me or nobody")
-  .option("--caller <name>", "a person, or me")
-  .option("--ci <name>", "a configuration item or service")
-  .option("--category <names>", "with commas between")
-  .option("--parent <number>", "a parent incident")
-  .option("--problem <number>", "a problem")
-  .option("--waiting-on <whom>", "us or caller")
-  .option("--text <words>", "words that must all occur")
-  .option("--sla <state>", "breached, running or overdue")
-  .option("--sla-within <span>", "an SLA breaches within, such as 2h")
   .option("--period <name>", "such as last_month")
   .option("--since <time>", "a date, or a span such as 7d")
   .option("--until <time>", "a date includes that day")
@@ -98,6 +84,16 @@ program
   .option("--sort <field>", "such as -opened_at")
   .option("--separator <name>", "comma or semicolon; by default your locale's")
   .action(async (file, flags) => (await import("./export.ts")).exportToFile(await backend(), file, flags));
+
+withFilters(program.command("watch"))
+  .description(
+    "print a line when an incident enters or leaves a filter, changes, gets a note or nears a breach",
+  )
+  .argument("[numbers...]", "these incidents")
+  .option("--json", "print each event as one line of JSON")
+  .option("--once", "print what has happened since the last run, and end")
+  .option("--from-now", "do not resume where this watch stopped")
+  .action(async (numbers, flags) => (await import("./watch.ts")).watch(await backend(), numbers, flags));
 
 program
   .command("simulate")

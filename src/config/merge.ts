@@ -45,6 +45,7 @@ const IS_STRICTER: { [Name in SettingName]?: (given: Settings[Name], filed: Sett
   READ_ONLY: (given, filed) => given || !filed,
   MASK_SECRETS: (given) => given,
   FOLLOW_UPS: (given) => !given,
+  ALERTS: (given) => !given,
   GROUPS: isSubset,
   TASK_TABLES: isSubset,
   TASK_WRITES: (given, filed = []) => isSubset(given, filed),

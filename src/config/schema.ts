@@ -129,6 +129,15 @@ const behaviour = {
     }).optional(),
     help: "The record producer through which a requester reports, where the instance wants one: its sys_id or link.",
   },
+  ALERT_CLOSE_CODE: {
+    schema: text,
+    help: "The resolution code with which a cleared alert resolves its incident. By default a stock one, if the instance has it.",
+  },
+  ALERT_STORM_LIMIT: {
+    schema: positiveWhole,
+    default: "50",
+    help: "How many incidents `POST /alerts` opens in ten minutes. Further alerts gather under one.",
+  },
   VALIDATE: {
     schema: oneOf(["strict", "warn"]),
     default: "strict",
@@ -200,6 +209,10 @@ const policy = {
       .transform((names) => names.filter((name) => name !== "none" && name !== "incident"))
       .optional(),
     help: `The kinds of task that \`update_task\` may change, such as \`${USUAL_TASK_WRITES}\`. The last is for one's own approvals. None by default.`,
+  },
+  ALERTS: {
+    schema: flag.optional(),
+    help: "`true` lists `report_alert`, and opens `POST /alerts` on a team server.",
   },
   MAX_WRITES_PER_HOUR: {
     schema: number("a whole number", Number.isInteger).optional(),

@@ -9,7 +9,7 @@ export type Variables = Record<string, string | undefined>;
 /** What the server needs in order to start and list its tools, even when other settings are wrong. */
 export type Surface = Pick<
   Settings,
-  "MODE" | "READ_ONLY" | "RESULTS" | "LOG_LEVEL" | "FOLLOW_UPS" | "TASK_WRITES"
+  "MODE" | "READ_ONLY" | "RESULTS" | "LOG_LEVEL" | "ALERTS" | "FOLLOW_UPS" | "TASK_WRITES"
 >;
 
 export interface Configuration {
@@ -100,6 +100,7 @@ export function readSettings(variables: Variables): Configuration {
     // A requester who may not write must not become an agent who may only read.
     MODE: ((mayWrite || read.MODE === "requester") && read.MODE) || "read-only",
     READ_ONLY: !mayWrite,
+    ALERTS: read.ALERTS,
     FOLLOW_UPS: read.FOLLOW_UPS,
     TASK_WRITES: read.TASK_WRITES?.length ? read.TASK_WRITES : undefined,
     RESULTS: read.RESULTS ?? "auto",

@@ -32,7 +32,7 @@ export interface FailureDetails {
   isAbsentTable?: boolean;
   /** The answer was past the size limit. */
   isTooLarge?: boolean;
-  /** Another write is in the way, and may be one that ends by the time this one has its lock. */
+  /** Other writes are in the way for now: one that is still being sent, or those that fill the hourly cap. */
   isPending?: boolean;
   /** The write was stored, although the call fails. */
   wasStored?: boolean;

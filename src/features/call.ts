@@ -8,6 +8,7 @@ import type { Shown } from "../policy/shown/memory.ts";
 import type { Progress } from "../records/reader.ts";
 import { createReader, type Reader } from "../records/reader.ts";
 import type { Api } from "../servicenow/api.ts";
+import type { Store } from "../store/store.ts";
 import { unlessSlow } from "../store/unless-slow.ts";
 import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/idempotency/ledger.ts";
@@ -19,6 +20,9 @@ export interface Call extends Reader {
   settings: Settings;
   clock: Clock;
   requester: Pick<Requester, "principal">;
+  /** The instance, the account and the person, for the keys of what is theirs in the store. */
+  identity: unknown[];
+  store: Store;
   readonly writer: Writer;
   /** For work that is only a courtesy: its warnings are not the call's, and it gives up after a time. */
   sideReader(timeoutMs: number): Reader;
@@ -52,13 +56,13 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
   };
   const reader = readerOn(api);
   const shown = account.shownTo(principal);
+  const onFault = (cause: string) =>
+    reader.warnings.add(
+      "storage",
+      `The record of recent writes in SERVICENOW_STATE_DIR could not be used (${cause}), so a repeat or a watch's cursor is recognised only by this process.`,
+    );
+  const store = account.openStore(onFault);
   const writer = once(() => {
-    const onFault = (cause: string) =>
-      reader.warnings.add(
-        "storage",
-        `The record of recent writes in SERVICENOW_STATE_DIR could not be used (${cause}), so a repeat is recognised only by this process.`,
-      );
-    const store = account.openStore(onFault);
     const timeoutMs = settings.TIMEOUT * SECOND;
     const ledger = new Ledger({
       store,
@@ -89,6 +93,8 @@ export function beginCall(account: Account, requester: Requester, given?: unknow
     settings,
     clock,
     requester,
+    identity: [api.origin, account.name, principal],
+    store,
     get writer() {
       return writer();
     },

@@ -242,6 +242,11 @@ export class Policy {
     this.assertWritable([], true);
   }
 
+  assertTakesAlerts() {
+    if (!this.settings.ALERTS) throw refusedByPolicy("Alerts are taken only if SERVICENOW_ALERTS is true.");
+    this.assertWritable(["correlation_id", "correlation_display", "work_notes"], true);
+  }
+
   /** Without a table, whether any task may be changed. */
   assertMayUpdate(table?: string) {
     // A requester may answer on their own order.

@@ -6,7 +6,7 @@ import { refusedByPolicy } from "./policy.ts";
 export type Effect = "read" | "note" | "add" | "change";
 
 /** A setting without which a tool is not listed. */
-export type Switch = "FOLLOW_UPS" | "TASK_WRITES";
+export type Switch = "FOLLOW_UPS" | "TASK_WRITES" | "ALERTS";
 
 export const servesRequester = ({ MODE }: Pick<Surface, "MODE">) => MODE === "requester";
 
@@ -31,6 +31,12 @@ export function assertToolAllowed(surface: Surface, { name, effect }: { name: st
     throw refusedByPolicy(
       `${name} is not available: this connection is ${surface.READ_ONLY ? "read-only" : surface.MODE}.`,
     );
+}
+
+/** For a command that runs an agent's tool without going through the tool list. */
+export function assertServesAgents(surface: Surface, command: string) {
+  if (servesRequester(surface))
+    throw refusedByPolicy(`${command} is not available: this connection is a requester's.`);
 }
 
 export const mayAskApproval = ({ CONFIRM }: Pick<Settings, "CONFIRM">) => CONFIRM !== "none";

@@ -17,6 +17,7 @@ import { listIncidentsTool } from "./list-incidents.ts";
 import { listTasksTool } from "./list-tasks.ts";
 import { lookupReferencesTool } from "./lookup-references.ts";
 import { readAttachmentTool } from "./read-attachment.ts";
+import { reportAlertTool } from "./report-alert.ts";
 import { REQUESTER_TOOLS } from "./requester/index.ts";
 import { resolveIncidentTool } from "./resolve-incident.ts";
 import { searchKnowledgeTool } from "./search-knowledge.ts";
@@ -24,6 +25,7 @@ import { suggestRoutingTool } from "./suggest-routing.ts";
 import { updateIncidentTool } from "./update-incident.ts";
 import { updateIncidentsTool } from "./update-incidents.ts";
 import { updateTaskTool } from "./update-task.ts";
+import { watchIncidentsTool } from "./watch-incidents.ts";
 
 export const toolsFor = (surface: Surface) => (servesRequester(surface) ? REQUESTER_TOOLS : TOOLS);
 
@@ -41,11 +43,13 @@ export const TOOLS = [
   linkIncidentsTool,
   createFollowUpTool,
   updateTaskTool,
+  reportAlertTool,
   findSimilarIncidentsTool,
   suggestRoutingTool,
   findRecurringIncidentsTool,
   countIncidentsTool,
   getQueueSummaryTool,
+  watchIncidentsTool,
   exportIncidentsTool,
   lookupReferencesTool,
   describeInstanceTool,

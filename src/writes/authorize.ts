@@ -104,7 +104,12 @@ export async function authorize(
   heading?: string,
 ): Promise<Approved> {
   const { blockers, needsApproval, judged } = await obstacles(context, writes, heading !== undefined);
-  if (blockers[0]) throw new Failure(blockers[0].code, blockers.map(({ message }) => message).join(" "));
+  if (blockers[0])
+    throw new Failure(
+      blockers[0].code,
+      blockers.map(({ message }) => message).join(" "),
+      blockers[0].details,
+    );
   if (!needsApproval) return new Map();
   const approved = new Map(
     await Promise.all(

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { type Clock, HOUR, MINUTE } from "../core/clock.ts";
-import { type Failure, orFailure } from "../core/failure.ts";
+import { Failure, orFailure } from "../core/failure.ts";
 import { refusedByPolicy } from "../policy/policy.ts";
 import type { Store } from "../store/store.ts";
 
@@ -56,8 +56,9 @@ export class WriteCap {
     const wait = oldest
       ? ` The next is free in ${Math.ceil((oldest.at + HOUR - this.clock.now()) / MINUTE)} min.`
       : "";
-    return refusedByPolicy(
+    const { message } = refusedByPolicy(
       `SERVICENOW_MAX_WRITES_PER_HOUR is ${this.perHour}: ${left} left, ${needed} needed.${wait}`,
     );
+    return new Failure("policy", message, { isPending: oldest !== undefined });
   }
 }

@@ -1,6 +1,7 @@
 import { Failure } from "../core/failure.ts";
 import { beginAudit } from "./audit.ts";
 import type { WriteContext } from "./context.ts";
+import { noteOwnWrite } from "./own-writes.ts";
 import type { PreparedWrite, Sent } from "./write.ts";
 
 /** Sends one authorized write: policy, cap, audit, send, audit. Only `dispatch` calls it. */
@@ -23,7 +24,7 @@ export async function commit(context: WriteContext, write: PreparedWrite): Promi
     const sent = await write.send();
     if (sent.isUntouched) await refund();
     call.noteChanged();
-    await endAudit(sent);
+    await Promise.all([endAudit(sent), noteOwnWrite(context, write, sent)]);
     return sent;
   } catch (error) {
     const failure = error instanceof Failure ? error : undefined;

@@ -46,6 +46,12 @@ export interface WriteContext extends Reader {
   call: CallStatus;
 }
 
+/** Several people or programs act through one account, so the instance cannot say which of them did a thing. */
+export const isAccountShared = (parts: {
+  requester: Pick<Requester, "principal">;
+  settings: Pick<Settings, "OIDC_ISSUER">;
+}) => parts.requester.principal !== undefined && !parts.settings.OIDC_ISSUER;
+
 /** The context with warnings of its own, which stay with one write of a call. */
 export const withOwnWarnings = (context: WriteContext): WriteContext => ({
   ...context,

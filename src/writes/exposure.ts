@@ -6,6 +6,7 @@ import type { Row } from "../servicenow/row.ts";
 import { fromStoredTime, shown } from "../servicenow/row.ts";
 import { callerOf } from "../tables/audience.ts";
 import type { WriteContext } from "./context.ts";
+import { isAccountShared } from "./context.ts";
 import { noteKey } from "./idempotency/repeats.ts";
 import { findNote } from "./verify/notes.ts";
 import type { PreparedWrite } from "./write.ts";
@@ -35,7 +36,7 @@ async function ownNotes({ ledger, metadata, requester, settings }: WriteContext,
   const field = { name: "work_notes", label: "", kind: "journal" } as const;
   const entries = (await findNote(metadata, before, { field, value: "" }))?.ownEntries ?? [];
   const certain = entries.filter(({ isMine }) => isMine);
-  if (requester.principal === undefined || settings.OIDC_ISSUER) return certain;
+  if (!isAccountShared({ requester, settings })) return certain;
   const written = await Promise.all(
     certain.map(({ text }) => ledger.recall(noteKey(ledger, before, { field, value: text }))),
   );

@@ -4,6 +4,7 @@ import type { Fields } from "../tables/planned.ts";
 import type { Table } from "../tables/table.ts";
 import type { WriteContext } from "./context.ts";
 import { CallStatus } from "./idempotency/call-status.ts";
+import { withLocks } from "./idempotency/locks.ts";
 import type { CreateRequest, Creation } from "./kinds/create.ts";
 import { planCreation } from "./kinds/create.ts";
 import type { UpdateOptions } from "./kinds/prepare-update.ts";
@@ -12,6 +13,7 @@ import type { UpdateRequest } from "./kinds/update.ts";
 import { planUpdate, planUpdates } from "./kinds/update.ts";
 import type { Upload } from "./kinds/upload.ts";
 import { planUpload } from "./kinds/upload.ts";
+import { ownWrite } from "./own-writes.ts";
 import type { RunOptions, RunResult } from "./run.ts";
 import { run, runOne } from "./run.ts";
 import type { Write } from "./write.ts";
@@ -52,6 +54,15 @@ export class Writer {
 
   unchecked(table: Table, method: "POST" | "PATCH", record: Row, fields: Fields): Write {
     return planUnchecked(this.#context, table, method, record, fields);
+  }
+
+  /** For a decision that rests on a read and ends in a write. */
+  withLock<T>(subject: string, work: () => Promise<T>): Promise<T> {
+    return withLocks(this.#context, [subject], work);
+  }
+
+  ownWrite(recordId: string, version: number) {
+    return ownWrite(this.#context, recordId, version);
   }
 
   run(writes: Write[], options: RunOptions): Promise<RunResult> {

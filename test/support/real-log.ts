@@ -40,7 +40,7 @@ function storedTime(text) {
   return `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")} ${time}:00`;
 }
 
-const msOf = (time) => Date.parse(`${time.replace(" ", "T")}Z`);
+export const msOf = (time) => Date.parse(`${time.replace(" ", "T")}Z`);
 
 let events;
 
@@ -55,7 +55,7 @@ export function realEvents() {
 }
 
 /** The log repeats an incident's eventual outcome on its earlier events, where the instance did not hold it yet. */
-function withoutLaterOutcome(event, asOf) {
+export function withoutLaterOutcome(event, asOf) {
   const isClosed = event.incident_state === "Closed";
   const isSolved = isClosed || event.incident_state === "Resolved";
   return {
@@ -92,7 +92,7 @@ function resolveTime({ opened_at, resolved_at, closed_at }) {
   return { calendar_stc: String(elapsed / 1000), calendar_duration: stored(elapsed) };
 }
 
-function rowMaker(sim) {
+export function rowMaker(sim) {
   const user = recordsIn(sim, "sys_user", (name) => ({
     name,
     user_name: name.toLowerCase().replace(/ +/g, "."),

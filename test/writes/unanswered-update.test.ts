@@ -21,6 +21,21 @@ describe("the repeat of an unanswered update", () => {
     await desk.fails("policy", "update_incident", handover, /may have been stored\.$/);
   });
 
+  test("does not take the value that it adds to for a cut copy of its own", async () => {
+    const desk = await openDesk({ incidentCount: 0, profile: "locked-down", settings: { CONFIRM: "none" } });
+    const identifier = desk.marks.catchUp;
+    const watch_list = Array.from({ length: 10 }, (_, n) => `watcher${n}@a.test`).join();
+    const description = "An account of the trouble. ".repeat(5).trim();
+    desk.sim.update("incident", identifier, { watch_list, description });
+    for (const fields of [{ watch_list: "+new@a.test" }, { description: `${description} And new@a.test.` }]) {
+      desk.sim.addFault({ kind: "status", status: 504, match: { method: "PATCH" } });
+      for (const _ of [1, 2]) await desk.fails("outcome_unknown", "update_incident", { identifier, fields });
+      desk.clock.advance(200_000);
+      await desk.ok("update_incident", { identifier, fields });
+      assert.match(desk.row(identifier)[Object.keys(fields)[0]], /new@a\.test/);
+    }
+  });
+
   test("does not undo what a colleague did since it landed", async () => {
     const desk = await openDesk();
     const identifier = desk.marks.catchUp;

@@ -7,6 +7,7 @@ import type { Reader } from "../../records/reader.ts";
 import type { Task } from "../../records/tasks.ts";
 import { shown } from "../../servicenow/row.ts";
 import { APPROVALS, AWAITING_DECISION, approvalOf } from "../../tables/task/approvals.ts";
+import { isAccountShared } from "../../writes/context.ts";
 import type { Call } from "../call.ts";
 import { answersFor } from "../forms/answers.ts";
 import { approvalRowsOf } from "./approvers.ts";
@@ -52,10 +53,10 @@ export async function decide(
   decision: Decision,
   { comment, dry_run }: { comment?: string; dry_run?: boolean },
 ) {
-  const { metadata, policy, requester, settings, warnings, writer } = call;
+  const { metadata, policy, warnings, writer } = call;
   const number = task.row.values.number ?? task.row.id;
   policy.assertMayUpdate(APPROVALS.table);
-  if (requester.principal !== undefined && !settings.OIDC_ISSUER)
+  if (isAccountShared(call))
     throw refusedByPolicy("This server acts through a shared account, whose approvals are nobody's own.");
   if (decision === "rejected" && !comment)
     throw invalid("A rejection needs a reason, in `comment`. The requester is told it.");

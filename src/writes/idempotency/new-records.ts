@@ -11,7 +11,7 @@ import { fromStoredTime, type Row, toStoredTime } from "../../servicenow/row.ts"
 import type { Planned } from "../../tables/planned.ts";
 import type { Table } from "../../tables/table.ts";
 import type { WriteContext } from "../context.ts";
-import { holdsOrAltered } from "../verify/altered.ts";
+import { wasCreatedWith } from "../verify/altered.ts";
 import type { Ledger, NewEntry } from "./ledger.ts";
 import { SETTLING_TIME } from "./ledger.ts";
 
@@ -33,8 +33,9 @@ export async function keyedSysId(
   { metadata, settings }: WriteContext,
   { spec: { table } }: Table,
   key: string,
+  isShared = false,
 ): Promise<string> {
-  const user = (await metadata.instance.identity())?.id ?? settings.USERNAME ?? "";
+  const user = isShared ? null : ((await metadata.instance.identity())?.id ?? settings.USERNAME ?? "");
   return withChecksum(fingerprint(table, metadata.origin, user, key).slice(0, STEM_LENGTH));
 }
 
@@ -91,7 +92,7 @@ async function idByWords(
       !sentId ||
       fromStoredTime(row.values.sys_created_on) < since + LONGEST_SEND) &&
     (!author || row.values.sys_created_by === author) &&
-    plan.every((planned) => !identifyingFields.includes(planned.field.name) || holdsOrAltered(row, planned));
+    plan.every((planned) => !identifyingFields.includes(planned.field.name) || wasCreatedWith(row, planned));
   for await (const { rows } of scanByKey((page) => api.list(spec.table, { ...page, fields }), query)) {
     for (const row of rows.filter(isAlike)) {
       const { id } = row;

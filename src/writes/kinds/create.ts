@@ -37,6 +37,8 @@ export interface CreateRequest extends Consents {
   /** Values that are already resolved, such as those copied from another record. `fields` overrides them. */
   defaults?: Planned[];
   idempotencyKey?: string;
+  /** The key means the same for every account, and whatever the record's words. */
+  isKeyShared?: boolean;
   /** Without a key: make another, though the same was made a moment ago. */
   allowDuplicate?: boolean;
   /** What a repeat is known by, where the plan can differ between two tries. */
@@ -106,7 +108,7 @@ async function prepareCreate(context: WriteContext, planning: Planning): Promise
   const insert: Insert = {
     table,
     plan,
-    isKeyed: keyedId !== undefined,
+    isKeyed: keyedId !== undefined && !request.isKeyShared,
     entry: { key, details, lifetime: keyedId ? KEY_LIFETIME : undefined },
   };
   if (made) {
@@ -152,7 +154,9 @@ export async function planCreation(
   policy.assertMayCreate(name);
   const fields = await normalise(context, table, request.fields, true);
   metadata.prefetch();
-  const keying = idempotencyKey ? startInBackground(keyedSysId(context, table, idempotencyKey)) : undefined;
+  const keying = idempotencyKey
+    ? startInBackground(keyedSysId(context, table, idempotencyKey, request.isKeyShared))
+    : undefined;
   const named = withListsEdited(warnings, await planner(context, table)(fields), BLANK_ROW);
   assertUnambiguous(named, BLANK_ROW);
   const completed = await table.complete(context, { plan: named, before: BLANK_ROW });

@@ -11,7 +11,7 @@ import type { WriteContext } from "../context.ts";
 import { sendOnce } from "../idempotency/exactly-once.ts";
 import type { Entry, Ledger, NewEntry } from "../idempotency/ledger.ts";
 import { findById, findUnanswered, ownershipOf } from "../idempotency/new-records.ts";
-import { holdsOrAltered } from "../verify/altered.ts";
+import { wasCreatedWith } from "../verify/altered.ts";
 import { compareWrite, shortfalls } from "../verify/compare.ts";
 import { findNote } from "../verify/notes.ts";
 import type { Sent } from "../write.ts";
@@ -116,7 +116,7 @@ function isSameRecord({ table, plan, entry }: Insert, row: Row, earlier: Entry |
   const identifying = plan.filter(
     ({ field }) => table.identifyingFields.includes(field.name) && field.name in row.values,
   );
-  const kept = identifying.filter((planned) => holdsOrAltered(row, planned));
+  const kept = identifying.filter((planned) => wasCreatedWith(row, planned));
   const mayBeEdited = !earlier && unredacted(row).values.sys_mod_count !== "0";
   return (
     kept.length === identifying.length ||

@@ -15,11 +15,17 @@ export function lostCharacters(stored: string, sent: string): boolean {
 }
 
 /** Whether the record holds the value, allowing for lost characters and for a column that cuts long text. */
-export function holdsOrAltered(row: Row, planned: Planned): boolean {
+export function holdsOrAltered(row: Row, planned: Planned, columnLength = planned.field.maxLength): boolean {
   const [stored, sent] = [row.values[planned.field.name] ?? "", asText(planned.value)];
-  const isFull =
-    stored.length >= SHORTEST_CUT && stored.length === (planned.field.maxLength ?? stored.length);
-  return (
-    holds(row, planned) || (isFull && sent.startsWith(stored)) || lostCharacters(stored.trim(), sent.trim())
-  );
+  const isCut = planned.field.kind !== "list" && stored.length === columnLength && sent.startsWith(stored);
+  return holds(row, planned) || isCut || lostCharacters(stored.trim(), sent.trim());
+}
+
+/**
+ * The same for a new record, where a column of unknown length may have cut the text too. On an older record such a
+ * beginning proves nothing: it may be the value that the write was to add to.
+ */
+export function wasCreatedWith(row: Row, planned: Planned): boolean {
+  const { length } = row.values[planned.field.name] ?? "";
+  return holdsOrAltered(row, planned, planned.field.maxLength ?? Math.max(length, SHORTEST_CUT));
 }

@@ -14,16 +14,13 @@ import type { Store } from "../../../store/store.ts";
 import { TOOLS } from "../../../tools/index.ts";
 import type { Backend } from "../../backend.ts";
 import { createServer, createToolServer } from "../../server.ts";
-import { withNullsOmitted } from "../nulls.ts";
 import { type Access, identify, lacksWriteScope } from "./access.ts";
 import type { Admission } from "./admission.ts";
+import { NOT_JSON, withBody } from "./body.ts";
 import { inJsonIfNeeded } from "./json-answers.ts";
 import { type Exchange, LegacyClients } from "./legacy-clients.ts";
 import { Mailbox } from "./mailbox.ts";
-import { HttpRefusal, sendJson } from "./refusal.ts";
-
-const NOT_JSON = Symbol();
-const MAX_BODY_BYTES = 4 * 1024 * 1024;
+import { sendJson } from "./refusal.ts";
 
 /** The requests that reach the instance. An answer to a question must never wait behind the call that asked it. */
 const WORK = ["tools/call", "resources/read", "completion/complete"];
@@ -37,25 +34,6 @@ export interface EndpointParts {
   /** Carries the answers and cancellations of older clients. Replicas share it, if they share any. */
   store: Store;
   log: Log;
-}
-
-async function readBody(request: IncomingMessage, hold: (bytes: number) => void): Promise<unknown> {
-  const tooLarge = () =>
-    new HttpRefusal(413, "too_large", "The body is larger than 4 MB", { connection: "close" });
-  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw tooLarge();
-    hold(chunk.length);
-    chunks.push(chunk);
-  }
-  try {
-    return withNullsOmitted(JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))));
-  } catch {
-    return NOT_JSON;
-  }
 }
 
 const isWrite = ({ method, params }: Record<string, unknown>) =>
@@ -87,21 +65,7 @@ export function createEndpoint(parts: EndpointParts) {
     const visitor = await identify(access, request.headers.authorization);
     const person = visitor.name ?? "";
     await admission.spend(person, 1);
-    let heldBytes = 0;
-    const hold = (bytes: number) => {
-      admission.bodyBytes.take(person, bytes);
-      heldBytes += bytes;
-    };
-    try {
-      await dispatch(
-        visitor,
-        request,
-        response,
-        request.method === "POST" ? await readBody(request, hold) : undefined,
-      );
-    } finally {
-      admission.bodyBytes.release(person, heldBytes);
-    }
+    await withBody(admission, person, request, (body) => dispatch(visitor, request, response, body));
   }
 
   async function dispatch(

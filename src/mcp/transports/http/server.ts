@@ -7,6 +7,7 @@ import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
 import { SECOND } from "../../../core/clock.ts";
 import { Failure, orFailure } from "../../../core/failure.ts";
 import { assertMayScrape, METADATA_PATH, resourceMetadata } from "./access.ts";
+import { receiveAlerts } from "./alerts.ts";
 import { createEndpoint, type EndpointParts } from "./endpoint.ts";
 import type { Metrics } from "./metrics.ts";
 import { HttpRefusal, sendJson } from "./refusal.ts";
@@ -62,8 +63,10 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
     }
     const metadata = [METADATA_PATH, `${METADATA_PATH}/mcp`].includes(path) && resourceMetadata(access);
     if (metadata) return sendJson(response, 200, metadata, { "access-control-allow-origin": "*" });
-    if (path !== "/mcp") throw new HttpRefusal(404, "not_found", "MCP is served at /mcp");
+    if (path !== "/mcp" && path !== "/alerts")
+      throw new HttpRefusal(404, "not_found", "MCP is served at /mcp");
     if (!guards.every((guard) => guard(request, response))) return;
+    if (path === "/alerts") return receiveAlerts(parts, request, response);
     allowOrigin(request, response);
     if (request.method === "OPTIONS") return void response.writeHead(204).end();
     await endpoint.handle(request, response);
@@ -93,7 +96,7 @@ export async function serveOverHttp(parts: HttpParts): Promise<{ port: number; d
           );
         }
       }
-      if (path === "/mcp")
+      if (path === "/mcp" || path === "/alerts")
         log(response.statusCode < 400 ? "debug" : "info", "http", { status: response.statusCode });
     },
   );
