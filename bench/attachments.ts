@@ -6,6 +6,7 @@ import {
   encoded,
   firstHalf,
   hugePixelImage,
+  longPdf,
   made,
   msgOf,
   OFFICE,
@@ -85,6 +86,60 @@ async function startUp(settings, released) {
   return { measure: "Start-up against the release", figure, mark: 1, met: ratio <= 1 };
 }
 
+/** Processor time of a server that has answered one call before. Its threads are all counted. */
+async function processorMs(program, settings, calls) {
+  const subject = await startSubject(program, settings, { isProbed: true });
+  await subject.ok("get_incident", { identifier: calls[0].identifier });
+  const times = [];
+  let last = await subject.probe();
+  for (const given of calls) {
+    await subject.ok("read_attachment", given);
+    const now = await subject.probe();
+    times.push(now.cpuMs - last.cpuAfterMs);
+    last = now;
+  }
+  await subject.stop();
+  return times;
+}
+
+/** The costliest of usual calls, beside the build that RELEASED names. The two take turns. */
+export async function attachmentsAgainstRelease() {
+  const { RELEASED } = process.env;
+  if (!RELEASED) return [];
+  const { sim, settings, close } = await startInstance();
+  const { sys_id: identifier } = sim.insert("incident", { short_description: "Evidence" });
+  const photo = output(
+    "convert -seed 1 -size 1008x756 plasma: -resize 400% -attenuate 0.4 +noise Gaussian -sampling-factor 2x2 -quality 92 jpg:-",
+  );
+  const rows = [];
+  for (const [attachment, bytes, measures] of [
+    ["a.jpg", photo, [[`A photo of 12 megapixels and ${(photo.length / 1e6).toFixed(1)} MB`, 0]]],
+    [
+      "a.pdf",
+      longPdf(3000),
+      [
+        ["The first text of a PDF of 3,000 pages", 0],
+        ["The next text of that PDF", 16_000],
+      ],
+    ],
+  ]) {
+    sim.attach(identifier, { name: attachment, contentType: "application/octet-stream", bytes });
+    const calls = measures.map(([, offset]) => ({ identifier, attachment, offset }));
+    const [now, before] = [[], []];
+    for (let round = 0; round < REPEATS; round++) {
+      now.push(await processorMs(PROGRAMS.product, settings, calls));
+      before.push(await processorMs(RELEASED, settings, calls));
+    }
+    for (const [index, [measure]] of measures.entries()) {
+      const [ms, msBefore] = [now, before].map((rounds) => median(rounds.map((times) => times[index])));
+      const figure = `${(ms / msBefore).toFixed(2)} (${ms.toFixed(0)} / ${msBefore.toFixed(0)} ms)`;
+      rows.push({ measure, figure, mark: 0.25, met: ms / msBefore <= 0.25 });
+    }
+  }
+  await close();
+  return rows;
+}
+
 export async function attachments() {
   const { sim, settings, close } = await startInstance();
   const attach = (name, bytes) => {
@@ -97,7 +152,9 @@ export async function attachments() {
     const subject = await startSubject(PROGRAMS.product, settings, { isProbed: true });
     await subject.ok("read_attachment", given);
     const before = await subject.probe();
-    for (let done = 0; done < REPEATS; done++) await subject.ok("read_attachment", given);
+    // Under another name, a file is parsed again and not taken from the cache.
+    for (let done = 0; done < REPEATS; done++)
+      await subject.ok("read_attachment", { ...attach(`${done}${name}`, bytes), ...more });
     const after = await subject.probe();
     await subject.stop();
     return { ms: (after.cpuMs - before.cpuMs) / REPEATS, mb: after.peakRssMb };

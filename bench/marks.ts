@@ -1,6 +1,6 @@
 // With names as arguments, runs only those parts.
 import { cpus } from "node:os";
-import { attachments } from "./attachments.ts";
+import { attachments, attachmentsAgainstRelease } from "./attachments.ts";
 import { batches } from "./batches.ts";
 import { exportMemory } from "./export.ts";
 import { growth, recurring, soak } from "./growth.ts";
@@ -19,6 +19,7 @@ const PARTS = {
   batches,
   growth,
   attachments,
+  "attachments-release": attachmentsAgainstRelease,
   export: exportMemory,
   soak,
   similar,

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -55,13 +55,34 @@ const forNode = {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
 };
+
+/**
+ * PDF.js takes a Chinese or Japanese font that has no descriptor for a Latin one, and garbles its text. No version
+ * that runs on Node 20 reads it, so its one condition is changed here to leave composite fonts out.
+ */
+const compositeFonts = {
+  name: "composite-fonts",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /unpdf.dist.pdfjs\.mjs$/ }, ({ path }) => {
+      const condition = /(translateFont\(\{descriptor:\w+,[^}]*composite:(\w+),[^}]*\}\)\{[^{]*\{if\(!\w+)\)/;
+      const source = readFileSync(path, "utf8");
+      if (!condition.test(source))
+        throw new Error("PDF.js has changed: see whether it still needs this plugin.");
+      return { contents: source.replace(condition, "$1&&!$2)") };
+    }),
+};
+
 const server = await build({ ...forNode, entryPoints: { cli: "src/cli/main.ts" }, outdir: "dist" });
 const worker = await build({
   ...forNode,
   entryPoints: ["src/features/attachments/worker/main.ts"],
   outdir: "dist/worker",
-  loader: { ".wasm": "binary" },
+  loader: { ".wasm": "file" },
+  plugins: [compositeFonts],
 });
+// PDF.js reads Chinese, Japanese and Korean text through these.
+const CHARACTER_MAPS = "node_modules/pdfjs-dist/cmaps";
+cpSync(CHARACTER_MAPS, "dist/worker/cmaps", { recursive: true });
 
 /** A view is one page that loads nothing, and its policy holds it to that. */
 const pageOf = (
@@ -92,5 +113,5 @@ const inputs = Object.keys({
   ...worker.metafile.inputs,
   ...views.metafile.inputs,
 });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(inputs).join("\n---\n\n"));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inputs, CHARACTER_MAPS]).join("\n---\n\n"));
 writeFileSync(STAMP, hash);

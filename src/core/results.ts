@@ -132,6 +132,8 @@ export interface Attachment {
   size_bytes: number;
   created_on: string;
   created_by: string;
+  /** Set where the instance's virus scan has blocked the file. */
+  quarantined?: true;
 }
 
 /** A result's `_image` is sent as content of its own, and not in the structured form. */

@@ -1,4 +1,5 @@
 // A file can be too large to clean whole, so each piece of it is cleaned together with the text on either side.
+import { stripVTControlCharacters } from "node:util";
 import { withoutMarkers } from "../core/secrets/marker.ts";
 import { masked } from "../core/secrets/mask.ts";
 import { shorten } from "../core/words.ts";
@@ -12,13 +13,23 @@ import { lengthWithin } from "./tokens.ts";
 const MAX_TOKENS = 8800;
 const LINE_LENGTH = 300;
 
+/** Colour codes go first, as they could otherwise divide a secret and hide it from masking. */
+const visible = (text: string) => withoutInvisible(stripVTControlCharacters(text));
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with the escape character.
+const UNFINISHED_CODE = /(?=\x1b(?:\[[\d;]{0,40})?$)/;
+
+/** A colour code that an edge divides is moved whole to the later side. */
+function withWholeCodes(passage: Passage): Passage {
+  const [before = "", opening = ""] = `.${passage.before}`.split(UNFINISHED_CODE);
+  const [text = "", closing = ""] = `.${opening}${passage.text}`.split(UNFINISHED_CODE);
+  return { before: before.slice(1), text: text.slice(1), after: closing + passage.after };
+}
+
 /** Cleans the three parts as one text. The middle is what that does not share with each side alone. */
-function cleanPassage(output: Output, { before, text, after }: Passage): string {
-  const [whole, head, tail] = [
-    withoutInvisible(before + text + after),
-    withoutInvisible(before),
-    withoutInvisible(after),
-  ];
+function cleanPassage(output: Output, passage: Passage): string {
+  const { before, text, after } = withWholeCodes(passage);
+  const [whole, head, tail] = [visible(before + text + after), visible(before), visible(after)];
   let [start, end] = [0, whole.length];
   while (start < head.length && whole[start] === head[start]) start++;
   for (let index = tail.length - 1; end > start && whole[end - 1] === tail[index]; index--) end--;
@@ -38,7 +49,7 @@ function firstMatch(output: Output, line: Passage, pattern: RegExp): number {
   for (let match = matches.exec(line.text); match; match = matches.exec(line.text)) {
     const stretch = stretchOf(line, match.index);
     const cleaned = cleanPassage(output, stretch);
-    if (cleaned === withoutInvisible(stretch.text)) return match.index;
+    if (cleaned === visible(stretch.text)) return match.index;
     const shownAt = withoutMarkers(cleaned, "\n").search(pattern);
     if (shownAt === 0) return match.index;
     if (shownAt < 0) matches.lastIndex = match.index + CONTEXT_LENGTH / 2;
@@ -58,6 +69,7 @@ function lineExcerpt(output: Output, line: Passage, matchIndex: number): string 
 
 export const fileTextPresenter = (output: Output): TextPresenter => ({
   page: (passage) => cleanPassage(output, passage),
+  asSeen: (text) => visible(text).normalize(),
   find: (passage, pattern) => firstMatch(output, passage, pattern),
   line: (passage, matchIndex) => lineExcerpt(output, passage, matchIndex),
   fits: (text) =>

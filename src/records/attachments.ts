@@ -9,6 +9,7 @@ export const toAttachment = ({ id, values }: Row): Attachment => ({
   size_bytes: Number(values.size_bytes),
   created_on: values.sys_created_on ?? "",
   created_by: values.sys_created_by ?? "",
+  ...(values.state === "not_available" && { quarantined: true }),
 });
 
 export const attachmentsOf = async (lookups: Lookups, task: Row, table?: string) =>

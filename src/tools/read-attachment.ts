@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { counted } from "../core/words.ts";
+import type { Content } from "../features/attachments/content.ts";
 import { readAttachment } from "../features/attachments/read.ts";
 import { fileTextPresenter } from "../output/file-text.ts";
 import { blockQuote, lines, warningLines } from "../output/quoting.ts";
@@ -9,17 +10,20 @@ import { incident, name, path } from "./parameters.ts";
 import { attachmentText } from "./text/incident.ts";
 import { defineTool } from "./tool.ts";
 
-const matchCount = (matches: number | undefined) =>
-  matches === undefined
-    ? ""
-    : ` have ${counted(matches, "matching line")}${matches > 0 ? ", each line led by its offset" : ""}`;
+/** A search that could not read everything gives no count of zero. */
+function matchCount({ matches, searched_all }: Content): string {
+  if (searched_all === false && !matches)
+    return " were searched only in part, and a match may lie in what the warnings name";
+  if (matches === undefined) return "";
+  return ` have ${searched_all === false ? "at least " : ""}${counted(matches, "matching line")}${matches > 0 ? ", each line led by its offset" : ""}`;
+}
 
 export const readAttachmentTool = defineTool({
   name: "read_attachment",
   title: "Read an attachment",
   effect: "read",
   description:
-    "Read text, PDF, docx, xlsx, mail, zip or gz in pages, or view an image. get_incident with include `attachments` lists them.",
+    "Read text, PDF, Office files, mail or archives in pages, or view an image. get_incident with include `attachments` lists them.",
   input: {
     identifier: incident,
     attachment: name().describe("File name or sys_id"),
@@ -42,13 +46,16 @@ export const readAttachmentTool = defineTool({
     },
   ),
   run: (given, call, output) => readAttachment(call, given, fileTextPresenter(output)),
-  render: ({ attachment, text, offset, next_offset, matches, part = 1, parts, url, warnings }, view) =>
+  render: (
+    { attachment, text, offset, next_offset, matches, searched_all, part = 1, parts, url, warnings },
+    view,
+  ) =>
     lines(
       `${attachmentText(view, attachment)}. ${zoneLine(view)}`,
       warningLines(warnings),
       warnings.length > 0 && `A person can open the file at ${url}`,
       parts && `Part ${part} of ${parts}${part < parts ? `; for more, part ${part + 1}` : ""}.`,
       text !== undefined &&
-        `Bytes ${offset} to ${next_offset ?? "the end"}${matchCount(matches)}${next_offset ? `; for more, offset ${next_offset}` : ""}${matches === 0 ? "." : `:\n${blockQuote(text)}`}`,
+        `Bytes ${offset} to ${next_offset ?? "the end"}${matchCount({ matches, searched_all })}${next_offset ? `; for more, offset ${next_offset}` : ""}${!text && (matches === 0 || searched_all === false) ? "." : `:\n${blockQuote(text)}`}`,
     ),
 });

@@ -36,7 +36,7 @@ test("the SBOM lists what is bundled or installed, and no build tool", () => {
   const { components } = JSON.parse(readFileSync(path, "utf8"));
   const scopes = (library) => components.filter(({ name }) => name === library).map(({ scope }) => scope);
   // One each from the server, the attachment worker and the views.
-  for (const library of ["undici", "mammoth", "preact"]) assert.deepEqual(scopes(library), ["required"]);
+  for (const library of ["undici", "unpdf", "preact"]) assert.deepEqual(scopes(library), ["required"]);
   assert.deepEqual(scopes("@napi-rs/keyring"), ["optional"]);
   for (const library of ["typescript", "esbuild", "playwright-core"]) assert.deepEqual(scopes(library), []);
 });

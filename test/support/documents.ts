@@ -43,7 +43,7 @@ export const emlOf = (body, files = {}) =>
   output(`python3 -X utf8 compose ${Object.keys(files).join(" ")}`, { compose: COMPOSE, body, ...files });
 
 /** Only Outlook writes msg. Here libgsf writes the container, around streams that are laid out by [MS-OXMSG]. */
-export function msgOf(body, fileName, file) {
+export function msgOf(body, fileName, file, more = {}) {
   const text = (tag, value, folder = "") => [
     `${folder}__substg1.0_${tag}001F`,
     Buffer.from(value, "utf16le"),
@@ -63,7 +63,47 @@ export function msgOf(body, fileName, file) {
     text("3707", fileName, attachment),
     [`${attachment}__substg1.0_37010102`, file],
   ]);
-  return made("gsf createole mail.msg __*", streams)("mail.msg");
+  const all = Object.entries({ ...streams, ...more }).filter(([, content]) => content !== undefined);
+  return oleOf(Object.fromEntries(all));
+}
+
+export const oleOf = (streams) => made("gsf createole .ole *", streams)(".ole");
+
+/** A PDF of these objects, numbered from 1, the catalog first. */
+export function pdfOf(objects) {
+  let body = "%PDF-1.7\n";
+  const places = objects.map((object, index) => {
+    const place = `${String(body.length).padStart(10, "0")} 00000 n \n`;
+    body += `${index + 1} 0 obj\n${object}\nendobj\n`;
+    return place;
+  });
+  const size = objects.length + 1;
+  const table = `xref\n0 ${size}\n0000000000 65535 f \n${places.join("")}`;
+  return Buffer.from(
+    `${body}${table}trailer<</Size ${size}/Root 1 0 R>>\nstartxref\n${body.length}\n%%EOF\n`,
+    "latin1",
+  );
+}
+
+export const pdfStream = (content) => `<</Length ${content.length}>>stream\n${content}\nendstream`;
+
+/** Each page has 40 lines, such as "Page 7, line 3: …". */
+export function longPdf(pageCount) {
+  const numbers = Array.from({ length: pageCount }, (_, index) => index + 1);
+  const lines = (page) =>
+    Array.from(
+      { length: 40 },
+      (_, line) => `(Page ${page}, line ${line}: the route was saved and the stop confirmed)'`,
+    );
+  return pdfOf([
+    "<</Type/Catalog/Pages 2 0 R>>",
+    `<</Type/Pages/Count ${pageCount}/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Kids[${numbers.map((page) => `${2 + page * 2} 0 R`).join(" ")}]>>`,
+    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ...numbers.flatMap((page) => [
+      `<</Type/Page/Parent 2 0 R/Contents ${3 + page * 2} 0 R>>`,
+      pdfStream(`BT/F 10 Tf 14 TL 50 750 Td ${lines(page).join(" ")} ET`),
+    ]),
+  ]);
 }
 
 /** 400 MB of zeros, in 400 KB. */

@@ -3,12 +3,13 @@ import type { Attachment, Image } from "../../core/results.ts";
 import { counted, listed, quoted } from "../../core/words.ts";
 import { declaredEncoding, UTF8 } from "./encoding.ts";
 import { formatOf, HEAD_BYTES } from "./format.ts";
-import { inspectImage, MAX_IMAGE_BYTES } from "./image-fit.ts";
-import type { Opened } from "./job.ts";
+import { assertHeadWithinLimit, inspectImage, MAX_IMAGE_BYTES } from "./image-fit.ts";
+import type { Opened, Section } from "./job.ts";
 import { LIMITS, MB, pastLimit } from "./limits.ts";
-import { runWorker, withWorkerSlot } from "./run-worker.ts";
-import { readPage, type TextPage, type TextReading, type TextSource } from "./text-page.ts";
-import { searchText } from "./text-search.ts";
+import { openCached } from "./opened-cache.ts";
+import { withWorkerSlot } from "./run-worker.ts";
+import { type NamedSource, type Searched, searchSections } from "./search-sections.ts";
+import { PAGE_REACH, readPage, type TextReading, type TextSource } from "./text-page.ts";
 
 const MEMBERS_NAMED = 10;
 
@@ -22,9 +23,7 @@ export interface Wanted {
 
 type Reading = Wanted & TextReading;
 
-export interface Content extends Partial<TextPage> {
-  /** How many matching lines `text` holds. */
-  matches?: number;
+export interface Content extends Partial<Searched> {
   part?: number;
   parts?: number;
   _image?: Image;
@@ -33,23 +32,35 @@ export interface Content extends Partial<TextPage> {
 const asBuffer = ({ buffer, byteOffset, byteLength }: Uint8Array) =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-function showText(source: TextSource, wanted: Reading) {
+function showText(sources: [NamedSource, ...NamedSource[]], wanted: Reading, hasGaps = false) {
   const { offset = 0, search, part = 1 } = wanted;
+  const size = sources.reduce((sum, source) => sum + source.size, 0);
   if (part > 1) throw invalid("`part` is for images. Text is paged with `offset`.");
-  if (offset > 0 && offset >= source.size)
-    throw invalid(`\`offset\` is past the end: the text has ${source.size} bytes.`);
-  const start = offset < 0 ? Math.max(0, source.size + offset) : offset;
-  return search ? searchText(source, start, search, wanted) : readPage(source, start, wanted);
+  if (offset > 0 && offset >= size) throw invalid(`\`offset\` is past the end: the text has ${size} bytes.`);
+  const start = offset < 0 ? Math.max(0, size + offset) : offset;
+  return search
+    ? searchSections(sources, start, search, { ...wanted, hasGaps })
+    : readPage(sources[0], start, wanted);
+}
+
+function sourceOf({ kind, member, ...section }: Section, named: string | undefined): NamedSource {
+  const bytes = asBuffer(section.bytes);
+  return {
+    member,
+    size: bytes.length,
+    slice: async (start, end) => bytes.subarray(start, end),
+    encoding: kind === "extracted" ? UTF8 : declaredEncoding(bytes, named),
+  };
 }
 
 async function show(opened: Opened, wanted: Reading): Promise<Content> {
-  for (const warning of opened.warnings) wanted.warnings.add("incomplete", warning);
-  const bytes = asBuffer(opened.bytes);
+  const gaps = opened.kind === "image" ? [] : opened.gaps;
+  for (const warning of [...gaps, ...opened.warnings]) wanted.warnings.add("incomplete", warning);
   if (opened.kind !== "image") {
-    const encoding = opened.kind === "extracted" ? UTF8 : declaredEncoding(bytes, wanted.encoding);
-    const slice = async (start: number, end: number) => bytes.subarray(start, end);
-    return showText({ size: bytes.length, slice, encoding }, wanted);
+    const inner = (opened.inner ?? []).map((section) => sourceOf(section, wanted.encoding));
+    return showText([sourceOf(opened, wanted.encoding), ...inner], wanted, gaps.length > 0);
   }
+  const bytes = asBuffer(opened.bytes);
   const { mimeType, parts = 1 } = opened;
   const part = wanted.part || 1;
   if (wanted.search) throw invalid("An image cannot be searched. Leave out `search` to view it.");
@@ -68,14 +79,16 @@ export async function readContent(
   const start = await download(0, size <= MAX_IMAGE_BYTES ? size : HEAD_BYTES);
   const slice = async (from: number, to: number) =>
     to <= start.length ? start.subarray(from, to) : download(from, to);
-  const format = await formatOf(start.subarray(0, HEAD_BYTES), name, type);
-  const { member, part } = wanted;
-  const keepsMailSource = wanted.encoding !== undefined;
+  const { member, part, search, offset = 0 } = wanted;
+  const encoding = wanted.encoding === undefined ? undefined : declaredEncoding(start, wanted.encoding);
+  const format = await formatOf(start.subarray(0, HEAD_BYTES), { name, type, encoding });
 
-  if (!member && (format === "text" || (format === "eml" && keepsMailSource))) {
-    const read = () => showText({ size, slice, encoding: declaredEncoding(start, wanted.encoding) }, wanted);
-    return wanted.search && size > start.length ? withWorkerSlot(read) : read();
+  if (!member && format === "text") {
+    const read = () =>
+      showText([{ size, slice, encoding: encoding ?? declaredEncoding(start, undefined) }], wanted);
+    return search && size > start.length ? withWorkerSlot(read) : read();
   }
+  if (!member && format === "image") assertHeadWithinLimit(start);
   if (!member && format === "image" && size === start.length) {
     const { unchanged } = await inspectImage(start);
     if (unchanged) return show(unchanged, wanted);
@@ -83,7 +96,16 @@ export async function readContent(
   if (size > LIMITS.fileBytes)
     throw pastLimit(`${LIMITS.fileBytes / MB} MB for a file that is not plain text`);
   return withWorkerSlot(async () => {
-    const reply = await runWorker({ bytes: await slice(0, size), name, type, member, part, keepsMailSource });
+    const job = {
+      bytes: await slice(0, size),
+      name,
+      type,
+      member,
+      part,
+      encoding,
+      opensMembers: Boolean(search),
+    };
+    const reply = await openCached(job, search || offset < 0 ? Infinity : offset + PAGE_REACH);
     if (reply.kind !== "no_member") return show(reply, wanted);
     throw new Failure(
       "not_found",

@@ -4,6 +4,7 @@ import iconv from "iconv-lite";
 import { invalid } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { Unreadable } from "./limits.ts";
+import { decodeMixed, isMixed, MIXED } from "./mixed-text.ts";
 
 export const UTF8 = "UTF-8";
 export const LONGEST_CHARACTER = 4;
@@ -48,18 +49,29 @@ export function guessEncoding(bytes: Buffer): string {
   return WINDOWS_SUPERSETS[name] ?? name;
 }
 
+/** What is declared for the file, unless this piece of it shows otherwise. */
+export function encodingOfPiece(bytes: Buffer, declared: string | undefined): string | undefined {
+  const isWide = /^utf-?16le$/i.test(declared ?? "");
+  return (isWide || (declared ?? UTF8) === UTF8) && isMixed(bytes, isWide) ? MIXED : declared;
+}
+
 export const guessWarning = (encoding: string) =>
   `The text is not UTF-8, and was read as ${encoding}, which is a guess. If letters look wrong, name the \`encoding\`.`;
 
 export const decode = (bytes: Buffer, encoding: string, isStartOfFile = false) =>
-  iconv.decode(bytes, encoding, { stripBOM: isStartOfFile });
+  encoding === MIXED ? decodeMixed(bytes) : iconv.decode(bytes, encoding, { stripBOM: isStartOfFile });
 
 /** Its length is also that of the encoding's code unit. */
-export const lineFeedIn = (encoding: string) => iconv.encode("\n", encoding, { addBOM: false });
+export const lineFeedIn = (encoding: string) =>
+  iconv.encode("\n", encoding === MIXED ? UTF8 : encoding, { addBOM: false });
+
+export const isBinary = (text: string) => text.includes("\0") && text.split(/\0+/).length - 1 > MAX_NUL_RUNS;
 
 export function assertIsText(text: string) {
-  if (text.split(/\0+/).length - 1 > MAX_NUL_RUNS)
+  if (isBinary(text))
     throw new Unreadable(
-      "is binary, in no format that can be read. If it is UTF-16 text without a byte-order mark, give `encoding` utf-16le",
+      /^.?(?:[^\0]\0){3}/s.test(text)
+        ? "seems to be UTF-16 text without a byte-order mark: give `encoding` utf-16le"
+        : "is binary, in no format that is known",
     );
 }

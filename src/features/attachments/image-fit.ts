@@ -19,8 +19,7 @@ export async function inspectImage(bytes: Buffer) {
   if (!/^image\/(png|jpeg|gif|webp|bmp)$/.test(mimeType))
     throw new Unreadable("is not really a PNG, JPEG, GIF or WebP image");
   const { width, height, orientation = 1 } = sizeOf(bytes);
-  if (width * height > LIMITS.pixels)
-    throw pastLimit(`${LIMITS.pixels / 1e6} million pixels, at ${width} × ${height}`);
+  assertWithinLimit(width, height);
   // A model may be given the pixels without the EXIF data, so a photo that lies on its side is turned here.
   const fits =
     mimeType !== "image/bmp" &&
@@ -29,6 +28,21 @@ export async function inspectImage(bytes: Buffer) {
     Math.max(width, height) <= MAX_SIDE;
   const unchanged: Picture | undefined = fits ? { kind: "image", bytes, mimeType, warnings: [] } : undefined;
   return { header: { mimeType, orientation }, unchanged };
+}
+
+function assertWithinLimit(width: number, height: number) {
+  if (width * height > LIMITS.pixels)
+    throw pastLimit(`${LIMITS.pixels / 1e6} million pixels, at ${width} × ${height}`);
+}
+
+/** Refuses before the rest is downloaded. A photo's size can lie past the head, and is then checked later. */
+export function assertHeadWithinLimit(head: Buffer) {
+  try {
+    const { width, height } = imageSize(head);
+    assertWithinLimit(width, height);
+  } catch (error) {
+    if (error instanceof Unreadable) throw error;
+  }
 }
 
 function sizeOf(bytes: Buffer) {

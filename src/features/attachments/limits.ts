@@ -23,3 +23,12 @@ export const damaged = () => new Unreadable("is damaged or cut off");
 export const encrypted = () => new Unreadable("is encrypted");
 
 export const tooLargeUnpacked = () => pastLimit(`${LIMITS.unpackedBytes / MB} MB once unpacked`);
+
+/** Parsers throw errors of every kind at a broken file, and their messages may quote it. */
+export const asUnreadable = (error: unknown) => (error instanceof Unreadable ? error : damaged());
+
+export const orUnreadable = <T>(work: Promise<T>) =>
+  work.catch((error: unknown) => {
+    if (error instanceof Unreadable) return error;
+    throw error;
+  });

@@ -11,6 +11,8 @@ export interface Passage {
 /** Given by output/. The reader chooses byte ranges, and leaves cleaning and cutting to this. */
 export interface TextPresenter {
   page(passage: Passage): string;
+  /** The text as a person sees it: without colour codes or invisible characters, and with accents composed. */
+  asSeen(text: string): string;
   /** The index in a line of the first match that may be shown, or -1. */
   find(passage: Passage, pattern: RegExp): number;
   /** `matchIndex` is -1 for a line that is shown only as context. */

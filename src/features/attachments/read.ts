@@ -40,6 +40,13 @@ function choose(files: Attachment[], wanted: string): Attachment {
   );
 }
 
+function assertNotQuarantined(file: Attachment | undefined) {
+  if (file?.quarantined)
+    throw invalid(
+      `${quoted(file.file_name)} was quarantined by ServiceNow's virus scan (its state is "Not available"), so it is not downloaded. Ask its sender for a clean copy, or an administrator to review it.`,
+    );
+}
+
 /** Most files are an incident's, so other tasks are tried second. */
 async function locateOwner(reader: Reader, typed: string): Promise<Task> {
   const { incidents, metadata } = reader;
@@ -70,6 +77,7 @@ export async function readAttachment(
   metadata.prefetch();
   const { table, row } = await locateOwner(reader, given.identifier);
   const attachment = choose(await attachmentsOf(lookups, row, table), given.attachment);
+  assertNotQuarantined(attachment);
   const url = `${metadata.origin}/sys_attachment.do?sys_id=${attachment.sys_id}`;
   const download = (start: number, end: number) => lookups.download(attachment, start, end);
   const { readContent } = await import("./content.ts");
@@ -84,6 +92,12 @@ export async function readAttachment(
       warnings: warnings.messages,
     };
   } catch (error) {
+    // A file that was still waiting for its scan is scanned when it is asked for, and may be blocked only then.
+    if (failedWith(error, "unexpected_response", "forbidden", "not_found")) {
+      const files = await orFailure(attachmentsOf(lookups, row, table));
+      if (!(files instanceof Failure))
+        assertNotQuarantined(files.find(({ sys_id }) => sys_id === attachment.sys_id));
+    }
     if (!(error instanceof Unreadable)) throw error;
     const { file_name, content_type, size_bytes } = attachment;
     const file = `${quoted(file_name)} (${content_type}, ${size_bytes} bytes)`;

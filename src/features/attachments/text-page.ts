@@ -2,6 +2,7 @@ import type { Warnings } from "../../core/warnings.ts";
 import {
   assertIsText,
   decode,
+  encodingOfPiece,
   guessEncoding,
   guessWarning,
   isMostlyUtf8,
@@ -9,9 +10,12 @@ import {
   lineFeedIn,
   UTF8,
 } from "./encoding.ts";
+import { MIXED } from "./mixed-text.ts";
 import { CONTEXT_LENGTH, type TextPresenter } from "./passage.ts";
 
 const PAGE_BYTES = 16_000;
+/** How far past its start the reading of a page looks. */
+export const PAGE_REACH = PAGE_BYTES + CONTEXT_LENGTH;
 
 /** Text on the instance, or in memory. */
 export interface TextSource {
@@ -36,6 +40,11 @@ export interface TextPage {
 /** The first place at or after `from` that is not inside a character. */
 function characterStart(bytes: Buffer, from: number, encoding: string, textStart = 0): number {
   if (from >= bytes.length) return bytes.length;
+  if (encoding === MIXED) {
+    // Each line has its own encoding, so a page ends with a line where one is near.
+    const lineEnd = bytes.indexOf("\n", from - 1);
+    return lineEnd < 0 ? from : lineEnd + 1;
+  }
   if (encoding === UTF8) {
     let index = from;
     while (index < from + LONGEST_CHARACTER - 1 && ((bytes[index] ?? 0) & 0xc0) === 0x80) index++;
@@ -58,13 +67,14 @@ export async function readPage(
 ): Promise<TextPage> {
   // The context before the page also shows whether it starts inside a character. It begins on a code unit.
   const base = Math.max(0, start - CONTEXT_LENGTH - (start % LONGEST_CHARACTER));
-  const bytes = await source.slice(base, Math.min(source.size, start + PAGE_BYTES + CONTEXT_LENGTH));
+  const bytes = await source.slice(base, Math.min(source.size, start + PAGE_REACH));
   const from = start - base;
   const sample = bytes.subarray(
     start === 0 ? 0 : characterStart(bytes, from, UTF8),
     characterStart(bytes, from + PAGE_BYTES, UTF8),
   );
-  const encoding = source.encoding ?? (isMostlyUtf8(sample) ? UTF8 : guessEncoding(sample));
+  const encoding =
+    encodingOfPiece(bytes, source.encoding) ?? (isMostlyUtf8(sample) ? UTF8 : guessEncoding(sample));
   const isUnicode = encoding === UTF8 || lineFeedIn(encoding).length > 1;
   const first = start > 0 && isUnicode ? characterStart(bytes, from, encoding) : from;
   const before = decode(bytes.subarray(0, first), encoding);
@@ -75,7 +85,7 @@ export async function readPage(
     assertIsText(decoded);
     const text = presenter.page({ before, text: decoded, after: decode(bytes.subarray(end), encoding) });
     if (!presenter.fits(text)) continue;
-    if (!source.encoding && encoding !== UTF8) warnings.add("guessed", guessWarning(encoding));
+    if (encoding !== (source.encoding ?? UTF8)) warnings.add("guessed", guessWarning(encoding));
     if (text.includes("\ufffd"))
       warnings.add("unreadable", `Bytes that are not ${encoding} are shown as \ufffd.`);
     return { text, offset: base + first, next_offset: base + end < source.size ? base + end : null };

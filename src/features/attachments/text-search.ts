@@ -2,8 +2,10 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import {
   assertIsText,
   decode,
+  encodingOfPiece,
   guessEncoding,
   guessWarning,
+  isBinary,
   isMostlyUtf8,
   lineFeedIn,
   UTF8,
@@ -15,7 +17,7 @@ import type { TextPage, TextReading, TextSource } from "./text-page.ts";
 /** One call searches this much, and `next_offset` leads on. */
 const WINDOW_BYTES = 100 * MB;
 const BLOCK_BYTES = 16_000;
-const MAX_MATCHES = 50;
+export const MAX_MATCHES = 50;
 const CONTEXT_LINES = 2;
 
 /** Finds the lines of a text without decoding it. */
@@ -59,33 +61,52 @@ class Lines {
   }
 }
 
+export interface Found extends TextPage {
+  matches: number;
+  /** Some of the bytes were not text in the encoding used, so a match in them would be missed. */
+  hasGaps: boolean;
+}
+
+/** Any run of spaces matches any other, and a straight quotation mark matches a curly one. */
+function patternFor(wanted: string): RegExp {
+  const source = wanted
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/\s+/g, (_, index: number) => (index > 0 ? "[^\\S\\n]+" : "[^\\S\\n]"))
+    .replace(/['‘’]/g, "['‘’]")
+    .replace(/["“”]/g, '["“”]');
+  return new RegExp(source, "iu");
+}
+
 /** Prints as `grep --byte-offset --context=2 --ignore-case --fixed-strings` does. */
 export async function searchText(
   source: TextSource,
   start: number,
   wanted: string,
   { warnings, presenter }: TextReading,
-): Promise<TextPage & { matches: number }> {
-  const lineFeed = lineFeedIn(source.encoding ?? UTF8);
-  const base = start - (start % lineFeed.length);
+  /** `lead` is what the result holds already, and `most` how many matches it has room for. */
+  { lead, most }: { lead: string; most: number },
+): Promise<Found> {
+  const base = start - (start % lineFeedIn(source.encoding ?? UTF8).length);
   // What lies before the offset is not searched, but may show that the first line begins inside a secret.
   const leadLength = Math.min(base, CONTEXT_LENGTH);
   const withLead = await source.slice(base - leadLength, Math.min(source.size, base + WINDOW_BYTES));
   const bytes = withLead.subarray(leadLength);
-  const lines = new Lines(bytes, lineFeed);
+  const encoding = encodingOfPiece(withLead, source.encoding);
+  const lines = new Lines(bytes, lineFeedIn(encoding ?? UTF8));
   // The window may end inside a line, which is left for the next call.
   const end = (base + bytes.length < source.size && lines.before(bytes.length)) || bytes.length;
-  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu");
+  const pattern = patternFor(presenter.asSeen(wanted) || wanted);
+  const needsAccents = /\P{ASCII}/u.test(wanted);
 
-  let guessed: string | undefined;
-  const textOf = (from: number, to: number) => {
+  let guessed = encoding === source.encoding ? undefined : encoding;
+  const decoded = (from: number, to: number) => {
     const piece = withLead.subarray(leadLength + from, leadLength + to);
-    if (source.encoding || isMostlyUtf8(piece))
-      return decode(piece, source.encoding ?? UTF8, base + from === 0);
+    if (encoding || isMostlyUtf8(piece)) return decode(piece, encoding ?? UTF8, base + from === 0);
     guessed ??= guessEncoding(piece);
     return decode(piece, guessed);
   };
-  assertIsText(textOf(0, Math.min(end, BLOCK_BYTES)));
+  const textOf = (from: number, to: number) => presenter.asSeen(decoded(from, to));
+  assertIsText(decoded(0, Math.min(end, BLOCK_BYTES)));
 
   const passageAt = (line: number): Passage => {
     const next = lines.after(line);
@@ -104,15 +125,23 @@ export async function searchText(
 
   // Decoding line by line is slow, so that is done only in a block that has a match.
   const found: number[] = [];
-  for (let block = 0; block < end && found.length <= MAX_MATCHES; ) {
+  let unreadAt: number | undefined;
+  for (let block = 0; block < end && found.length <= most; ) {
     const blockEnd = Math.min(end, lines.after(block + BLOCK_BYTES));
-    if (pattern.test(textOf(block, blockEnd)))
-      for (let line = block; line < blockEnd && found.length <= MAX_MATCHES; line = lines.after(line))
+    const text = decoded(block, blockEnd);
+    if (isBinary(text) || (needsAccents && text.includes("\ufffd"))) unreadAt ??= base + block;
+    if (pattern.test(presenter.asSeen(text)))
+      for (let line = block; line < blockEnd && found.length <= most; line = lines.after(line))
         if (hasMatch(line)) found.push(line);
     block = blockEnd;
     await letOthersRun();
   }
   if (guessed) warnings.add("guessed", guessWarning(guessed));
+  if (unreadAt !== undefined)
+    warnings.add(
+      "incomplete",
+      `Some bytes after offset ${unreadAt} are not readable text, so a match in them would be missed.`,
+    );
 
   const print = (line: number, index: number, shown: number[]) => {
     const passage = passageAt(line);
@@ -120,14 +149,20 @@ export async function searchText(
     const gap = index > 0 && shown[index - 1] !== lines.before(line) ? "--\n" : "";
     return `${gap}${base + line}${matchIndex < 0 ? "-" : ":"}${presenter.line(passage, matchIndex)}`;
   };
-  for (let matches = Math.min(found.length, MAX_MATCHES); ; matches = Math.floor(matches * 0.75)) {
+  for (let matches = Math.min(found.length, most); ; matches = Math.floor(matches * 0.75)) {
     const next = found[matches] ?? end;
     const shown = new Set(found.slice(0, matches).flatMap((line) => lines.around(line)));
     const text = [...shown]
       .filter((line) => line < next)
       .map(print)
       .join("\n");
-    if (matches <= 1 || presenter.fits(text))
-      return { text, matches, offset: base, next_offset: base + next < source.size ? base + next : null };
+    if (matches <= 1 || presenter.fits(lead + text))
+      return {
+        text,
+        matches,
+        hasGaps: unreadAt !== undefined,
+        offset: base,
+        next_offset: base + next < source.size ? base + next : null,
+      };
   }
 }

@@ -105,7 +105,7 @@ function relatedText({ children, children_total, ...links }: RelatedRecords): st
 }
 
 export const attachmentText = (view: View, file: Attachment) =>
-  `${inQuotes(file.file_name)} (${label(file.content_type)}, ${file.size_bytes} bytes, ${label(file.created_by)}, ${localTime(view, file.created_on)}, sys_id ${file.sys_id})`;
+  `${inQuotes(file.file_name)} (${label(file.content_type)}, ${file.size_bytes} bytes, ${label(file.created_by)}, ${localTime(view, file.created_on)}, sys_id ${file.sys_id}${file.quarantined ? "; quarantined by the virus scan, and cannot be read" : ""})`;
 
 async function readableIncident(output: Output, stored: Incident): Promise<Incident> {
   const entries = stored._journal?.map((entry) => readableNote(output, entry));

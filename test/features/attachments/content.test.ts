@@ -204,7 +204,7 @@ test("a screenshot of 6 MB makes a result under 1 MB, and other calls go on mean
 });
 
 test("the worker is ended at its limits on buffers, heap and time", async () => {
-  const job = (bytes, name) => ({ bytes, name, type: "", keepsMailSource: false });
+  const job = (bytes, name) => ({ bytes, name, type: "" });
   const zeros = job(Buffer.concat(Array(190).fill(gzipSync(Buffer.alloc(MB)))), "zeros.gz");
   await assert.rejects(runWorker(zeros, { ...LIMITS, memoryBytes: 50 * MB }), /50 MB of memory/);
   await assert.rejects(runWorker(zeros, { ...LIMITS, seconds: 0.001 }), /0.001 s/);

@@ -116,6 +116,7 @@ for (const [index, program] of (process.env.INSTALLED_PROGRAMS?.trim().split("\n
       assert.equal(await textOf("powershell.log"), LOG);
       assert.equal(await textOf("export.csv"), CSV);
       assert.equal(await textOf("app.log.gz"), LOG);
+      assert.equal(await textOf("logs.tar.gz", { member: "app.log" }), LOG);
     });
 
     test("a PDF is read by page, and a page with no text is named", async () => {
@@ -128,7 +129,7 @@ for (const [index, program] of (process.env.INSTALLED_PROGRAMS?.trim().split("\n
     test("a docx keeps its table's columns and its struck-out words, and its pictures can be viewed", async () => {
       const text = await textOf("report.docx");
       assert.match(text, /^Relatório\n+The spooler ~~is fine~~ stopped/);
-      assert.match(text, /\| Host +\| Site +\| State *\n\| prn-01 +\| +\| down *\n+\(image: image1.png\)/);
+      assert.match(text, /\| Host +\| Site +\| State *\n\| prn-01 +\| +\| down *\n+\(image: .*image1.png\)/);
       assert.equal((await read("report.docx", { member: "image1.png" })).content[1].mimeType, "image/png");
       assertWarns((await read("scan.docx")).data, /may be scanned/);
     });
@@ -178,8 +179,7 @@ for (const [index, program] of (process.env.INSTALLED_PROGRAMS?.trim().split("\n
       ["locked.pdf", "is encrypted"],
       ["locked.eml", "is encrypted"],
       ["locked.zip", "is encrypted", "a.log"],
-      ["report.doc", "not in a format"],
-      ["logs.tar.gz", "format that can be read"],
+      ["report.doc", "Word 97–2003 document"],
       ["bomb.zip", "200 MB once unpacked", "zeros.log"],
       ["bomb.docx", "200 MB once unpacked"],
       ["zeros.gz", "200 MB once unpacked"],

@@ -7,6 +7,7 @@ import { type ImageHeader, MAX_IMAGE_BYTES, MAX_SIDE } from "../image-fit.ts";
 import type { Picture } from "../job.ts";
 import { damaged } from "../limits.ts";
 import { cropped, putOnWhite, type Raster, type Size, shrunk, upright } from "./raster.ts";
+import { wasmBytes } from "./wasm.ts";
 
 /** Beyond this ratio of sides, scaling the whole would make its text too small. A phone's screen is within it. */
 const MAX_ASPECT = 2.5;
@@ -16,14 +17,14 @@ const JPEG_QUALITY = 80;
 /** These suit text. With Photon's fixed settings, a dense screenshot is too large for PNG. */
 const PNG_OPTIONS = { deflateLevel: 6, deflateStrategy: 0, filterType: 2 };
 
-await initPhoton({ module_or_path: photonWasm });
+await initPhoton({ module_or_path: wasmBytes(photonWasm) });
 
 /** Undefined for CMYK, which only Photon reads. */
 async function decodePhoto(bytes: Buffer) {
   let isCutOff = false;
   // It fills the missing end of a file with grey, and only prints a warning.
   await initJpeg({
-    wasmBinary: jpegWasm,
+    wasmBinary: wasmBytes(jpegWasm),
     printErr: (line: string) => (isCutOff ||= /premature end/i.test(line)),
   });
   const photo = await decodeJpeg(new Uint8Array(bytes).buffer).catch(() => undefined);

@@ -1,34 +1,34 @@
-import msgReader, { type FieldsData } from "@kenjiuno/msgreader";
 import mime from "mime";
 import PostalMime, { type Address } from "postal-mime";
-import { decode, UTF8 } from "../encoding.ts";
 import { damaged, encrypted, Unreadable } from "../limits.ts";
-import type { Document, Member } from "./document.ts";
+import { type Document, type Member, memberOf } from "./document.ts";
 import { htmlAsText } from "./html.ts";
 
 /** S/MIME, OpenPGP and Microsoft Purview each carry the real message as an attachment. */
-const ENVELOPE_TYPE = /pkcs7-mime|pgp-encrypted|rpmsg/;
-const UTF8_CODE_PAGE = 65001;
+const ENVELOPE = /pkcs7-mime|pgp-encrypted|rpmsg|smime\.p7m$/;
 
-function mail(headers: Record<string, string | undefined>, body: string, members: Member[]): Document {
-  const isWrapped = members.some(({ type = "" }) => ENVELOPE_TYPE.test(type));
-  if (isWrapped && !body.trim()) throw new Unreadable(`${encrypted().message}, or sealed with a signature`);
+export function mail(
+  headers: Record<string, string | undefined>,
+  { text, members = [], missing = [] }: Document,
+): Document {
+  const isWrapped = members.some(({ type, name }) => ENVELOPE.test(`${type} ${name}`));
+  if (isWrapped && !text.trim())
+    throw new Unreadable(`${encrypted().message}, or sealed with an S/MIME signature`);
   const heading = Object.entries(headers).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
   return {
-    text: `${heading.join("\n")}\n\n${body.trim()}`.trim(),
+    text: `${heading.join("\n")}\n\n${text.trim()}`.trim(),
     members,
-    warnings: isWrapped ? ["The mail has an encrypted part, which cannot be read."] : [],
+    missing: isWrapped ? [...missing, "an encrypted part"] : missing,
   };
 }
 
-const member = (name: string | null | undefined, type: string | undefined, bytes: Buffer): Member => ({
-  name: name || `unnamed.${mime.getExtension(type ?? "") ?? "bin"}`,
-  type,
-  size: bytes.length,
-  read: async () => bytes,
-});
+export const attached = (
+  name: string | null | undefined,
+  type: string | undefined,
+  bytes: Uint8Array,
+): Member => memberOf(name || `unnamed.${mime.getExtension(type ?? "") ?? "bin"}`, bytes, type);
 
-const mailbox = (name?: string, address?: string) =>
+export const mailbox = (name?: string, address?: string) =>
   [name, address && `<${address}>`].filter(Boolean).join(" ");
 
 const addresses = (list: Address[] = []): string =>
@@ -36,61 +36,32 @@ const addresses = (list: Address[] = []): string =>
     .map(({ name, address, group }) => (group ? `${name}: ${addresses(group)};` : mailbox(name, address)))
     .join(", ");
 
-export async function readEml(bytes: Buffer): Promise<Document> {
-  const { from, to, cc, date, subject, text, html, attachments } = await PostalMime.parse(bytes);
-  if (!from && !subject && !text && !html && attachments.length === 0) throw damaged();
-  return mail(
-    { From: addresses(from && [from]), To: addresses(to), Cc: addresses(cc), Date: date, Subject: subject },
+export async function parseMime(bytes: Buffer) {
+  const { text, html, attachments, ...headers } = await PostalMime.parse(bytes);
+  const content: Document = {
     // The plain part is often a stub that says to view the HTML.
-    html ? htmlAsText(html) : (text ?? ""),
-    attachments.map(({ filename, mimeType, content }) =>
-      member(filename, mimeType, Buffer.from(content as ArrayBuffer)),
+    text: html ? htmlAsText(html) : (text ?? ""),
+    members: attachments.map(({ filename, mimeType, content }) =>
+      attached(filename, mimeType, Buffer.from(content as ArrayBuffer)),
     ),
-  );
-}
-
-const encodingOf = (codePage = 1252) => (codePage === UTF8_CODE_PAGE ? UTF8 : `cp${codePage}`);
-
-function bodyOf({ body, bodyHtml, html, internetCodepage }: FieldsData): string {
-  if (body?.trim()) return body;
-  return htmlAsText(bodyHtml ?? (html ? decode(Buffer.from(html), encodingOf(internetCodepage)) : ""));
-}
-
-export async function readMsg(bytes: Buffer): Promise<Document> {
-  const parse = (codePage?: number) => {
-    const reader = new msgReader.default(new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
-    reader.parserConfig = { ansiEncoding: encodingOf(codePage) };
-    return reader;
   };
-  // A mail that was not saved as Unicode names its code page among the fields that need it.
-  const reader = parse(parse().getFileData().messageCodepage);
-  const fields = reader.getFileData();
-  if (fields.error) throw damaged();
-  const recipients = (kind: string) =>
-    fields.recipients
-      ?.filter(({ recipType = "to" }) => recipType === kind)
-      .map(({ name, smtpAddress, email }) => mailbox(name, smtpAddress ?? email))
-      .join(", ");
-  const attachments = fields.attachments ?? [];
-  const stored = attachments.filter(({ dataId, innerMsgContent }) => dataId !== undefined || innerMsgContent);
-  const body = bodyOf(fields);
-  const document = mail(
+  return { headers, content };
+}
+
+/** Also reads a web page saved as mhtml, which is laid out as a mail. */
+export async function readEml(bytes: Buffer): Promise<Document> {
+  const { headers, content } = await parseMime(bytes);
+  const { from, to, cc, bcc, date, subject } = headers;
+  if (!from && !subject && !content.text && !content.members?.length) throw damaged();
+  return mail(
     {
-      From: mailbox(fields.senderName, fields.senderSmtpAddress ?? fields.senderEmail),
-      To: recipients("to"),
-      Cc: recipients("cc"),
-      Date: fields.clientSubmitTime ?? fields.messageDeliveryTime,
-      Subject: fields.subject,
+      From: addresses(from && [from]),
+      To: addresses(to),
+      Cc: addresses(cc),
+      Bcc: addresses(bcc),
+      Date: date,
+      Subject: subject,
     },
-    body,
-    stored.map((attachment) => {
-      const { fileName, content } = reader.getAttachment(attachment);
-      return member(fileName, attachment.attachMimeTag, Buffer.from(content));
-    }),
+    content,
   );
-  if (!body && fields.compressedRtf)
-    document.warnings?.push("The mail's body is stored only as RTF, which is not shown.");
-  if (stored.length < attachments.length)
-    document.warnings?.push("The mail has links to files, or embedded objects, that are not shown.");
-  return document;
 }

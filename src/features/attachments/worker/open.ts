@@ -1,99 +1,100 @@
-import { gunzipSync } from "node:zlib";
-import { counted, fold } from "../../../core/words.ts";
-import { type Format, formatOf, unreadFormat } from "../format.ts";
+import { SECOND } from "../../../core/clock.ts";
+import { counted, listed, quoted } from "../../../core/words.ts";
+import { assertIsText, declaredEncoding, decode, encodingOfPiece, UTF8 } from "../encoding.ts";
 import { inspectImage } from "../image-fit.ts";
-import type { Job, Outcome, Text } from "../job.ts";
-import { encrypted, LIMITS, MB, pastLimit, tooLargeUnpacked } from "../limits.ts";
-import type { Document, Member } from "./document.ts";
+import type { Job, Outcome, Section, Text } from "../job.ts";
+import { asUnreadable, LIMITS, Unreadable } from "../limits.ts";
+import type { ReadOptions } from "./document.ts";
+import { follow, listing } from "./members.ts";
+import { type File, type Unwrapped, Unwrapper } from "./unwrap.ts";
 
-/** An OLE compound file may be an Outlook mail, an encrypted docx or xlsx, or an old Office document. */
-async function readOle(bytes: Buffer): Promise<Document> {
-  const hasStream = (name: string) => bytes.includes(name, 0, "utf16le");
-  if (hasStream("__properties_version1.0")) return (await import("./mail.ts")).readMsg(bytes);
-  throw hasStream("EncryptedPackage") ? encrypted() : unreadFormat();
+type Container = Extract<Unwrapped, { kind: "document" }>;
+
+/** A search opens no further member after this, so that it answers before the worker is ended. */
+const OPENING_MS = (LIMITS.seconds / 2) * SECOND;
+const NAMED_PER_REASON = 8;
+const SAMPLE_BYTES = 16_000;
+
+function extracted(document: Container, prefix: string): Text {
+  const { text, members, missing = [], warnings = [], isPartial } = document;
+  const list = members.length > 0 && !isPartial ? listing(members, prefix) : "";
+  const whole = [text, list].filter(Boolean).join("\n\n");
+  return {
+    kind: "extracted",
+    bytes: new TextEncoder().encode(whole),
+    warnings: whole ? warnings : [...warnings, "The file has no text and no members."],
+    gaps: missing.length > 0 ? [`This file also has what is not shown: ${missing.join(", ")}.`] : [],
+    isPartial,
+  };
 }
 
-/** Each library is loaded only for its own format. */
-const READERS: Record<Exclude<Format, "text" | "image" | "gz">, (bytes: Buffer) => Promise<Document>> = {
-  pdf: async (bytes) => (await import("./pdf.ts")).readPdf(bytes),
-  docx: async (bytes) => (await import("./docx.ts")).readDocx(bytes),
-  xlsx: async (bytes) => (await import("./xlsx.ts")).readXlsx(bytes),
-  zip: async (bytes) => ({ text: "", members: await (await import("./zip.ts")).membersOf(bytes) }),
-  eml: async (bytes) => (await import("./mail.ts")).readEml(bytes),
-  ole: readOle,
-};
-
-function gunzip(bytes: Buffer, maxOutputLength: number): Buffer {
-  try {
-    return gunzipSync(bytes, { maxOutputLength, chunkSize: MB });
-  } catch (error) {
-    throw error instanceof RangeError ? tooLargeUnpacked() : error;
+/** The text of every member at any depth, and the names of those that have none to search. */
+async function openMembers(files: Unwrapper, top: Container, prefix: string, options: ReadOptions) {
+  const deadline = performance.now() + OPENING_MS;
+  const inner: Section[] = [];
+  const unread = new Map<string, string[]>();
+  const note = (why: string, member: string) => {
+    const names = unread.get(why) ?? [];
+    names.push(quoted(member));
+    unread.set(why, names);
+  };
+  async function visit(container: Container, folder: string) {
+    for (const entry of container.members) {
+      const member = folder + entry.name;
+      try {
+        if (performance.now() > deadline)
+          throw new Unreadable("was not reached in time; give it as `member`");
+        const opened = await files.unwrap(await files.extract(entry, container), options);
+        if (opened.kind === "image") throw new Unreadable("is an image");
+        if (opened.kind !== "document") {
+          const sample = opened.bytes.subarray(0, SAMPLE_BYTES);
+          const encoding = encodingOfPiece(sample, declaredEncoding(sample, options.encoding));
+          assertIsText(decode(sample, encoding ?? UTF8));
+          inner.push({ kind: "text", bytes: opened.bytes, member });
+          continue;
+        }
+        inner.push({ kind: "extracted", bytes: extracted(opened, `${member}/`).bytes, member });
+        if (opened.missing?.length) note("has parts that are not shown; give it as `member`", member);
+        await visit(opened, `${member}/`);
+      } catch (error) {
+        note(asUnreadable(error).message, member);
+      }
+    }
   }
-}
-
-/** Mails often hold several files of one name, and each must be within reach. */
-function withDistinctNames(members: Member[]): Member[] {
-  const taken = new Set<string>();
-  return members.map((member, index) => {
-    let { name } = member;
-    while (taken.has(name)) name = `(${index + 1}) ${name}`;
-    taken.add(name);
-    return { ...member, name };
-  });
-}
-
-/** In a mail, "logs.zip/app/a.log" is the member "logs.zip", with "app/a.log" left to find inside that. */
-function follow(members: Member[], path: string): [Member, string] | undefined {
-  const [alike, rival] = members.filter(({ name }) => fold(name) === fold(path));
-  const whole = members.find(({ name }) => name === path) ?? (rival ? undefined : alike);
-  if (whole) return [whole, ""];
-  const container = members.find(({ name }) => path.startsWith(`${name}/`));
-  return container && [container, path.slice(container.name.length + 1)];
-}
-
-function extracted({ text, warnings = [] }: Document, members: Member[], prefix: string): Text {
-  const listing = [
-    `${counted(members.length, "file")} inside; read one by giving its name as \`member\`:`,
-    ...members.map(({ name, size }) => `${JSON.stringify(prefix + name)} (${size} bytes)`),
-  ].join("\n");
-  const sections = [text, members.length > 0 || !text ? listing : ""].filter(Boolean);
-  return { kind: "extracted", bytes: Buffer.from(sections.join("\n\n")), warnings };
+  await visit(top, prefix);
+  const gaps = [...unread].map(
+    ([why, names]) =>
+      `${counted(names.length, "member")} could not be searched in full (${listed(names, NAMED_PER_REASON)}): ${names.length > 1 ? "each" : "it"} ${why}.`,
+  );
+  return { inner, gaps };
 }
 
 /** Unpacks level by level until it reaches the file that the job names. */
 export async function open(job: Job): Promise<Outcome> {
-  let bytes: Buffer = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.byteLength);
-  let { name, type, member: path = "" } = job;
+  const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.byteLength);
+  const options = { textBytes: job.textBytes ?? Infinity, encoding: job.encoding };
+  const files = new Unwrapper();
+  let file: File = { bytes, name: job.name, type: job.type, level: 0 };
   let prefix = "";
-  let room = LIMITS.unpackedBytes;
 
-  for (let level = 0; level <= LIMITS.levels; level++) {
-    const format = await formatOf(bytes, name, type);
-    if (format === "gz") {
-      bytes = gunzip(bytes, Math.max(1, room));
-      [name, type] = [name.replace(/\.gz$/i, ""), ""];
-    } else if (
-      format === "text" ||
-      format === "image" ||
-      (format === "eml" && job.keepsMailSource && !path)
-    ) {
-      if (path) return { kind: "no_member", names: [] };
-      if (format !== "image") return { kind: "text", bytes, warnings: [] };
-      const { unchanged, header } = await inspectImage(bytes);
-      return unchanged ?? (await import("./image.ts")).scaleImage(bytes, header, job.part || 1);
-    } else {
-      const document = await READERS[format](bytes);
-      const members = withDistinctNames(document.members ?? []);
-      if (!path) return extracted(document, members, prefix);
-      const found = follow(members, path);
-      if (!found) return { kind: "no_member", names: members.map((member) => prefix + member.name) };
-      const [member, rest] = found;
-      if (member.size > room) throw tooLargeUnpacked();
-      bytes = await member.read();
-      [name, type, path] = [member.name, member.type ?? "", rest];
-      prefix += `${name}/`;
-    }
-    room -= bytes.length;
+  for (let path = job.member ?? ""; path; ) {
+    const container = await files.unwrap(file, options, false);
+    if (container.kind !== "document") return { kind: "no_member", names: [] };
+    const found = follow(container.members, path);
+    if (!found) return { kind: "no_member", names: container.members.map(({ name }) => prefix + name) };
+    file = await files.extract(found[0], container);
+    path = found[1];
+    prefix += `${file.name}/`;
   }
-  throw pastLimit(`${LIMITS.levels} levels of files inside files`);
+
+  const opened = await files.unwrap(file, options);
+  if (opened.kind === "document") {
+    const text = extracted(opened, prefix);
+    if (!job.opensMembers) return text;
+    const { inner, gaps } = await openMembers(files, opened, prefix, options);
+    return { ...text, inner, gaps: [...text.gaps, ...gaps] };
+  }
+  if (opened.kind === "text") return { kind: "text", bytes: opened.bytes, warnings: [], gaps: [] };
+  const { unchanged, header } = await inspectImage(opened.bytes);
+  return unchanged ?? (await import("./image.ts")).scaleImage(opened.bytes, header, job.part || 1);
 }

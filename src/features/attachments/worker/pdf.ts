@@ -1,8 +1,50 @@
+import { readFile } from "node:fs/promises";
 // unpdf 3 needs Node 24.
-import { extractText, getDocumentProxy } from "unpdf";
+import { getDocumentProxy } from "unpdf";
 import { listed } from "../../../core/words.ts";
 import { damaged, encrypted, Unreadable } from "../limits.ts";
-import type { Document } from "./document.ts";
+import {
+  countOf,
+  type Document,
+  embeddedWarnings,
+  labelled,
+  memberOf,
+  type ReadOptions,
+  tally,
+  tickBox,
+} from "./document.ts";
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+interface EmbeddedFile {
+  filename: string;
+  content: Uint8Array | null;
+}
+
+/** The part of PDF.js's untyped annotation that is read here. */
+interface Annotation {
+  subtype: string;
+  fieldName?: string;
+  alternativeText?: string;
+  fieldValue?: string | string[] | null;
+  options?: { exportValue: string; displayValue: string }[];
+  checkBox?: boolean;
+  radioButton?: boolean;
+  pushButton?: boolean;
+  exportValue?: string;
+  buttonValue?: string;
+  url?: string;
+  contentsObj?: { str: string };
+  file?: EmbeddedFile;
+}
+
+/** Chinese, Japanese and Korean fonts name one of Adobe's character maps, which the build puts beside the worker. */
+class CharacterMaps {
+  async fetch({ name }: { name: string }) {
+    const file = await readFile(new URL(`../cmaps/${encodeURIComponent(name)}.bcmap`, import.meta.url));
+    return { cMapData: new Uint8Array(file), isCompressed: true };
+  }
+}
 
 /** PDF.js would show what is left of a cut-off file as if it were all. A whole one has no object after its last end marker. */
 function isCutOff(bytes: Buffer): boolean {
@@ -10,25 +52,92 @@ function isCutOff(bytes: Buffer): boolean {
   return end < 0 || bytes.includes(" obj", end);
 }
 
-export async function readPdf(bytes: Buffer): Promise<Document> {
+/** PDF.js tells of a picture only by decoding it. A picture's dictionary is never compressed, so it can be seen in the file. */
+const hasPictures = (bytes: Buffer) => /\/Subtype\s*\/Image\b/.test(bytes.toString("latin1"));
+
+/** A font that does not say which letters it draws gives control or private characters. */
+const isGarbled = (text: string) => countOf(text, /[^\P{Cc}\s]|[\p{Co}\ufffd]/gu) * 5 > countOf(text, /\S/gu);
+
+function fieldLine(field: Annotation): string {
+  const name = field.alternativeText || field.fieldName;
+  if (field.checkBox) return `${tickBox(field.fieldValue === field.exportValue)} ${name}`;
+  if (field.radioButton)
+    return `${tickBox(field.fieldValue === field.buttonValue)} ${name}: ${field.buttonValue}`;
+  const shown = (value: string) =>
+    field.options?.find(({ exportValue }) => exportValue === value)?.displayValue ?? value;
+  return `${name}: ${[field.fieldValue ?? []].flat().map(shown).join(", ")}`;
+}
+
+async function readPage(pdf: Pdf, number: number) {
+  const page = await pdf.getPage(number);
+  const { items }: { items: { str?: string; hasEOL?: boolean }[] } = await page.getTextContent();
+  const body = items.map(({ str = "", hasEOL }) => (hasEOL ? `${str}\n` : str)).join("");
+  const annotations: Annotation[] = await page.getAnnotations();
+  const fields = annotations.filter(({ subtype, pushButton }) => subtype === "Widget" && !pushButton);
+  const comments = annotations.flatMap(({ subtype, contentsObj }) =>
+    contentsObj?.str && !/^(Widget|Popup|Link)$/.test(subtype) ? [contentsObj.str] : [],
+  );
+  const links = annotations.flatMap(({ url }) =>
+    url && !body.includes(url.replace(/\/$/, "")) ? [url] : [],
+  );
+  const isUnreadable = isGarbled(body);
+  const sections = [
+    ...(isUnreadable ? [] : [body]),
+    ...labelled("Form fields", fields.map(fieldLine)),
+    ...labelled("Comments", comments),
+    ...labelled("Links", [...new Set(links)]),
+  ];
+  return {
+    text: sections.join("\n"),
+    hasText: body.trim() !== "",
+    isUnreadable,
+    files: annotations.flatMap(({ file }) => file ?? []),
+  };
+}
+
+export async function readPdf(bytes: Buffer, { textBytes }: ReadOptions): Promise<Document> {
   if (isCutOff(bytes)) throw damaged();
   const pdf = await getDocumentProxy(new Uint8Array(bytes), {
     stopAtErrors: true,
     isEvalSupported: false,
+    CMapReaderFactory: CharacterMaps,
   }).catch((error: Error) => {
     throw error.name === "PasswordException" ? encrypted() : error;
   });
-  const { text: pages } = await extractText(pdf);
-  const withoutText = pages.flatMap((page, index) => (page.trim() ? [] : [String(index + 1)]));
-  if (withoutText.length === pages.length)
-    throw new Unreadable("has no text to extract: it is probably scanned");
+  const pages: Awaited<ReturnType<typeof readPage>>[] = [];
+  for (let length = 0; pages.length < pdf.numPages && length < textBytes; ) {
+    const page = await readPage(pdf, pages.length + 1);
+    pages.push(page);
+    length += Buffer.byteLength(page.text);
+  }
+  const attached = Object.values<EmbeddedFile>((await pdf.getAttachments()) ?? {});
+  const members = [...attached, ...pages.flatMap(({ files }) => files)].flatMap(({ filename, content }) =>
+    content ? [memberOf(filename, content)] : [],
+  );
+  const numbersOf = (isOne: (page: (typeof pages)[number]) => boolean) =>
+    pages.flatMap((page, index) => (isOne(page) ? [String(index + 1)] : []));
+  const [blank, garbled] = [
+    numbersOf(({ hasText }) => !hasText),
+    numbersOf(({ isUnreadable }) => isUnreadable),
+  ];
+  const [isIllustrated, { info }] = [hasPictures(bytes), await pdf.getMetadata()];
+  const isXfa = "IsXFAPresent" in info && info.IsXFAPresent === true;
+  if (members.length === 0 && pages.every(({ text }) => !text.trim())) {
+    if (garbled.length > 0) throw new Unreadable("has fonts that do not say which letters they draw");
+    throw new Unreadable(`has no text to extract${isIllustrated ? ": it is probably scanned" : ""}`);
+  }
   return {
-    text: pages.map((page, index) => `[Page ${index + 1} of ${pages.length}]\n${page}`).join("\n\n"),
-    warnings: [
-      "Pictures and form fields in a PDF are not shown.",
-      ...(withoutText.length > 0
-        ? [`These pages have no text, and may be scanned: ${listed(withoutText)}.`]
+    text: pages.map(({ text }, index) => `[Page ${index + 1} of ${pdf.numPages}]\n${text}`).join("\n\n"),
+    members,
+    isPartial: pages.length < pdf.numPages,
+    missing: [
+      ...(isIllustrated ? ["pictures"] : []),
+      ...tally({ "XFA form": Number(isXfa) }),
+      ...(garbled.length > 0
+        ? [`text in fonts that do not name their letters (on page ${listed(garbled)})`]
         : []),
+      ...(blank.length > 0 ? [`pages that have no text, and may be scanned: ${listed(blank)}`] : []),
     ],
+    warnings: embeddedWarnings(members.length),
   };
 }

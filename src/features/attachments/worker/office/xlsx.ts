@@ -1,0 +1,115 @@
+import { read } from "@e965/xlsx";
+import { decodeHTML } from "entities";
+import { type Document, embeddedWarnings, labelled, type ReadOptions, tickBox } from "../document.ts";
+import { commentsOf, csvOf } from "./cells.ts";
+import { attribute, elementsOf, type Package, paragraphsOf } from "./package.ts";
+
+/** About how many bytes of a sheet's XML make one byte of text. */
+const XML_PER_TEXT_BYTE = 8;
+
+/** A program that writes a formula may store no result, which SheetJS would give as 0. */
+const withBareFormulas = (xml: string) =>
+  xml.replace(
+    /<c (r="\w+")[^>]*><f(?: [^>]*)?>([^<]+)<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g,
+    (cell, address: string, formula: string) =>
+      cell.includes(' t="str"') ? cell : `<c ${address} t="str"><v>=${formula}</v></c>`,
+  );
+
+/** The sheet without the rows that begin past `length`, or undefined if there are none. */
+function firstRows(xml: Buffer, length: number): string | undefined {
+  const [cut, end] = [
+    length < xml.length ? xml.indexOf("<row ", length) : -1,
+    xml.lastIndexOf("</sheetData>"),
+  ];
+  return cut < 0 || end < cut ? undefined : xml.toString("utf8", 0, cut) + xml.toString("utf8", end);
+}
+
+/** Tick boxes and option buttons float above the cells, in a drawing of their own. */
+function tickBoxesIn(drawing: string): string[] {
+  const shapes = drawing.match(elementsOf("v:shape")) ?? [];
+  return shapes
+    .filter((shape) => /ObjectType="(Checkbox|Radio)"/.test(shape))
+    .map((shape) => {
+      const label = (shape.match(elementsOf("v:textbox"))?.[0] ?? "")
+        .replace(/<[^>]*>/g, "")
+        .replace(/\s+/g, " ");
+      const [, column, row] = /<x:Anchor>\s*(\d+),\s*\d+,\s*(\d+)/.exec(shape) ?? [];
+      const place = row ? ` (row ${Number(row) + 1}, column ${Number(column) + 1})` : "";
+      return `${tickBox(/<x:Checked>\s*1/.test(shape))} ${decodeHTML(label).trim()}${place}`;
+    });
+}
+
+function sheetsOf(parts: Package, main: string) {
+  const related = parts.related(main);
+  return (parts.xml(main).match(/<(\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => ({
+    title: attribute(tag, "name") ?? "",
+    isHidden: /hidden/i.test(attribute(tag, "state") ?? ""),
+    part: related.find(({ id }) => id === attribute(tag, "\\w+:id"))?.name ?? "",
+  }));
+}
+
+/** The sheets' text, as far as their first `xmlBytes` go. */
+function readSheets(parts: Package, main: string, xmlBytes: number) {
+  const sheets = [];
+  let [room, isPartial] = [xmlBytes, false];
+  for (const sheet of sheetsOf(parts, main)) {
+    const whole = parts.bytes(sheet.part);
+    const start = firstRows(whole, Math.max(0, room));
+    sheets.push({ ...sheet, xml: withBareFormulas(start ?? whole.toString()) });
+    room -= whole.length;
+    isPartial = start !== undefined;
+    if (isPartial) break;
+  }
+  const { Sheets, Workbook } = read(
+    parts.zipped(Object.fromEntries(sheets.map(({ part, xml }) => [part, xml]))),
+    {
+      sheets: sheets.map((_, index) => index),
+      cellNF: true,
+      cellHTML: false,
+      cellFormula: false,
+    },
+  );
+  const texts = sheets.map(({ title, isHidden, part }, index) => {
+    const sheet = Sheets[title];
+    // SheetJS leaves out a sheet that it cannot parse.
+    if (!sheet)
+      return { unread: [`sheet ${index + 1}`], text: `[Sheet ${JSON.stringify(title)}, not readable]\n` };
+    const hidesCells = /<(row|col) [^>]*hidden="(1|true)"/.test(parts.bytes(part).toString("latin1"));
+    const heading = `[Sheet ${JSON.stringify(title)}${isHidden ? ", hidden" : ""}${hidesCells ? ", including rows or columns that it hides" : ""}]`;
+    const links = parts
+      .related(part)
+      .flatMap(({ type, name }) => (type === "drawing" ? parts.related(name) : []))
+      .flatMap(({ type, target }) => (type === "hyperlink" ? [target] : []));
+    const extras = [
+      ...labelled("Tick boxes", parts.relatedXml(part, /^vmlDrawing$/).flatMap(tickBoxesIn)),
+      ...labelled("Text boxes", parts.relatedXml(part, /^drawing$/).flatMap(paragraphsOf)),
+      ...labelled("Links in shapes", links),
+      ...labelled("Comments", commentsOf(sheet)),
+    ];
+    const ending =
+      isPartial && index === sheets.length - 1 ? "" : extras.map((extra) => `${extra}\n`).join("");
+    return { unread: [], text: `${heading}\n${csvOf(sheet, Workbook?.WBProps?.date1904 === true)}${ending}` };
+  });
+  return {
+    text: texts.map(({ text }) => text).join("\n"),
+    unread: texts.flatMap(({ unread }) => unread),
+    isPartial,
+  };
+}
+
+export function readXlsx(parts: Package, main: string, { textBytes }: ReadOptions): Document {
+  for (let xmlBytes = textBytes * XML_PER_TEXT_BYTE; ; xmlBytes *= 4) {
+    const { text, unread, isPartial } = readSheets(parts, main, xmlBytes);
+    if (isPartial && Buffer.byteLength(text) < textBytes / 2) continue;
+    const hasLists = parts
+      .names(/\/ctrlProps\//)
+      .some((name) => /objectType="(Drop|List)"/.test(parts.xml(name)));
+    return {
+      text,
+      isPartial,
+      members: parts.members(),
+      missing: [...unread, ...parts.missing(), ...(hasLists ? ["the choices made in list controls"] : [])],
+      warnings: embeddedWarnings(parts.embeddedCount()),
+    };
+  }
+}
