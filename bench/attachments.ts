@@ -116,9 +116,9 @@ export async function attachmentsAgainstRelease() {
     ["a.jpg", photo, [[`A photo of 12 megapixels and ${(photo.length / 1e6).toFixed(1)} MB`, 0]]],
     [
       "a.pdf",
-      longPdf(3000),
+      longPdf(1000),
       [
-        ["The first text of a PDF of 3,000 pages", 0],
+        ["The first text of a PDF of 1,000 pages", 0],
         ["The next text of that PDF", 16_000],
       ],
     ],

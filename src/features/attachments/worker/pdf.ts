@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 // unpdf 3 needs Node 24.
 import { getDocumentProxy } from "unpdf";
+import { SECOND } from "../../../core/clock.ts";
 import { listed } from "../../../core/words.ts";
-import { damaged, encrypted, Unreadable } from "../limits.ts";
+import { damaged, encrypted, LIMITS, Unreadable } from "../limits.ts";
 import {
   countOf,
   type Document,
@@ -13,6 +14,9 @@ import {
   tally,
   tickBox,
 } from "./document.ts";
+
+/** Reading stops here, so that the pages read so far are given before the worker is ended. */
+const READING_MS = LIMITS.seconds * 0.8 * SECOND;
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
@@ -96,6 +100,8 @@ async function readPage(pdf: Pdf, number: number) {
 }
 
 export async function readPdf(bytes: Buffer, { textBytes }: ReadOptions): Promise<Document> {
+  const started = performance.now();
+  const isLate = () => performance.now() - started > READING_MS;
   if (isCutOff(bytes)) throw damaged();
   const pdf = await getDocumentProxy(new Uint8Array(bytes), {
     stopAtErrors: true,
@@ -105,11 +111,12 @@ export async function readPdf(bytes: Buffer, { textBytes }: ReadOptions): Promis
     throw error.name === "PasswordException" ? encrypted() : error;
   });
   const pages: Awaited<ReturnType<typeof readPage>>[] = [];
-  for (let length = 0; pages.length < pdf.numPages && length < textBytes; ) {
+  for (let length = 0; pages.length < pdf.numPages && length < textBytes && !isLate(); ) {
     const page = await readPage(pdf, pages.length + 1);
     pages.push(page);
     length += Buffer.byteLength(page.text);
   }
+  const [isWhole, isOutOfTime] = [pages.length === pdf.numPages, isLate()];
   const attached = Object.values<EmbeddedFile>((await pdf.getAttachments()) ?? {});
   const members = [...attached, ...pages.flatMap(({ files }) => files)].flatMap(({ filename, content }) =>
     content ? [memberOf(filename, content)] : [],
@@ -122,15 +129,18 @@ export async function readPdf(bytes: Buffer, { textBytes }: ReadOptions): Promis
   ];
   const [isIllustrated, { info }] = [hasPictures(bytes), await pdf.getMetadata()];
   const isXfa = "IsXFAPresent" in info && info.IsXFAPresent === true;
-  if (members.length === 0 && pages.every(({ text }) => !text.trim())) {
+  if (isWhole && members.length === 0 && pages.every(({ text }) => !text.trim())) {
     if (garbled.length > 0) throw new Unreadable("has fonts that do not say which letters they draw");
     throw new Unreadable(`has no text to extract${isIllustrated ? ": it is probably scanned" : ""}`);
   }
   return {
     text: pages.map(({ text }, index) => `[Page ${index + 1} of ${pdf.numPages}]\n${text}`).join("\n\n"),
     members,
-    isPartial: pages.length < pdf.numPages,
+    isPartial: !isWhole && !isOutOfTime,
     missing: [
+      ...(!isWhole && isOutOfTime
+        ? [`pages ${pages.length + 1} to ${pdf.numPages} (not reached in time)`]
+        : []),
       ...(isIllustrated ? ["pictures"] : []),
       ...tally({ "XFA form": Number(isXfa) }),
       ...(garbled.length > 0
