@@ -13,7 +13,7 @@ async function surfaceOf(demo) {
     new StdioClientTransport({
       command: process.execPath,
       args: ["dist/cli.js", demo],
-      env: { SERVICENOW_FOLLOW_UPS: "true" },
+      env: { SERVICENOW_FOLLOW_UPS: "true", SERVICENOW_ALERTS: "true" },
     }),
   );
   const lists = await Promise.all([client.listTools(), client.listPrompts(), client.listResourceTemplates()]);
@@ -65,7 +65,7 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const repository = repositoryOf(manifest);
 const mcpName = `io.github.${repository.owner}/${manifest.name}`;
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
-const plain = (help) => help.replaceAll("`", "");
+const plain = (help) => help.replaceAll("`", "").replace(/\[(.*?)\]\(.*?\)/g, "$1");
 const isRequired = (name) => name === `${PREFIX}INSTANCE_URL`;
 const personal = groups.filter(({ title }) => title !== "Team server").flatMap(({ settings }) => settings);
 const keyOf = (name) => name.slice(PREFIX.length).toLowerCase();
@@ -136,7 +136,7 @@ const FILES = {
   "docs/tools.md": page(
     "# Tools",
     GENERATED,
-    "What comes back is in [Results and errors](results.md).",
+    "`create_follow_up`, `update_task` and `report_alert` each need [a setting](settings.md#policy). What comes back is in [Results and errors](results.md).",
     ...tools.map(toolSection),
     "## Prompts",
     table(["Prompt", "Arguments", "Gives"], prompts.map(promptRow)),

@@ -47,4 +47,4 @@ for (const [path, manifest] of Object.entries(MANIFESTS)) {
   mkdirSync(dirname(join(FOLDER, path)), { recursive: true });
   writeFileSync(join(FOLDER, path), `${JSON.stringify(manifest, null, 2)}\n`);
 }
-console.log(`The plugin is in ${FOLDER}/. docs/plugin.md says how to install it.`);
+console.log(`The plugin is in ${FOLDER}/. docs/clients.md says how to install it.`);

@@ -74,15 +74,14 @@ test("prompts name only tools that exist, quote their arguments and complete the
       "post_incident_review",
       "weekly_report",
       "coordinate_outage",
+      "review_approvals",
+      "watch_queue",
     ],
   );
-  for (const {
-    name,
-    arguments: [first],
-  } of prompts) {
-    const { text } = (await desk.client.getPrompt({ name, arguments: { [first.name]: 'x"\ny' } })).messages[0]
-      .content;
-    assert.ok(text.includes('"x\\" y"'));
+  for (const { name, arguments: [first] = [] } of prompts) {
+    const given = first ? { [first.name]: 'x"\ny' } : {};
+    const { text } = (await desk.client.getPrompt({ name, arguments: given })).messages[0].content;
+    assert.equal(text.includes('"x\\" y"'), Boolean(first));
     for (const tool of text.match(/\b(get|find|search|list|count)_[a-z_]+/g))
       assert.ok(named(() => true).includes(tool), tool);
   }

@@ -32,6 +32,11 @@ const CALLS = {
     ["count_incidents", { group: "mine", period: "last_week", group_by: ["priority"], compare: true }],
     ["list_incidents", { group: "mine", period: "last_week", priority: ["1", "2"] }],
   ],
+  review_approvals: () => [
+    ["list_tasks", { kind: ["approval"] }],
+    ["get_task", { identifier: "RITM0010002" }],
+  ],
+  watch_queue: () => [["watch_incidents", { group: "mine", state: ["open"] }]],
   coordinate_outage: ({ outage, unassigned }) => [
     read(outage, "impact"),
     ["lookup_references", { kind: "group", text: "Network Operations", include: ["on_call"] }],
