@@ -21,15 +21,24 @@ async function deskFor(options) {
     [...options.matchAll(/(\w+)=(?:"(.*?)"|(\S+))/g)].map(([, name, quoted, bare]) => [name, quoted ?? bare]),
   );
   const clock = testClock();
-  const sim = createSimulator({ profile: PROFILE_NAMES.find((name) => words.includes(name)), now: clock.now });
+  const sim = createSimulator({
+    profile: PROFILE_NAMES.find((name) => words.includes(name)),
+    now: clock.now,
+  });
   const isRequester = words.includes("requester");
   const folder = settings.EXPORT_DIR && tempFolder();
   const desk = await openDesk({
     sim,
     clock,
     account: isRequester ? sim.addAccount({ userName: "tom.becker", roles: [] }) : undefined,
-    settings: { ...settings, ...(isRequester && { MODE: "requester" }), ...(folder && { EXPORT_DIR: folder }) },
-    onElicit: words.includes("approves") ? () => ({ action: "accept", content: { approve: true } }) : undefined,
+    settings: {
+      ...settings,
+      ...(isRequester && { MODE: "requester" }),
+      ...(folder && { EXPORT_DIR: folder }),
+    },
+    onElicit: words.includes("approves")
+      ? () => ({ action: "accept", content: { approve: true } })
+      : undefined,
   });
   return async (tool, given) => {
     const { text } = await desk.call(tool, JSON.parse(given));
@@ -40,7 +49,8 @@ async function deskFor(options) {
 /** The real text, cut where the page cuts it. */
 function cutAs(shown, text) {
   const lines = text.trimEnd().split("\n");
-  const kept = shown.at(-1) === "…" && lines.length >= shown.length ? [...lines.slice(0, shown.length - 1), "…"] : lines;
+  const kept =
+    shown.at(-1) === "…" && lines.length >= shown.length ? [...lines.slice(0, shown.length - 1), "…"] : lines;
   return kept.map((line, at) => {
     const width = (shown[at] ?? "").length - 1;
     return /.…$/.test(shown[at] ?? "") && line.length > width ? `${line.slice(0, width)}…` : line;
@@ -80,10 +90,11 @@ test("the calls in the agents' table of questions succeed", async () => {
 test("each hand-written page of the manual opens with an example", () => {
   const opensWith = (path) => /^```(\w*)/m.exec(read(path))?.[1];
   const lacking = PAGES.filter(
-    (path) => /^(README|docs)/.test(path) && !read(path).includes("<!-- Generated") && opensWith(path) !== "example",
+    (path) =>
+      /^(README|docs)/.test(path) && !read(path).includes("<!-- Generated") && opensWith(path) !== "example",
   );
   assert.deepEqual(
-    lacking.filter((path) => !/measurements|attachments|views/.test(path)),
+    lacking.filter((path) => !/measurements|views/.test(path)),
     [],
   );
 });

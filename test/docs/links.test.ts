@@ -38,7 +38,9 @@ test("every link and anchor in the manual, the changelog and the skills resolves
 test("every page that a message, comment or script names exists", () => {
   const mentions = ["src", "ui", "scripts", "bench", "deploy", ".github"]
     .flatMap((folder) => filesIn(folder, /\.(tsx?|mjs|sh|ya?ml|conf)$/))
-    .flatMap((file) => (read(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []).map((target) => ({ file, target })));
+    .flatMap((file) =>
+      (read(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []).map((target) => ({ file, target })),
+    );
   assert.ok(mentions.length > 5);
   assert.deepEqual(
     mentions.filter(({ target }) => !resolves(target)),
@@ -47,7 +49,11 @@ test("every page that a message, comment or script names exists", () => {
 });
 
 test("a missing page or heading does not resolve", () => {
-  assert.deepEqual(["README.md#limits", "README.md#nowhere", "docs/nowhere.md"].map(resolves), [true, false, false]);
+  assert.deepEqual(["README.md#limits", "README.md#nowhere", "docs/nowhere.md"].map(resolves), [
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("the README links to every page", () => {
