@@ -38,7 +38,7 @@ test("with --demo on loopback it serves old and new clients, and checks Host and
   for (const client of [old, (await connectAs(t, url)).client]) {
     assert.deepEqual(
       [(await client.listTools()).tools.length, (await client.listPrompts()).prompts.length],
-      [22, 8],
+      [23, 8],
     );
     assert.equal((await toolCalls(client).ok("list_incidents")).data.total, 300);
   }
