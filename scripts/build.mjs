@@ -37,8 +37,9 @@ const forNode = {
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   define: {
-    // Some bundled CommonJS libraries expect it.
+    // Some bundled CommonJS libraries expect these.
     __filename: "import.meta.filename",
+    __dirname: "import.meta.dirname",
     // As seen from dist/chunks, where the code that starts it lies.
     BUILT_WORKER: '"../worker/main.js"',
   },

@@ -7,7 +7,7 @@ import { assertHeadWithinLimit, inspectImage, MAX_IMAGE_BYTES } from "./image-fi
 import type { Opened, Section } from "./job.ts";
 import { LIMITS, MB, pastLimit } from "./limits.ts";
 import { openCached } from "./opened-cache.ts";
-import { withWorkerSlot } from "./run-worker.ts";
+import { runWorker, withWorkerSlot } from "./run-worker.ts";
 import { type NamedSource, type Searched, searchSections } from "./search-sections.ts";
 import { PAGE_REACH, readPage, type TextReading, type TextSource } from "./text-page.ts";
 
@@ -105,7 +105,8 @@ export async function readContent(
       encoding,
       opensMembers: Boolean(search),
     };
-    const reply = await openCached(job, search || offset < 0 ? Infinity : offset + PAGE_REACH);
+    const neededBytes = search || offset < 0 ? Infinity : offset + PAGE_REACH;
+    const reply = await (format === "image" ? runWorker(job) : openCached(job, neededBytes));
     if (reply.kind !== "no_member") return show(reply, wanted);
     throw new Failure(
       "not_found",

@@ -1,5 +1,6 @@
-import { initPhoton, PhotonImage } from "@cf-wasm/photon/others";
 import photonWasm from "@cf-wasm/photon/photon.wasm";
+import turboWasm from "@cornerstonejs/codec-libjpeg-turbo-8bit/wasm";
+import loadTurbo from "@cornerstonejs/codec-libjpeg-turbo-8bit/wasmjs";
 import jpegWasm from "@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm";
 import decodeJpeg, { init as initJpeg } from "@jsquash/jpeg/decode.js";
 import { PNG } from "pngjs";
@@ -14,10 +15,12 @@ const MAX_ASPECT = 2.5;
 /** A line of text that one part cuts is whole in the next. */
 const OVERLAP = 100;
 const JPEG_QUALITY = 80;
+/** libjpeg-turbo's number for 4:2:0, which keeps colour at half the resolution, as cameras do. */
+const HALF_COLOUR = 2;
 /** These suit text. With Photon's fixed settings, a dense screenshot is too large for PNG. */
 const PNG_OPTIONS = { deflateLevel: 6, deflateStrategy: 0, filterType: 2 };
 
-await initPhoton({ module_or_path: wasmBytes(photonWasm) });
+const { JPEGEncoder } = await loadTurbo({ wasmBinary: wasmBytes(turboWasm) });
 
 /** Undefined for CMYK, which only Photon reads. */
 async function decodePhoto(bytes: Buffer) {
@@ -38,6 +41,8 @@ async function decode(bytes: Buffer, { mimeType, orientation }: ImageHeader): Pr
     (mimeType === "image/jpeg" && (await decodePhoto(bytes))) ||
     (mimeType === "image/png" && PNG.sync.read(bytes));
   if (decoded) return upright(decoded.data, decoded, orientation);
+  const { initPhoton, PhotonImage } = await import("@cf-wasm/photon/others");
+  await initPhoton({ module_or_path: wasmBytes(photonWasm) });
   const image = PhotonImage.new_from_byteslice(bytes);
   return upright(
     image.get_raw_pixels(),
@@ -58,6 +63,21 @@ function areaOfPart({ width, height }: Size, part: number) {
   return { parts, area };
 }
 
+function encodeJpeg(rgba: Uint8Array, size: Size): Uint8Array {
+  const encoder = new JPEGEncoder();
+  putOnWhite(
+    rgba,
+    encoder.getDecodedBuffer({ ...size, bitsPerSample: 8, componentCount: 3, isSigned: false }),
+  );
+  encoder.setQuality(JPEG_QUALITY);
+  encoder.setProgressive(0);
+  encoder.setSubSampling(HALF_COLOUR);
+  encoder.encode();
+  const jpeg = encoder.getEncodedBuffer().slice();
+  encoder.delete();
+  return jpeg;
+}
+
 /** Shrinks until the file is small enough. PNG keeps a screenshot's text sharp, so it is tried first. */
 function encode(
   raster: Raster,
@@ -69,8 +89,7 @@ function encode(
   const rgba = shrunk(raster, size);
   const png = triesPng && PNG.sync.write({ ...size, data: Buffer.from(rgba.buffer) } as PNG, PNG_OPTIONS);
   if (png && png.length <= MAX_IMAGE_BYTES) return { ...size, bytes: png, mimeType: "image/png" };
-  putOnWhite(rgba);
-  const jpeg = new PhotonImage(rgba, size.width, size.height).get_bytes_jpeg(JPEG_QUALITY);
+  const jpeg = encodeJpeg(rgba, size);
   if (jpeg.length <= MAX_IMAGE_BYTES) return { ...size, bytes: jpeg, mimeType: "image/jpeg" };
   return encode(raster, false, factor * 0.95 * Math.sqrt(MAX_IMAGE_BYTES / jpeg.length));
 }

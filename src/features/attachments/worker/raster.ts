@@ -53,41 +53,53 @@ function planOf(from: number, to: number, step: number): Int32Array {
 const TWO_CHANNELS = 0x00ff00ff;
 const HALF = 0x00800080;
 
-/** Shrinks the row or column that begins at `start` into `line`. */
-function shrinkLine(pixels: Uint32Array, start: number, plan: Int32Array, line: Uint32Array) {
-  for (let x = 0, at = 0; x < line.length; x++) {
+/** Adds a share of the row that begins at `start` to `sums`, which has two integers for each pixel. */
+function addRow(pixels: Uint32Array, start: number, step: number, share: number, sums: Int32Array) {
+  for (let at = 0, source = start; at < sums.length; at += 2, source += step) {
+    const pixel = (pixels[source] as number) | 0;
+    sums[at] = (sums[at] as number) + Math.imul(pixel & TWO_CHANNELS, share);
+    sums[at + 1] = (sums[at + 1] as number) + Math.imul((pixel >>> 8) & TWO_CHANNELS, share);
+  }
+}
+
+/** Shrinks a summed row, and writes its pixels from `start`, `step` apart. */
+function shrinkRow(sums: Int32Array, plan: Int32Array, result: Int32Array, start: number, step: number) {
+  for (let at = 0, target = start; at < plan.length; target += step) {
     let even = HALF;
     let odd = HALF;
     for (let left = plan[at++] as number; left > 0; left--) {
-      const pixel = (pixels[start + (plan[at++] as number)] as number) | 0;
+      const source = plan[at++] as number;
       const share = plan[at++] as number;
-      even = (even + Math.imul(pixel & TWO_CHANNELS, share)) | 0;
-      odd = (odd + Math.imul((pixel >>> 8) & TWO_CHANNELS, share)) | 0;
+      even = (even + Math.imul(((sums[source] as number) >>> 8) & TWO_CHANNELS, share)) | 0;
+      odd = (odd + Math.imul(((sums[source + 1] as number) >>> 8) & TWO_CHANNELS, share)) | 0;
     }
-    line[x] = ((even >>> 8) & TWO_CHANNELS) | (odd & ~TWO_CHANNELS);
+    result[target] = ((even >>> 8) & TWO_CHANNELS) | (odd & ~TWO_CHANNELS);
   }
 }
 
 /** RGBA bytes, in which each pixel is the average of the area that it covers. */
 export function shrunk({ pixels, origin, stepX, stepY, ...from }: Raster, to: Size): Uint8Array {
-  const narrowed = new Uint32Array(to.width * from.height);
-  const across = planOf(from.width, to.width, stepX);
-  for (let y = 0; y < from.height; y++)
-    shrinkLine(pixels, origin + y * stepY, across, narrowed.subarray(y * to.width, (y + 1) * to.width));
-  const result = new Uint32Array(to.width * to.height);
-  const [down, column] = [planOf(from.height, to.height, to.width), new Uint32Array(to.height)];
-  for (let x = 0; x < to.width; x++) {
-    shrinkLine(narrowed, x, down, column);
-    for (let y = 0; y < to.height; y++) result[y * to.width + x] = column[y] as number;
+  const x = { from: from.width, to: to.width, step: stepX, resultStep: 1 };
+  const y = { from: from.height, to: to.height, step: stepY, resultStep: to.width };
+  // Rows are taken as they lie in memory, which in a photo that is turned is from top to bottom.
+  const [along, across] = Math.abs(stepX) <= Math.abs(stepY) ? [x, y] : [y, x];
+  const [rows, columns] = [planOf(across.from, across.to, across.step), planOf(along.from, along.to, 2)];
+  const [sums, result] = [new Int32Array(along.from * 2), new Int32Array(to.width * to.height)];
+  for (let row = 0, at = 0; row < across.to; row++) {
+    sums.fill(HALF);
+    for (let left = rows[at++] as number; left > 0; left--)
+      addRow(pixels, (origin + (rows[at++] as number)) | 0, along.step | 0, rows[at++] as number, sums);
+    shrinkRow(sums, columns, result, row * across.resultStep, along.resultStep);
   }
   return new Uint8Array(result.buffer);
 }
 
 /** JPEG has no transparency, and would show it as black. */
-export function putOnWhite(rgba: Uint8Array) {
-  for (let pixel = 0; pixel < rgba.length; pixel += 4) {
-    const opacity = (rgba[pixel + 3] as number) / 255;
-    if (opacity === 1) continue;
-    for (let at = pixel; at < pixel + 3; at++) rgba[at] = 255 - (255 - (rgba[at] as number)) * opacity;
+export function putOnWhite(rgba: Uint8Array, rgb: Uint8Array) {
+  for (let from = 0, to = 0; from < rgba.length; from += 4, to += 3) {
+    const opacity = (rgba[from + 3] as number) / 255;
+    rgb[to] = 255 - (255 - (rgba[from] as number)) * opacity;
+    rgb[to + 1] = 255 - (255 - (rgba[from + 1] as number)) * opacity;
+    rgb[to + 2] = 255 - (255 - (rgba[from + 2] as number)) * opacity;
   }
 }

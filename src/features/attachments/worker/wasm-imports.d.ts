@@ -3,3 +3,31 @@ declare module "*.wasm" {
   const path: string;
   export default path;
 }
+
+declare module "@cornerstonejs/codec-libjpeg-turbo-8bit/wasm" {
+  const path: string;
+  export default path;
+}
+
+/** The package has no types of its own. */
+declare module "@cornerstonejs/codec-libjpeg-turbo-8bit/wasmjs" {
+  interface Frame {
+    width: number;
+    height: number;
+    bitsPerSample: number;
+    componentCount: number;
+    isSigned: boolean;
+  }
+  class JPEGEncoder {
+    getDecodedBuffer(frame: Frame): Uint8Array;
+    getEncodedBuffer(): Uint8Array;
+    setQuality(quality: number): void;
+    setProgressive(isProgressive: 0 | 1): void;
+    setSubSampling(kind: number): void;
+    encode(): void;
+    delete(): void;
+  }
+  export default function load(options: {
+    wasmBinary: Uint8Array;
+  }): Promise<{ JPEGEncoder: typeof JPEGEncoder }>;
+}
