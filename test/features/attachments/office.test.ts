@@ -148,6 +148,14 @@ test("a document's margins and comments are shown, its files are members, and th
     assert.match((await call(file, { member })).data.text, text);
 });
 
+test("the pages of a long document, which is read a part at a time, join up", async () => {
+  const lines = Array.from({ length: 3000 }, (_, index) => `Step ${index} saved the route and its stops`);
+  const padded = (line) => p(`<w:r><w:rPr>${"<w:b/>".repeat(40)}</w:rPr></w:r>${run(line)}`);
+  const body = lines.map((line) => `<w:tbl><w:tr><w:tc>${padded(line)}</w:tc></w:tr></w:tbl>${p(run("."))}`);
+  const pages = await allPages(attach("a.docx", docx(body.join(""))));
+  assert.ok(pages.map(({ text }) => text).join("") === lines.map((line) => `| ${line}\n.`).join("\n"));
+});
+
 const SHEET = `xmlns="${OOXML}/spreadsheetml/2006/main"`;
 /** Style n has the nth of `formats`, counted from 1. A number is one of Excel's built-in formats. */
 function xlsx(sheets, { formats = [], settings = "", parts = {} } = {}) {
@@ -273,5 +281,9 @@ test("RTF is text in its code page, with its tick boxes and deletions, and is re
     String.raw`{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1${settings}}}}{\fldrslt }}`;
   const rtf = String.raw`{\rtf1\ansi\ansicpg1250 \'c8l\'e1nek ${box("\\ffres1")}a ${box("\\ffres25\\ffdefres0")}b {\deleted old}\par}`;
   assert.equal((await read("note.doc", rtf)).text, "Článek ☒a ☐b ~~old~~");
+  assert.match(
+    (await read("a.rtf", String.raw`{\rtf1{\field{\*\fldinst FORMCHECKBOX}}a}`)).text,
+    /state not stored/,
+  );
   await refuses("note.rtf", rtf.slice(0, -5), /cut off/);
 });

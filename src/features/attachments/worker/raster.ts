@@ -8,7 +8,7 @@ export interface Size {
 
 /** A view of RGBA pixels: the one at (x, y) is `pixels[origin + x * stepX + y * stepY]`. */
 export interface Raster extends Size {
-  pixels: Uint32Array;
+  pixels: Int32Array;
   origin: number;
   stepX: number;
   stepY: number;
@@ -22,7 +22,7 @@ export function upright(rgba: Uint8Array | Uint8ClampedArray, stored: Size, orie
   const stepX = [2, 3, 6, 7].includes(orientation) ? -across : across;
   const stepY = [3, 4, 7, 8].includes(orientation) ? -down : down;
   const origin = Math.max(0, -stepX * (width - 1)) + Math.max(0, -stepY * (height - 1));
-  const pixels = new Uint32Array(rgba.buffer, rgba.byteOffset, width * height);
+  const pixels = new Int32Array(rgba.buffer, rgba.byteOffset, width * height);
   return { pixels, width, height, origin, stepX, stepY };
 }
 
@@ -49,31 +49,33 @@ function planOf(from: number, to: number, step: number): Int32Array {
   return Int32Array.from(plan);
 }
 
-/** Every other byte of a pixel. Two channels are weighted at once, each in 16 bits of one integer. */
-const TWO_CHANNELS = 0x00ff00ff;
+// Two channels are weighted at once, each in 16 bits of one integer. The mask for every other byte of a pixel is
+// declared in each function, where it is compiled as a constant: the bundler makes a module's constants variables.
 const HALF = 0x00800080;
 
 /** Adds a share of the row that begins at `start` to `sums`, which has two integers for each pixel. */
-function addRow(pixels: Uint32Array, start: number, step: number, share: number, sums: Int32Array) {
+function addRow(pixels: Int32Array, start: number, step: number, share: number, sums: Int32Array) {
+  const mask = 0x00ff00ff;
   for (let at = 0, source = start; at < sums.length; at += 2, source += step) {
-    const pixel = (pixels[source] as number) | 0;
-    sums[at] = (sums[at] as number) + Math.imul(pixel & TWO_CHANNELS, share);
-    sums[at + 1] = (sums[at + 1] as number) + Math.imul((pixel >>> 8) & TWO_CHANNELS, share);
+    const pixel = pixels[source] as number;
+    sums[at] = ((sums[at] as number) + Math.imul(pixel & mask, share)) | 0;
+    sums[at + 1] = ((sums[at + 1] as number) + Math.imul((pixel >>> 8) & mask, share)) | 0;
   }
 }
 
 /** Shrinks a summed row, and writes its pixels from `start`, `step` apart. */
 function shrinkRow(sums: Int32Array, plan: Int32Array, result: Int32Array, start: number, step: number) {
+  const mask = 0x00ff00ff;
   for (let at = 0, target = start; at < plan.length; target += step) {
     let even = HALF;
     let odd = HALF;
     for (let left = plan[at++] as number; left > 0; left--) {
       const source = plan[at++] as number;
       const share = plan[at++] as number;
-      even = (even + Math.imul(((sums[source] as number) >>> 8) & TWO_CHANNELS, share)) | 0;
-      odd = (odd + Math.imul(((sums[source + 1] as number) >>> 8) & TWO_CHANNELS, share)) | 0;
+      even = (even + Math.imul(((sums[source] as number) >>> 8) & mask, share)) | 0;
+      odd = (odd + Math.imul(((sums[source + 1] as number) >>> 8) & mask, share)) | 0;
     }
-    result[target] = ((even >>> 8) & TWO_CHANNELS) | (odd & ~TWO_CHANNELS);
+    result[target] = ((even >>> 8) & mask) | (odd & ~mask);
   }
 }
 

@@ -124,12 +124,16 @@ class Printer {
   }
 }
 
-export function convert(bytes: Uint8Array, format: Format): { text: string; assets: Asset[] } {
+export function convert(
+  bytes: Uint8Array,
+  format: Format,
+  { omitsNotes = false } = {},
+): { text: string; assets: Asset[] } {
   try {
     const { blocks, notes, assets } = toDocument(bytes, format);
     const printer = new Printer(assets);
     const footnotes = notes.map((note) => `[${note.id}] ${printer.blocks(note.blocks)}`);
-    return { text: [printer.blocks(blocks), ...footnotes].join("\n"), assets };
+    return { text: [printer.blocks(blocks), ...(omitsNotes ? [] : footnotes)].join("\n"), assets };
   } catch (error) {
     const { code } = error as { code?: string };
     if (code === "resourceLimit") throw pastLimit("the reader, on the size and depth of a document");

@@ -1,33 +1,54 @@
 import { posix } from "node:path";
-import { countOf, type Document, embeddedWarnings, labelled, tally } from "../document.ts";
+import { countOf, type Document, embeddedWarnings, labelled, type ReadOptions, tally } from "../document.ts";
 import { convert, droppedText } from "./anydoc.ts";
 import { withKnownNumberFormats, withWordsCounting } from "./docx-lists.ts";
 import { paragraph, UNKNOWN_SYMBOL, withPlainRuns } from "./docx-rewrite.ts";
-import { attribute, elementsOf, type Package, paragraphsOf, runsOf } from "./package.ts";
+import { attribute, elementsOf, type Package, paragraphsOf, readEnough, runsOf } from "./package.ts";
 
 const commentLine = (comment: string) =>
   `[comment ${attribute(comment, "w:id")}] ${attribute(comment, "w:author") ?? ""}: ${paragraphsOf(comment).join(" ")}`;
 
-export function readDocx(parts: Package, main: string): Document {
+/** The document up to the first place past `length` that lies in no paragraph, table, control or field. */
+function firstBlocks(xml: string, length: number): string | undefined {
+  if (xml.length <= length) return undefined;
+  let depth = 0;
+  const edges =
+    /<(\/?)w:(?:p|tbl|sdt|customXml|ins|del|moveFrom|moveTo)(?:\s[^>]*)?(?<!\/)>|w:fldCharType="(begin|end)"/g;
+  for (const { 0: tag, 1: slash, 2: field, index } of xml.matchAll(edges)) {
+    depth += slash || field === "end" ? -1 : 1;
+    if (depth === 0 && slash && index > length)
+      return `${xml.slice(0, index + tag.length)}</w:body></w:document>`;
+  }
+  return undefined;
+}
+
+export const readDocx = (parts: Package, main: string, { textBytes }: ReadOptions) =>
+  readEnough(textBytes, (xmlBytes) => readStart(parts, main, xmlBytes));
+
+function readStart(parts: Package, main: string, xmlBytes: number): Document {
   const related = parts.related(main);
   const nameOf = (wanted: string) => related.find(({ type }) => type === wanted)?.name ?? "";
   const numbering = parts.xml(nameOf("numbering"));
   // Report generators insert whole HTML or RTF files, which Word converts only when it opens the document.
   const inserted = related.filter(({ type }) => type === "aFChunk");
   const source = parts.xml(main);
-  const body = withWordsCounting(withPlainRuns(source), numbering, parts.xml(nameOf("styles"))).replace(
-    /<w:altChunk\s[^>]*>/g,
-    (tag) => {
-      const name = inserted.find(({ id }) => id === attribute(tag, "r:id"))?.name ?? "";
-      return paragraph(`(embedded file: ${posix.basename(name)})`) + tag;
-    },
-  );
+  const start = firstBlocks(source, xmlBytes);
+  const isPartial = start !== undefined;
+  const body = withWordsCounting(
+    withPlainRuns(start ?? source),
+    numbering,
+    parts.xml(nameOf("styles")),
+  ).replace(/<w:altChunk\s[^>]*>/g, (tag) => {
+    const name = inserted.find(({ id }) => id === attribute(tag, "r:id"))?.name ?? "";
+    return paragraph(`(embedded file: ${posix.basename(name)})`) + tag;
+  });
   const { text } = convert(
     parts.zipped({
       [main]: body,
       ...(numbering && { [nameOf("numbering")]: withKnownNumberFormats(numbering) }),
     }),
     "docx",
+    { omitsNotes: isPartial },
   );
   const margins = parts
     .relatedXml(main, /^(header|footer)$/)
@@ -37,11 +58,14 @@ export function readDocx(parts: Package, main: string): Document {
   const embedded = parts.embeddedCount() + inserted.length;
   const hasOnlyPictures = members.length > embedded && !runsOf(body).join("").trim();
   return {
-    text: [
-      text,
-      ...labelled("Page headers and footers", [...new Set(margins)]),
-      ...labelled("Comments", comments.map(commentLine)),
-    ].join("\n\n"),
+    isPartial,
+    text: isPartial
+      ? text
+      : [
+          text,
+          ...labelled("Page headers and footers", [...new Set(margins)]),
+          ...labelled("Comments", comments.map(commentLine)),
+        ].join("\n\n"),
     members,
     missing: [
       ...parts.missing(),

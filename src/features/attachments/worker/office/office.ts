@@ -11,7 +11,7 @@ export async function readOffice(entries: Member[], options: ReadOptions): Promi
   if (main.endsWith(".bin")) throw unreadFormat("a binary Excel workbook (xlsb)");
   if (main.endsWith(".fdseq")) throw unreadFormat("an XPS document");
   if (main.startsWith("visio/")) throw unreadFormat("a Visio drawing (vsdx)");
-  if (main.startsWith("word/")) return (await import("./docx.ts")).readDocx(parts, main);
+  if (main.startsWith("word/")) return (await import("./docx.ts")).readDocx(parts, main, options);
   if (main.startsWith("ppt/")) return (await import("./pptx.ts")).readPptx(parts, main);
   if (main.startsWith("xl/")) return (await import("./xlsx.ts")).readXlsx(parts, main, options);
   return undefined;

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { decodeXML } from "entities";
 import { zipSync } from "fflate";
 import { LIMITS, tooLargeUnpacked } from "../../limits.ts";
-import { type Member, tally } from "../document.ts";
+import { type Document, type Member, tally } from "../document.ts";
 
 export const attribute = (tag: string, name: string) => {
   const value = new RegExp(`\\s${name}=(?:"([^"]*)"|'([^']*)')`).exec(tag);
@@ -25,6 +25,17 @@ export const paragraphsOf = (xml: string) =>
     .split(/<\/(?:[wa]:p|p:cm)>/)
     .map((paragraph) => runsOf(paragraph).join("").trim())
     .filter(Boolean);
+
+/** About how many bytes of XML make one byte of text. */
+const XML_PER_TEXT_BYTE = 8;
+
+/** Reads ever more of a long file's XML, until that gives half of `textBytes`, which is more than the page needs. */
+export function readEnough<T extends Document>(textBytes: number, readStart: (xmlBytes: number) => T): T {
+  for (let xmlBytes = textBytes * XML_PER_TEXT_BYTE; ; xmlBytes *= 4) {
+    const start = readStart(xmlBytes);
+    if (!start.isPartial || Buffer.byteLength(start.text) >= textBytes / 2) return start;
+  }
+}
 
 /** Pictures and embedded files. They are members, so they are unpacked only when asked for. */
 const isFile = ({ name }: Member) => /\/(media|embeddings)\//.test(name) && !name.endsWith(".rels");

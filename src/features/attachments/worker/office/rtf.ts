@@ -8,7 +8,9 @@ const DEFAULT_RESULT = "25";
 /** anydoc drops a tick box, so its state is written before the field, as a character. */
 function withTickBox(field: string): string {
   const [, settings] = /\\fftype1(?!\d)([^{}]*)/.exec(field) ?? [];
-  if (settings === undefined) return field;
+  // LibreOffice can write a box without its state.
+  if (settings === undefined)
+    return /^.{0,300}FORMCHECKBOX/s.test(field) ? `{(tick box, state not stored)}${field}` : field;
   const [, result = DEFAULT_RESULT] = /\\ffres(\d+)/.exec(settings) ?? [];
   const isTicked = result === DEFAULT_RESULT ? /\\ffdefres1/.test(settings) : result === "1";
   return `{\\uc0\\u${tickBox(isTicked).charCodeAt(0)} }${field}`;

@@ -2,10 +2,7 @@ import { read } from "@e965/xlsx";
 import { decodeHTML } from "entities";
 import { type Document, embeddedWarnings, labelled, type ReadOptions, tickBox } from "../document.ts";
 import { commentsOf, csvOf } from "./cells.ts";
-import { attribute, elementsOf, type Package, paragraphsOf } from "./package.ts";
-
-/** About how many bytes of a sheet's XML make one byte of text. */
-const XML_PER_TEXT_BYTE = 8;
+import { attribute, elementsOf, type Package, paragraphsOf, readEnough } from "./package.ts";
 
 /** A program that writes a formula may store no result, which SheetJS would give as 0. */
 const withBareFormulas = (xml: string) =>
@@ -98,18 +95,15 @@ function readSheets(parts: Package, main: string, xmlBytes: number) {
 }
 
 export function readXlsx(parts: Package, main: string, { textBytes }: ReadOptions): Document {
-  for (let xmlBytes = textBytes * XML_PER_TEXT_BYTE; ; xmlBytes *= 4) {
-    const { text, unread, isPartial } = readSheets(parts, main, xmlBytes);
-    if (isPartial && Buffer.byteLength(text) < textBytes / 2) continue;
-    const hasLists = parts
-      .names(/\/ctrlProps\//)
-      .some((name) => /objectType="(Drop|List)"/.test(parts.xml(name)));
-    return {
-      text,
-      isPartial,
-      members: parts.members(),
-      missing: [...unread, ...parts.missing(), ...(hasLists ? ["the choices made in list controls"] : [])],
-      warnings: embeddedWarnings(parts.embeddedCount()),
-    };
-  }
+  const { text, unread, isPartial } = readEnough(textBytes, (xmlBytes) => readSheets(parts, main, xmlBytes));
+  const hasLists = parts
+    .names(/\/ctrlProps\//)
+    .some((name) => /objectType="(Drop|List)"/.test(parts.xml(name)));
+  return {
+    text,
+    isPartial,
+    members: parts.members(),
+    missing: [...unread, ...parts.missing(), ...(hasLists ? ["the choices made in list controls"] : [])],
+    warnings: embeddedWarnings(parts.embeddedCount()),
+  };
 }
