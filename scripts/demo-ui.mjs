@@ -34,6 +34,7 @@ const EXAMPLES = {
   "Incident card": ["get_incident", { identifier: urgent.number }],
   "Queue summary": ["get_queue_summary", { group: urgent.assignment_group }],
   List: ["list_incidents", { state: ["open"], limit: 10 }],
+  "My work": ["list_tasks", { assigned_to: "me", state: ["open"] }],
   Backlog: ["count_incidents", { bucket: "week", metrics: ["resolved", "backlog"] }],
   Ageing: ["count_incidents", { state: ["open"], group_by: ["age", "priority"] }],
   "Times to resolve": [

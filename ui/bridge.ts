@@ -41,11 +41,11 @@ const app = new App({ name: "ServiceNow incidents", version: "1" });
 
 /** For a host that does not pass on `_meta`: the view only reads, and shows warnings as they were written. */
 const fallbackMeta = ({ warnings, _warnings }: { warnings?: string[]; _warnings?: string[] }) => ({
+  tool: "",
   fields: {},
   warnings: (warnings ?? _warnings ?? []).map((message) => ({ message })),
   readAt: now(),
-  mayAssign: false,
-  mayAddNote: false,
+  writable: [],
   taskTables: [],
 });
 

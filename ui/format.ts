@@ -67,9 +67,21 @@ export const capitalised = (text: string) => text.replace(/^./, (first) => first
 /** The instance's own label; without metadata, our word for it or the column's name made readable. */
 export function fieldTitle({ fields }: ViewMeta, name: string): string {
   const label = fields[name]?.label ?? name;
-  if (label !== name) return label;
+  // An instance often leaves the labels of its system columns in English.
+  if (label !== name && label !== commonWords("en").fields[name]) return label;
   return commonWords().fields[name] ?? capitalised(name.replace(/^(sys|u)_|_id$/g, "").replace(/[_.]/g, " "));
 }
 
-export const valueText = (meta: ViewMeta, zones: TimeZones, name: string, value: string, label?: string) =>
-  label ?? (meta.fields[name]?.isTime && STORED_TIME.test(value) ? timeText(value, zones) : value);
+export function valueText(
+  meta: ViewMeta,
+  zones: TimeZones,
+  name: string,
+  value: string,
+  label?: string,
+): string {
+  const { isTime, mayBeBoolean } = meta.fields[name] ?? {};
+  const text = label ?? value;
+  if (mayBeBoolean && (text === "true" || text === "false"))
+    return commonWords()[text === "true" ? "yes" : "no"];
+  return label ?? (isTime && STORED_TIME.test(value) ? timeText(value, zones) : value);
+}

@@ -24,5 +24,5 @@ export const language = () => (/^pt\b/.test(tag) ? "pt-BR" : "en");
  */
 export const defineWords =
   <Words>(tables: { en: Words; "pt-BR": NoInfer<Words> }) =>
-  (): Words =>
-    tables[language()];
+  (wanted: keyof typeof tables = language()): Words =>
+    tables[wanted];

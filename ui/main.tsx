@@ -7,7 +7,9 @@ import { Count } from "./charts/count.tsx";
 import { mayTakeFocus, reveal } from "./focus.ts";
 import { Empty, Title } from "./parts/frame.tsx";
 import { NoticeBox } from "./parts/notices.tsx";
+import { Ticket, Tickets } from "./requester/tickets.tsx";
 import { begin } from "./state/navigation.ts";
+import { isList } from "./state/screens.ts";
 import { changed, current, failureNotice, onChange, state } from "./state/state.ts";
 import { commonWords } from "./words.ts";
 
@@ -16,10 +18,17 @@ const TICK_MS = 5000;
 
 function Page() {
   const screen = current();
-  if (screen?.kind === "list") return <List key={screen.serial} screen={screen} />;
+  const isRequester = screen?.answer.meta.isRequester;
+  if (screen && isList(screen))
+    return isRequester ? <Tickets screen={screen} /> : <List key={screen.serial} screen={screen} />;
   if (screen?.kind === "queue") return <Queue key={screen.serial} screen={screen} />;
   if (screen?.kind === "count") return <Count key={screen.serial} screen={screen} />;
-  if (screen) return <Card key={screen.serial} screen={screen} />;
+  if (screen)
+    return isRequester ? (
+      <Ticket key={screen.serial} screen={screen} />
+    ) : (
+      <Card key={screen.serial} screen={screen} />
+    );
   if (!state.noResult)
     return (
       <p class="muted" role="status">

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Settings } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
-import { ERROR_CODES } from "../core/failure.ts";
+import { ERROR_CODES } from "../core/codes.ts";
 import type { Log } from "../core/log.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
 import { authorities } from "../servicenow/tls.ts";

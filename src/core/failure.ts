@@ -1,21 +1,4 @@
-export const ERROR_CODES = [
-  "config",
-  "invalid_input",
-  "not_found",
-  "ambiguous",
-  "unauthorized",
-  "forbidden",
-  "rejected",
-  "conflict",
-  "rate_limited",
-  "unavailable",
-  "timeout",
-  "connection",
-  "unexpected_response",
-  "outcome_unknown",
-  "policy",
-] as const;
-export type ErrorCode = (typeof ERROR_CODES)[number];
+import type { ErrorCode, Reason } from "./codes.ts";
 
 export interface FailureDetails {
   status?: number;
@@ -36,6 +19,8 @@ export interface FailureDetails {
   isPending?: boolean;
   /** The write was stored, although the call fails. */
   wasStored?: boolean;
+  /** The message as codes and values, for a view. */
+  reasons?: Reason[];
 }
 
 /** An expected failure. Its message is for the model, may name incident content, and is never logged. */

@@ -1,4 +1,5 @@
 import { Failure, orFailure } from "./failure.ts";
+import { unreadPart } from "./reasons.ts";
 import type { Warnings } from "./warnings.ts";
 
 /** For one part of an answer that can fail while the rest stands. It gives null, and a warning that says why. */
@@ -8,6 +9,7 @@ export async function orUnknown<T>(warnings: Warnings, what: string, read: Promi
   warnings.add(
     "unreadable",
     `Could not read ${what}, which does not mean that there are none: ${found.message}`,
+    unreadPart(found),
   );
   return null;
 }

@@ -1,6 +1,14 @@
 // The values that tools return. Text and views are both drawn from these. Times are as stored: UTC.
 
-import type { Approval, FormAnswer, Impact, OtherTasks, TaskBrief, TimeInState } from "./task-results.ts";
+import type {
+  Approval,
+  FormAnswer,
+  Impact,
+  OtherTasks,
+  Standing,
+  TaskBrief,
+  TimeInState,
+} from "./task-results.ts";
 
 export type * from "./task-results.ts";
 export type * from "./view-results.ts";
@@ -41,7 +49,8 @@ export interface ListColumns {
   new_notes?: JournalEntry[];
 }
 
-export type ListedIncident = Values & ListColumns;
+/** A requester's list says where each ticket stands. */
+export type ListedIncident = Values & ListColumns & { standing?: Standing };
 
 export interface IncidentList extends Selected {
   records: ListedIncident[];
@@ -193,6 +202,7 @@ export interface IncidentExtras extends Preview {
   _ended?: true;
   /** For a requester: where the ticket stands, in plain words, and who has yet to approve it. */
   _status?: string;
+  _standing?: Standing;
   _pending_approvers?: string[];
   /** For a requester: `commented` where the instance kept their words and not the change that they asked for. */
   _outcome?: "changed" | "commented";

@@ -114,6 +114,21 @@ export interface Approval {
   of?: string;
 }
 
+/** Where a requester's ticket stands. Its texts are the instance's labels. */
+export interface Standing {
+  /** The ticket's table. */
+  kind: string;
+  /** `fixed` can still be reopened. `approval` and `caller` say what it waits for. */
+  phase: "finished" | "fixed" | "approval" | "caller" | "open";
+  state: string;
+  stage?: string;
+  /** Why it is on hold, if not for the caller. */
+  reason?: string;
+  approvers?: string[];
+  /** Its assignee and group. Absent where they cannot be read. */
+  holders?: string[];
+}
+
 export interface Shift {
   group: string;
   start: string;

@@ -3,7 +3,10 @@ import type { Brief, LabelMap, Selected } from "./results.ts";
 
 /** Its stored fields, with why it matched. */
 type SimilarIncident = Partial<
-  Record<"number" | "short_description" | "state" | "opened_at" | "close_notes", string>
+  Record<
+    "sys_id" | "parent_incident" | "number" | "short_description" | "state" | "opened_at" | "close_notes",
+    string
+  >
 > & {
   _matched: string[];
   _same_ci?: true;

@@ -1,45 +1,68 @@
 // What the views get beside a result. It travels in `_meta`, which the model does not read.
-import type { ErrorCode } from "./failure.ts";
-import type { WarningCode } from "./warnings.ts";
+import type { Candidate, ErrorCode, Reason, ReasonCode, SpecificCode, WarningCode } from "./codes.ts";
+import type { RowReport, Warning } from "./warnings.ts";
 
-export type { ErrorCode, WarningCode };
+export type { Candidate, ErrorCode, Reason, ReasonCode, SpecificCode, WarningCode };
+
+/** It has no code in a host that does not pass on `_meta`. */
+export type ViewWarning = Partial<Warning> & Pick<Warning, "message">;
 
 export type Arguments = Record<string, unknown>;
 
 export interface FieldMeta {
   label: string;
   isTime: boolean;
-  /** Labels by stored value, for a field that the call filters by. */
+  mayBeBoolean: boolean;
+  /** Labels by stored value, for a field that the call filters by or that a card can set. */
   choices?: Record<string, string>;
+  /** Valid values may be missing from `choices`. */
+  hasMoreChoices?: boolean;
 }
 
 /** How `list_incidents` gives the incidents behind the figures of a count. */
 export interface ListsBehind {
   /** The arguments that all the lists share. */
   filters: Arguments;
-  /** For each group, the `query` for its `count`, `resolved` and `backlog`. Absent where no filter can say it. */
+  /**
+   * For each group, the `query` behind its `count` and each of its metrics: what a count counts, and what a mean or a
+   * share was worked out from. Behind a figure of SLAs are all the group's incidents. Absent where no filter can say it.
+   */
   queries: Record<string, string>[];
+  /** The same for the period before. */
+  previous: Record<string, string>[];
 }
 
 export interface ViewMeta {
+  tool: string;
+  /** The person only raises tickets. */
+  isRequester?: boolean;
   /** The fields that the value names, in the instance's words. */
   fields: Record<string, FieldMeta>;
   /** Those of an incident that are on its form, in order. */
   form?: string[];
   /** The result's warnings. A view words them from their codes. */
-  warnings: { code?: WarningCode; message: string }[];
+  warnings: ViewWarning[];
+  /** How a read was understood. */
+  notes?: string[];
+  /** For a write: by record number, what concerns that record alone. */
+  rows?: Record<string, RowReport>;
+
   /** The arguments of a read as they were understood, with which a view reads it again. */
   given?: Arguments;
   /** When the result was read, by the instance's clock, in milliseconds since 1970. */
   readAt: number;
-  mayAssign: boolean;
-  mayAddNote: boolean;
+  /** The fields that the policy lets a view write to this kind of record. `approval` is one's own decision. */
+  writable: string[];
+  /** The stored values of the states that a card's actions set. */
+  states?: Record<"inProgress" | "onHold" | "closed", string> & { resolved: string[] };
   /** The classes of task that `get_task` reads. */
   taskTables: readonly string[];
   /** The groups to which the policy limits every result. */
   scope?: string[];
   lists?: ListsBehind;
-  me?: string;
+  /** For a lookup: its records in use, to pick from. */
+  candidates?: Candidate[];
+  me?: { id: string; name: string };
   /** The value itself, where there is no structured result. */
   value?: unknown;
 }
@@ -49,6 +72,5 @@ export interface ViewFailure {
   code: ErrorCode;
   /** It was a write, and is known to have changed nothing. */
   isUntouched: boolean;
-  /** The instance's HTTP status, where the failure is its answer. */
-  status?: number;
+  reasons: Reason[];
 }

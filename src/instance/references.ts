@@ -1,4 +1,6 @@
-import { type ErrorCode, Failure, orFailure } from "../core/failure.ts";
+import type { ErrorCode, Reason } from "../core/codes.ts";
+import { Failure, orFailure } from "../core/failure.ts";
+import { candidatesOf } from "../core/reasons.ts";
 import { abridged, fold, isSameName, nearMiss, quoted, unique } from "../core/words.ts";
 import type { Api } from "../servicenow/api.ts";
 import type { Page } from "../servicenow/page.ts";
@@ -30,8 +32,9 @@ export class NoneInUse extends Failure {
     readonly inactive: Named[] = [],
     /** The one record in use that the name is short for. A read may assume it, and a write may not. */
     readonly likely?: Named,
+    reasons?: Reason[],
   ) {
-    super(code, message);
+    super(code, message, { reasons });
   }
 }
 
@@ -177,6 +180,21 @@ function describeCandidates(directory: Directory, rows: Row[]): string {
   return rows.slice(0, MAX_CANDIDATES).map(describe).join("; ") + more;
 }
 
+function reasonsFor(directory: Directory, text: string, rows: Row[]): Reason[] {
+  const records = rows.slice(0, MAX_CANDIDATES).map((row) => ({
+    id: row.id,
+    name: shown(row, directory.keys[0]),
+    userName: row.values.user_name,
+    detail: directory.details
+      .map((field) => shown(row, field))
+      .filter(Boolean)
+      .join(", "),
+  }));
+  return [
+    { code: rows.length > 1 ? "several_named" : "none_named", text, candidates: candidatesOf(records) },
+  ];
+}
+
 /** Names that differ from the text by accents, a slip or letters left out, which the instance's search does not forgive. */
 export async function findAlike(
   { keys: [key] }: Directory,
@@ -240,6 +258,7 @@ export async function resolveName(api: Api, directory: Directory, text: string):
     throw new Failure(
       "ambiguous",
       `${quoted(text)} matches more than one ${noun}: ${candidates(inUse)}${unseen}. ${choose}`,
+      inUse.length > 1 ? { reasons: reasonsFor(directory, text, inUse) } : {},
     );
   }
   if (exact.rows.length > 0) {
@@ -247,6 +266,8 @@ export async function resolveName(api: Api, directory: Directory, text: string):
       "not_found",
       `${quoted(text)} matches only an inactive ${noun}: ${candidates(exact.rows)}. Give the sys_id to use it all the same.`,
       exact.rows.map((row) => ({ id: row.id, name: shown(row, keys[0]) })),
+      undefined,
+      reasonsFor(directory, text, []),
     );
   }
   const near = await closeMatches(api, directory, text);
@@ -258,6 +279,9 @@ export async function resolveName(api: Api, directory: Directory, text: string):
     throw new NoneInUse(
       "not_found",
       `No ${noun} that this account can read is called ${quoted(text)}.${inactiveHint(directory)} Check the spelling, or ${canLookUp ? "try part of it with lookup_references" : "give its sys_id"}.`,
+      [],
+      undefined,
+      reasonsFor(directory, text, []),
     );
   }
   const [longer, rival] = near.rows.filter((row) => isShortFor(text, shown(row, keys[0])));
@@ -266,5 +290,6 @@ export async function resolveName(api: Api, directory: Directory, text: string):
     `No ${noun} is called exactly ${quoted(text)}. Close: ${candidates(near.rows)}. ${choose}${inactiveHint(directory)}`,
     [],
     longer && !rival && near.isComplete ? { id: longer.id, name: shown(longer, keys[0]) } : undefined,
+    reasonsFor(directory, text, near.rows),
   );
 }

@@ -1,5 +1,6 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { Failure, orFailure } from "../core/failure.ts";
+import { reasonsOf } from "../core/reasons.ts";
 import type { Call } from "../features/call.ts";
 import { NO_ROLE } from "../instance/role.ts";
 import { errorResult, toolResult } from "../output/messages.ts";
@@ -35,17 +36,18 @@ function asFailure(error: unknown, backend: Backend, call: Call | undefined): Fa
 }
 
 function failureResult(
-  { code, message, details }: Failure,
+  failure: Failure,
   tool: Tool,
   call: Call | undefined,
   showsViews: boolean,
 ): CallToolResult {
+  const { code, message } = failure;
   const isUntouched =
     tool.effect !== "read" && code !== "outcome_unknown" && !call?.writer.status.mayHaveChanged;
   return errorResult(
     new Output(call),
     { code, message: isUntouched ? `${message} Nothing was changed.` : message },
-    showsViews ? failureMeta({ code, isUntouched, status: details.status }) : undefined,
+    showsViews ? failureMeta({ code, isUntouched, reasons: reasonsOf(failure) }) : undefined,
   );
 }
 

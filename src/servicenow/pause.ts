@@ -1,5 +1,6 @@
 import { type Clock, DAY, SECOND } from "../core/clock.ts";
-import { type ErrorCode, Failure } from "../core/failure.ts";
+import type { ErrorCode } from "../core/codes.ts";
+import { Failure } from "../core/failure.ts";
 
 /** ServiceNow's rate limits are hourly. This keeps a nonsensical header from stopping the server for good. */
 const LONGEST_PAUSE = DAY;

@@ -1,5 +1,6 @@
 import { SECOND } from "../core/clock.ts";
-import { type ErrorCode, Failure, type FailureDetails } from "../core/failure.ts";
+import type { ErrorCode } from "../core/codes.ts";
+import { Failure, type FailureDetails } from "../core/failure.ts";
 import { masked } from "../core/secrets/mask.ts";
 import { shorten } from "../core/words.ts";
 

@@ -1,3 +1,4 @@
+import type { Reason } from "../core/codes.ts";
 import { unique } from "../core/words.ts";
 import type { Named } from "../instance/references.ts";
 import { INTERNAL_FIELDS, USER_LISTS } from "../instance/stock.ts";
@@ -14,6 +15,8 @@ export interface Subscriber extends Named {
 
 export interface Audience {
   description: string;
+  /** The same for a view, where it depends on the write. */
+  readers?: Reason[];
   /** Only staff who could see the incident anyway will see this, and nobody is added to a list. */
   isInternal: boolean;
   /** The free text that people outside the desk may see. */
@@ -84,13 +87,12 @@ export function audienceOf(
 ): Audience {
   const names = plan.map(({ field }) => field.name);
   const hasWorkNote = names.includes("work_notes");
-  const members = MAILING_LISTS.flatMap(({ journal, list, title }) => {
+  const mailed = MAILING_LISTS.flatMap(({ journal, list, title }) => {
     const planned = plan.find(({ field }) => field.name === list);
     const people = planned ? (planned.label ?? asText(planned.value)) : shown(before, list);
-    return people && (planned || names.includes(journal))
-      ? [`on the ${title}: ${JSON.stringify(people)}`]
-      : [];
+    return people && (planned || names.includes(journal)) ? [{ title, people }] : [];
   });
+  const members = mailed.map(({ title, people }) => `on the ${title}: ${JSON.stringify(people)}`);
   const leaksHere = hasWorkNote && leaksWorkNotes(before, plan);
   const leakingChildren = hasWorkNote ? children.filter((child) => leaksWorkNotes(child)) : [];
   const mayNameLists = !policy.hides("work_notes_list") && !policy.hides("parent_incident");
@@ -126,6 +128,17 @@ export function audienceOf(
     ]),
     callerName: newCaller ? newCaller.label : shown(before, callerColumn(before)),
     description: [main, ...listed].join("; "),
+    readers: [
+      {
+        code: names.includes("comments")
+          ? "seen_by_caller"
+          : showsFields
+            ? "fields_seen_by_caller"
+            : "seen_by_staff",
+      },
+      ...mailed.map(({ people }): Reason => ({ code: "mailed_to", text: people })),
+      ...(others.length > 0 ? [{ code: "mailed_to" } as const] : []),
+    ],
     isInternal: !showsFields && !isMailedOut && added.length === 0,
   };
 }

@@ -1,6 +1,6 @@
 // Writes that would lose something which the call does not mention. They hold for every class of record.
 
-import { type Failure, invalid } from "../core/failure.ts";
+import { Failure, invalid } from "../core/failure.ts";
 import { listed, quoted } from "../core/words.ts";
 import { unredacted } from "../policy/redaction.ts";
 import type { Reader } from "../records/reader.ts";
@@ -21,8 +21,10 @@ export function closedBlockers(
   if (includesClosed || !table.isClosed(reader, row)) return [];
   const state = row.labels.state ? quoted(row.labels.state) : "closed or cancelled";
   return [
-    invalid(
+    new Failure(
+      "invalid_input",
       `The ${table.spec.noun} is ${state}. ${effect} Call again with include_closed: true if that is meant.`,
+      { reasons: [{ code: "closed" }] },
     ),
   ];
 }

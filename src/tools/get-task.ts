@@ -9,6 +9,7 @@ export const getTaskTool = defineTool({
   name: "get_task",
   title: "Read a request, problem, change or task",
   effect: "read",
+  hasView: true,
   description:
     "Read a request, requested item (RITM), problem, change or task, with its notes, form answers and approvers.",
   input: { identifier: incident, until: moment().describe("For older notes") },

@@ -10,6 +10,7 @@ export const listTasksTool = defineTool({
   name: "list_tasks",
   title: "List work of any kind",
   effect: "read",
+  hasView: true,
   description:
     "Find or count any work: all of mine, requests, catalog tasks, problems, changes. Arguments as in list_incidents.",
   input: {

@@ -59,6 +59,9 @@ export class WriteCap {
     const { message } = refusedByPolicy(
       `SERVICENOW_MAX_WRITES_PER_HOUR is ${this.perHour}: ${left} left, ${needed} needed.${wait}`,
     );
-    return new Failure("policy", message, { isPending: oldest !== undefined });
+    return new Failure("policy", message, {
+      isPending: oldest !== undefined,
+      reasons: [{ code: "hourly_cap" }],
+    });
   }
 }

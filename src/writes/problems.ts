@@ -1,7 +1,9 @@
 // How the failures of several writes become one error.
 
+import type { Reason } from "../core/codes.ts";
 import { Failure, failedWith } from "../core/failure.ts";
 import { groupLines } from "../core/grouped-lines.ts";
+import { reasonsOf } from "../core/reasons.ts";
 import { unique } from "../core/words.ts";
 
 interface Problem {
@@ -30,7 +32,10 @@ export function allProblems(problems: Problem[]): Failure {
     const named = numbers.filter((number) => number && !line.includes(number));
     return named.length > 0 ? `${named.join(", ")}: ${line}` : line;
   });
-  return new Failure(first?.failure.code ?? "invalid_input", sentences.join(" "));
+  const reasons = problems.flatMap(({ number, failure }) =>
+    reasonsOf(failure).map((reason) => ({ number, ...reason })),
+  );
+  return new Failure(first?.failure.code ?? "invalid_input", sentences.join(" "), { reasons });
 }
 
 /** False for a final refusal, which the same call would only meet again. */
@@ -49,5 +54,7 @@ export const mayPassOnRepeat = (outcome: unknown) =>
       "config",
     ));
 
-export const changedMeanwhile = (what: string) =>
-  new Failure("conflict", `It changed after the write was checked, so nothing was sent. ${what}`);
+export const changedMeanwhile = (what: string, reasons?: Reason[]) =>
+  new Failure("conflict", `It changed after the write was checked, so nothing was sent. ${what}`, {
+    reasons,
+  });

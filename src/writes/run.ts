@@ -1,6 +1,8 @@
 // The one write path: every create, update, upload, link and batch of every tool goes through `run`.
 
 import { Failure, orFailure } from "../core/failure.ts";
+import { reasonsOf } from "../core/reasons.ts";
+import type { RowReport } from "../core/warnings.ts";
 import { quoted } from "../core/words.ts";
 import { authorize, preview } from "./authorize.ts";
 import type { WriteContext } from "./context.ts";
@@ -61,11 +63,30 @@ async function previewOf({ prepared }: Member): Promise<Outcome> {
       warnings.addFirst(
         "not_applied",
         `\`${field}\` will probably not take. A stock instance makes it ${quoted(to_label ?? to)}.`,
+        [{ code: "would_not_take", field, stored: to_label ?? to }],
       );
   return { status: "previewed", write: prepared, row: before, changes, warnings };
 }
 
-function resultOf(outcomes: Outcome[], dryRun?: DryRun): RunResult {
+function rowReportOf(outcome: Outcome): RowReport {
+  if (outcome instanceof Failure)
+    return {
+      warnings: [{ code: "not_applied", message: outcome.message, reasons: reasonsOf(outcome) }],
+      readers: [],
+    };
+  const { warnings, write } = outcome;
+  return { warnings: [...warnings.list(), ...warnings.notes()], readers: write?.audience.readers ?? [] };
+}
+
+function resultOf(
+  { warnings }: WriteContext,
+  members: Member[],
+  outcomes: Outcome[],
+  dryRun?: DryRun,
+): RunResult {
+  for (const [index, outcome] of outcomes.entries())
+    warnings.rows[members[index]?.write.number ?? ""] = rowReportOf(outcome);
+
   const writes = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome.write ?? [])));
   return { outcomes, callersTold: callersTold(writes), dryRun };
 }
@@ -76,6 +97,8 @@ export async function run(context: WriteContext, writes: Write[], options: RunOp
   const members = await prepareAll(writes, options);
   if (isDryRun)
     return resultOf(
+      context,
+      members,
       await Promise.all(members.map(previewOf)),
       await preview(context, toSend(members), heading),
     );
@@ -83,7 +106,7 @@ export async function run(context: WriteContext, writes: Write[], options: RunOp
   const approved = await authorize(context, toSend(members), heading);
   const outcomes = await dispatch(context, members, approved);
   if (writes.length > 1 && outcomes.some(mayPassOnRepeat)) context.call.noteUnfinished();
-  return resultOf(outcomes);
+  return resultOf(context, members, outcomes);
 }
 
 /** `run` for a list of one. Its failure is the call's, and so are its warnings. */

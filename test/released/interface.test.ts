@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ERROR_CODES } from "../../src/core/failure.ts";
+import { ERROR_CODES } from "../../src/core/codes.ts";
 import { surface } from "./surface.ts";
 
 const released = JSON.parse(readFileSync(join(import.meta.dirname, "13384e5.json"), "utf8"));

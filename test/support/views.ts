@@ -18,7 +18,13 @@ export const PHONE = { width: 360, height: 740 };
  * A script error or a request by the view fails the test.
  */
 export async function openViews(t, browser, options = {}) {
-  const { locale = "en-US", viewport = { width: 800, height: 900 }, ...deskOptions } = options;
+  const {
+    locale = "en-US",
+    viewport = { width: 800, height: 900 },
+    hasTouch,
+    hasStorage,
+    ...deskOptions
+  } = options;
   const desk = await openDesk({ capabilities: VIEW_CAPABILITIES, ...deskOptions });
   const calls = [];
   let intercept = (_request, call) => call();
@@ -32,7 +38,7 @@ export async function openViews(t, browser, options = {}) {
     listTools: listTools.bind(desk.client),
     readResource: readResource.bind(desk.client),
   });
-  const page = await browser.newPage({ viewport, locale: "de-DE", timezoneId: "Asia/Tokyo" });
+  const page = await browser.newPage({ viewport, hasTouch, locale: "de-DE", timezoneId: "Asia/Tokyo" });
   page.setDefaultTimeout(15_000);
   await page.clock.install({ time: desk.clock.now() });
   const mishaps = [];
@@ -70,7 +76,9 @@ export async function openViews(t, browser, options = {}) {
     },
     text: () => view.locator("main").innerText(),
     async show(tool, given = {}) {
-      await page.goto(`${host.origin}${addressOf(tool, given)}&locale=${locale}`);
+      await page.goto(
+        `${host.origin}${addressOf(tool, given)}&locale=${locale}${hasStorage ? "&storage" : ""}`,
+      );
       await view.locator("h1").waitFor();
       await settled();
     },

@@ -31,7 +31,7 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     await press("Next");
     assert.deepEqual(await numbers(), open.slice(5, 10));
     assert.ok(calls.at(-1).arguments.cursor);
-    assert.match(await text(), /5–9 of 16/);
+    assert.match(await text(), new RegExp(`5–9 of ${open.length - 1}`));
     await view.locator('td[data-field="short_description"]').first().click();
     await press("Back");
     assert.deepEqual(await numbers(), open.slice(5, 10));
@@ -47,12 +47,12 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     });
     const open = openInNetwork(desk);
     await show("list_incidents", { ...NETWORK, sort: "number", limit: 8 });
+    assert.ok(open.length > 16 && open.length <= 24);
     for (const name of ["Next", "Next"]) await press(name);
     assert.deepEqual(await numbers(), open.slice(16));
     await press(open[16]);
-    desk.sim.update("incident", desk.readable().find(({ number }) => number === open[16]).sys_id, {
-      state: "8",
-    });
+    for (const { number, sys_id } of desk.readable())
+      if (open.slice(16).includes(number)) desk.sim.update("incident", sys_id, { state: "8" });
     await press("Back");
     assert.deepEqual(await numbers(), open.slice(8, 16));
     await press("Next");
@@ -70,9 +70,9 @@ describe("the board", NEEDS_CHROMIUM, async () => {
 
   test("the SLA column sorts, and a breach is marked with how long ago, in lanes too", async (t) => {
     const { desk, view, show, press, numbers } = await openViews(t, browser);
-    await show("list_incidents", { ...NETWORK, priority: ["2"] });
+    await show("list_incidents", NETWORK);
     await press(/^SLA/);
-    const { records } = (await desk.ok("list_incidents", { ...NETWORK, priority: ["2"], sort: "sla" })).data;
+    const { records } = (await desk.ok("list_incidents", { ...NETWORK, sort: "sla" })).data;
     assert.deepEqual(
       await numbers(),
       records.map(({ number }) => number),
@@ -83,7 +83,7 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     const marked = (row) => view.locator(row, { hasText: records[0].number }).locator(".breached").first();
     assert.equal(await marked("tr").innerText(), breach);
     assert.equal(await view.locator("th[aria-sort=ascending]").innerText(), "SLA ↑");
-    await show("get_queue_summary", { group: NETWORK.group });
+    await show("get_queue_summary", { group: NETWORK.group, limit: 5 });
     assert.equal(await marked("li").innerText(), breach);
     assert.equal(await marked("li").evaluate((own) => getComputedStyle(own).color), "rgb(179, 35, 27)");
   });
@@ -128,13 +128,15 @@ describe("the board", NEEDS_CHROMIUM, async () => {
   });
 
   test("every lane opens in full, and List all keeps the selection when the group is blank", async (t) => {
-    const { desk, show, press, title, numbers } = await openViews(t, browser);
+    const { desk, view, show, press, title, numbers, text } = await openViews(t, browser);
     const { sections } = (await desk.ok("get_queue_summary", { group: NETWORK.group, since: "7d" })).data;
-    await show("get_queue_summary", { group: NETWORK.group, since: "7d" });
+    await show("get_queue_summary", { group: desk.marks.groups.network, since: "7d" });
+    assert.match(await text(), /Group: Network Operations/);
     const filled = sections.filter(({ total }) => total > 0);
     assert.ok(filled.length >= 6);
     for (const lane of filled) {
       await press(new RegExp(`^(\\d+ more|Show as a list) ?: (Newly )?${lane.title}$`, "i"));
+      if (lane.name.startsWith("sla")) assert.equal(await view.locator("th[aria-sort]").innerText(), "SLA ↑");
       assert.equal(Number.parseInt(await title(), 10), lane.total, lane.name);
       await press("Back");
     }
@@ -166,7 +168,7 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     );
     await view.getByLabel("Work note", { exact: true }).fill("Mine now");
     await press("Assign to me…");
-    const lines = () => view.locator(".results li").allInnerTexts();
+    const lines = () => view.locator(".results > li").allInnerTexts();
     assert.deepEqual(
       (await lines()).map((line) => /Nobody → Alex Morgan · Adds the work note/.test(line)),
       [true, true, true],
@@ -210,7 +212,7 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     await show("list_incidents", { state: ["open"], assigned_to: "nobody", limit: 2 });
     await view.getByLabel("Select all on this page").check();
     await press("Assign to me…");
-    assert.match(await text(), /This cannot be sent/);
+    assert.match(await text(), /limit of changes in an hour[\s\S]*This cannot be sent/);
     assert.equal(await button(/^Send/).count(), 0);
   });
 
@@ -219,13 +221,24 @@ describe("the board", NEEDS_CHROMIUM, async () => {
     const saving = await openViews(t, browser, { settings: { EXPORT_DIR: folder } });
     await saving.show("list_incidents", { ...NETWORK, limit: 3, sort: "sla" });
     for (const name of ["Next", "Export"]) await saving.press(name);
-    assert.match(await saving.view.getByRole("status").innerText(), /^Saved 17 incidents in/);
-    const rows = parse(readFileSync(join(folder, "incidents-2026-06-17.csv")), { bom: true, from: 2 });
-    assert.deepEqual(rows.map(([number]) => number).sort(), openInNetwork(saving.desk));
+    assert.match(
+      await saving.view.getByRole("status").innerText(),
+      new RegExp(`^Saved ${openInNetwork(saving.desk).length} incidents in`),
+    );
+    const rows = parse(readFileSync(join(folder, "incidents-2026-06-17.csv")), { bom: true, columns: true });
+    const { records } = (await saving.desk.ok("list_incidents", { ...NETWORK, sort: "sla" })).data;
+    assert.deepEqual(
+      rows.map((row) => row.Number),
+      records.map(({ number }) => number),
+    );
+    assert.deepEqual(rows.map((row) => row.Number).sort(), openInNetwork(saving.desk));
+    const due = new Date(Date.parse(`${records[0].sla[0].breach_time}Z`) - 7 * 3600_000).toISOString();
+    assert.equal(rows[0]["SLA due (America/Los_Angeles)"], due.slice(0, 19).replace("T", " "));
 
-    const { page, show, press } = await openViews(t, browser);
+    const { page, show, press, text } = await openViews(t, browser);
     await show("list_incidents", NETWORK);
     for (const name of ["Export", "Download the CSV"]) await press(name);
+    assert.match(await text(), /own file has no SLA column/);
     await page.getByText(/would open .*CSV/).waitFor();
   });
 });

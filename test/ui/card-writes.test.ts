@@ -120,7 +120,7 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
     assert.equal(await button("Assign to me").count(), 0);
   });
 
-  test("a note shows on a card opened with fields; a repeat is added, and a retry is not", async (t) => {
+  test("a note shows on a card opened with fields; a repeat is added, and a lost answer is checked", async (t) => {
     const { desk, view, show, press, interceptNext } = await openViews(t, browser, {
       settings: { RESULTS: "text" },
     });
@@ -138,10 +138,24 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
     await note.fill("Lost answer");
     interceptNext("add_incident_comment", (call) => call().then(() => Promise.reject(new Error("gone"))));
     await press("Add work note");
-    assert.match(await view.getByRole("alert").innerText(), /may or may not have been saved/);
-    await press("Add work note");
-    assert.match(await view.getByRole("status").innerText(), /^This note was already saved/);
+    assert.match(await view.getByRole("status").innerText(), /it was checked: it is saved/);
+    assert.equal(await note.inputValue(), "");
     assert.equal(notesOf(desk, identifier, "Lost answer").length, 1);
+  });
+
+  test("a note that the instance alters is shown as it was stored, and is not offered again", async (t) => {
+    const clock = testClock();
+    const sim = createSimulator({ now: clock.now });
+    const fetch = (url, init) => sim.fetch(url, { ...init, body: init.body?.replace?.("4711", "####") });
+    const { desk, view, show, press } = await openViews(t, browser, { clock, sim, fetch });
+    await show("get_incident", { identifier: desk.marks.unassigned });
+    await view.getByLabel("Work note on").fill("Ref 4711");
+    await press("Add work note");
+    assert.match(
+      await view.getByRole("status").innerText(),
+      /^It was not saved as asked[\s\S]*saved it differently, as “Ref ####”/,
+    );
+    assert.equal(await view.getByLabel("Work note on").inputValue(), "");
   });
 
   test("before a note is sent, the card says that children will get it too", async (t) => {
@@ -186,7 +200,7 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
       await show("get_incident", { identifier: desk.marks.unassigned });
       assert.deepEqual(await button(WRITE_BUTTONS).allInnerTexts(), expected);
       await show("list_incidents", { limit: 1 });
-      assert.equal((await view.getByRole("checkbox").count()) > 0, expected.includes("Assign to me"));
+      assert.equal((await view.getByRole("checkbox").count()) > 0, expected.length > 0);
     }
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { openBrowser } from "../support/company.ts";
-import { stored } from "../support/desk.ts";
+import { isOpen, stored } from "../support/desk.ts";
 import { NEEDS_CHROMIUM, openViews, PHONE } from "../support/views.ts";
 
 function longJournal({ sim, clock }) {
@@ -88,6 +88,7 @@ describe("the card", NEEDS_CHROMIUM, async () => {
       calls.map(({ name }) => name),
       ["get_incident"],
     );
+    assert.match(await view.locator(".slas").innerText(), /Completed in \d+m/);
     await press("Show time in each state");
     const states = view.locator(".time-spent").first();
     assert.deepEqual(await states.locator("li").allInnerTexts(), ["In Progress 1h 20m", "New 15m"]);
@@ -98,12 +99,17 @@ describe("the card", NEEDS_CHROMIUM, async () => {
 
     await show("get_incident", { identifier });
     await press("Find similar incidents");
-    const { records } = (await desk.ok("find_similar_incidents", { identifier })).data;
-    assert.ok(records.length > 0);
-    assert.deepEqual(
-      await view.locator(".matches .number").allInnerTexts(),
-      records.map(({ number }) => number),
+    const similar = async (state) =>
+      (await desk.ok("find_similar_incidents", { identifier, state })).data.records;
+    const records = [...(await similar(["resolved", "closed"])), ...(await similar())];
+    assert.ok(records[0].close_notes);
+    assert.match(
+      await view.locator(".matches li", { hasText: desk.number(desk.marks.outage) }).innerText(),
+      /Its parent/,
     );
+    assert.deepEqual(await view.locator(".matches .number").allInnerTexts(), [
+      ...new Set(records.map(({ number }) => number)),
+    ]);
     await press("Suggest routing");
     const [best] = (await desk.ok("suggest_routing", { identifier })).data.suggestions.assignment_group;
     assert.match(
@@ -181,7 +187,7 @@ describe("the card", NEEDS_CHROMIUM, async () => {
     });
     await show("list_incidents", { state: ["open"] });
     await press("Next");
-    await assertFocusInView(/^52 incidents/);
+    await assertFocusInView(`^${desk.readable().filter(isOpen).length} incidents`);
     const row = (await numbers())[15];
     await press(row);
     await assertFocusInView(desk.readable().find(({ number }) => number === row).short_description);
@@ -196,6 +202,6 @@ describe("the card", NEEDS_CHROMIUM, async () => {
     await view.getByLabel(`Work note on ${child}`).fill("Checking");
     desk.sim.behaviours.writeProtectedFields = ["work_notes"];
     await press("Add work note");
-    await assertFocusInView(/did not accept this/);
+    await assertFocusInView(/did not accept this[\s\S]*ServiceNow did not save it/);
   });
 });

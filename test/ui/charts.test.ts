@@ -32,29 +32,42 @@ test("the list behind each figure has exactly that many incidents", async () => 
     { state: ["open"], group_by: ["age", "hold_reason"] },
     { since: "9d", until: "3d", group_by: ["age"], metrics: ["backlog"] },
     { query: "short_descriptionLIKEcannot%20reach", group_by: ["state"] },
+    { since: "14d", bucket: "week", compare: true, metrics: ["mttr", "resolved"] },
+    { since: "9d", compare: true, group_by: ["weekday"], metrics: ["first_time_fix"] },
+    { since: "20d", group_by: ["age", "priority"], top: 2 },
   ];
   for (const profile of ["itil", "custom-pt-br"]) {
     const desk = await openDesk({ profile, capabilities: VIEW_CAPABILITIES });
     let checked = 0;
-    for (const given of questions) {
+    for (const given of [
+      ...questions,
+      { state: [profile === "itil" ? "new" : "aberto"], group_by: ["age"] },
+    ]) {
       const { structuredContent, _meta } = await desk.client.callTool({
         name: "count_incidents",
         arguments: given,
       });
-      const { filters, queries } = _meta["servicenow/view"].lists;
-      for (const [index, group] of structuredContent.groups.entries()) {
-        assert.equal(Object.keys(queries[index]).length === 0, group.others === true);
-        for (const [figure, query] of Object.entries(queries[index])) {
+      const { filters, queries, previous } = _meta["servicenow/view"].lists;
+      const all = structuredContent.groups.flatMap((group, index) => [
+        [group, queries[index]],
+        [group.previous, previous[index]],
+      ]);
+      for (const [figures, behind] of all) {
+        assert.ok(!figures?.count || behind.count !== undefined, JSON.stringify([given, figures]));
+        for (const [figure, query] of Object.entries(behind)) {
           const list = await desk.client.callTool({
             name: "list_incidents",
             arguments: { ...filters, query, limit: 1 },
           });
-          const { total } = list.structuredContent;
           // The view wrote this filter, so it does not show the warnings about how one is written.
           const caveats = list._meta["servicenow/view"].warnings.filter(
             ({ code }) => !code.endsWith("_in_query"),
           );
-          assert.deepEqual([total, caveats], [group.metrics?.[figure]?.value ?? group.count, []], query);
+          assert.deepEqual(
+            [list.structuredContent.total, caveats],
+            [figures.metrics?.[figure]?.denominator ?? figures.count, []],
+            query,
+          );
           checked++;
         }
       }
@@ -112,6 +125,15 @@ describe("charts", NEEDS_CHROMIUM, async () => {
       groups.map(({ count, metrics }) => [count, metrics.resolved.value, metrics.backlog.value]),
     );
 
+    assert.match(
+      await title(),
+      /^Opened, Resolved, Backlog per week\s+Opened from Apr 27, 00:00 to Jun 17, 10:30$/,
+    );
+    assert.deepEqual(
+      await view.locator(".bucket").evaluateAll((all) => all.map((one) => one.matches(".partial"))),
+      groups.map((_, index) => index === groups.length - 1),
+    );
+    assert.match(await text(), /only part of its period is counted \(Jun 15\)/);
     await view.getByTitle(/^Jun 8, Backlog/).click();
     await settled();
     assert.equal(await title(), `${groups.at(-2).metrics.backlog.value} incidents`);
@@ -145,7 +167,9 @@ describe("charts", NEEDS_CHROMIUM, async () => {
   });
 
   test("stacked bars have their true lengths, with Others, where rows are hidden", async (t) => {
-    const { desk, view, show } = await openViews(t, browser, { profile: "locked-down" });
+    const { desk, view, show, press, settled, title } = await openViews(t, browser, {
+      profile: "locked-down",
+    });
     await show("count_incidents", { group_by: ["group", "assigned_to"] });
     const bars = await barsIn(view);
     const scale = bars[0].length / Number(bars[0].amounts[0]);
@@ -157,6 +181,22 @@ describe("charts", NEEDS_CHROMIUM, async () => {
       assert.deepEqual([amounts, Math.round(length / scale)], [[String(count)], count], name);
     }
     assert.equal(await view.locator(".legend li").last().innerText(), "Others");
+    assert.deepEqual(
+      [...new Set(await view.locator(".numbers td:first-child").allInnerTexts())],
+      bars.map(({ name }) => name),
+    );
+    const others = view.getByTitle(/, Others: /).first();
+    const [, merged] = (await others.getAttribute("title")).split(": ");
+    await others.click();
+    await settled();
+    assert.equal(await title(), `${merged} incidents`);
+    await show("count_incidents", { group_by: ["priority"] });
+    const sizes = await view.locator(".numbers button").allInnerTexts();
+    for (const size of sizes) {
+      await press(new RegExp(`^${size}: `));
+      assert.equal(Number.parseInt(await title(), 10), Number(size));
+      await press("Back");
+    }
   });
 
   test("on a phone, names and legends are whole, and two people with one name differ", async (t) => {
@@ -202,6 +242,22 @@ describe("charts", NEEDS_CHROMIUM, async () => {
     }
   });
 
+  test("going back up a long table, the focus is never under its heading", async (t) => {
+    const { page, view, show } = await openViews(t, browser);
+    await show("count_incidents", { bucket: "day", since: "40d" });
+    await view.locator(".numbers button").last().focus();
+    for (let step = 0; step < 24; step++) {
+      await page.keyboard.press("Shift+Tab");
+      const gap = await view
+        .locator(":focus")
+        .evaluate(
+          (own) =>
+            own.getBoundingClientRect().top - own.closest("table").tHead.getBoundingClientRect().bottom,
+        );
+      assert.ok(gap >= 0, `${step}: ${gap}`);
+    }
+  });
+
   test("a metric that cannot be read keeps its tile, and says so", async (t) => {
     const { view, show } = await openViews(t, browser, { profile: "locked-down" });
     await show("count_incidents", { metrics: ["sla_met", "mttr"] });
@@ -209,7 +265,7 @@ describe("charts", NEEDS_CHROMIUM, async () => {
   });
 
   test("ageing keeps its order; the median stands beside the mean, and the period before beside this one", async (t) => {
-    const { desk, view, show, press, text } = await openViews(t, browser);
+    const { desk, view, show, press, text, title, settled } = await openViews(t, browser);
     await show("count_incidents", { state: ["open"], group_by: ["age"] });
     assert.deepEqual((await barsIn(view)).map(({ name }) => name).slice(0, 4), [
       "Under a day",
@@ -231,11 +287,26 @@ describe("charts", NEEDS_CHROMIUM, async () => {
       Object.fromEntries((await barsIn(view)).map(({ name, amounts }) => [name, amounts.map(Number)])),
       Object.fromEntries(groups.map((group) => [group.labels.priority, [group.count, group.previous.count]])),
     );
-    assert.ok((await text()).includes(`before: ${previous.total} (+${total - previous.total})`));
+    assert.ok(
+      (await text()).includes(
+        `before: ${previous.total} (${total < previous.total ? "−" : "+"}${Math.abs(total - previous.total)})`,
+      ),
+    );
+
+    await show("count_incidents", { bucket: "week", since: "21d", compare: true, metrics: ["sla_met"] });
+    assert.match(await view.locator(".tiles").innerText(), /of \d+ SLAs/);
+    await press(/^Incidents$/);
+    const [now, before] = [0, 1].map((place) => view.locator(".bucket").nth(1).locator(".column").nth(place));
+    const [left, right] = [await now.boundingBox(), await before.boundingBox()];
+    assert.ok(left.x + left.width <= right.x + 0.5);
+    const [, size] = (await before.getAttribute("title")).split(": ");
+    await before.click();
+    await settled();
+    assert.equal(await title(), `${size} incidents`);
   });
 
   test("hour by weekday is a heat map of the incidents as they are stored", async (t) => {
-    const { desk, view, show } = await openViews(t, browser);
+    const { desk, view, show, press, title } = await openViews(t, browser);
     await show("count_incidents", { group_by: ["weekday", "hour"] });
     assert.match(await view.locator("caption").innerText(), /they were opened$/);
     const expected = Array.from({ length: 24 }, () => Array(7).fill(0));
@@ -254,5 +325,8 @@ describe("charts", NEEDS_CHROMIUM, async () => {
       expected.flat(),
     );
     assert.equal(new Set(cells.map(([, colour]) => colour)).size, new Set(expected.flat()).size);
+    const most = Math.max(...expected.flat());
+    await press(new RegExp(`^${most}: `));
+    assert.equal(await title(), `${most} incidents`);
   });
 });

@@ -3,6 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { after, describe, test } from "node:test";
 import { VIEW_CAPABILITIES } from "../../scripts/ui-host.mjs";
+import { ERROR_CODES, REASON_CODES, WARNING_CODES } from "../../src/core/codes.ts";
+import { setLocale } from "../../ui/locale.ts";
+import { reasonText } from "../../ui/reasons/text.ts";
 import { openBrowser } from "../support/company.ts";
 import { openDesk } from "../support/desk.ts";
 import { ROOT } from "../support/files.ts";
@@ -16,12 +19,26 @@ test("views change nothing for a host without them, and add nothing that the mod
   );
   assert.deepEqual(
     rich.tools.filter(({ _meta }) => _meta).map(({ name }) => name),
-    ["list_incidents", "get_incident", "count_incidents", "get_queue_summary"],
+    ["list_incidents", "get_incident", "list_tasks", "get_task", "count_incidents", "get_queue_summary"],
   );
   const request = { name: "get_incident", arguments: { identifier: plain.marks.catchUp } };
   const { _meta, ...rest } = await rich.client.callTool(request);
   assert.deepEqual(rest, await plain.client.callTool(request));
   assert.ok(_meta["servicenow/view"]);
+});
+
+test("every code of an error, a warning or a reason is worded, differently in each language", () => {
+  const codes = [...ERROR_CODES, ...WARNING_CODES, ...REASON_CODES];
+  const [english, portuguese] = ["en", "pt-BR"].map((tag) => {
+    setLocale(tag);
+    return codes.map((code) => reasonText({ code, field: "x", text: "y" }));
+  });
+  assert.equal(new Set(codes).size, codes.length);
+  for (const [index, code] of codes.entries()) {
+    assert.match(english[index], /\w.*\.$/, code);
+    assert.match(portuguese[index], /\w.*\.$/, code);
+    assert.notEqual(english[index], portuguese[index], code);
+  }
 });
 
 test("the page is under 500 KB", async () => {
@@ -46,7 +63,7 @@ describe("every view", NEEDS_CHROMIUM, async () => {
       ["list_incidents", { since: "2030-01-01" }, /No incidents match/],
       ["list_incidents", { query: "active=true", limit: 100 }, /Access rules hide/],
       ["get_incident", { identifier: desk.marks.catchUp }, /SLAs\s+Could not be read/],
-      ["get_queue_summary", {}, /Your account cannot read some of this/],
+      ["get_queue_summary", {}, /Your account cannot read/],
       ["count_incidents", { since: "2030-01-01", group_by: ["state"] }, /No incidents match/],
       ["count_incidents", { bucket: "week", metrics: ["sla_met", "mttr"] }, /cannot read some of this/],
       ["count_incidents", { bucket: "week", state: ["open"] }, /in that state now/],
@@ -59,8 +76,8 @@ describe("every view", NEEDS_CHROMIUM, async () => {
       assert.doesNotMatch(await text(), FOR_THE_MODEL);
       const { data } = await desk.call(tool, given);
       assert.deepEqual(
-        await view.locator(".warning details p").allTextContents(),
-        data?.warnings ?? data?._warnings ?? [],
+        (await view.locator("main details p[lang=en]").allTextContents()).filter(() => data).sort(),
+        [...(data?.warnings ?? data?._warnings ?? []), ...(data?._understood ?? [])].sort(),
       );
     }
     await show("get_queue_summary", {});
@@ -97,8 +114,12 @@ describe("every view", NEEDS_CHROMIUM, async () => {
     ];
     for (const [tool, given, pattern] of cases) {
       await show(tool, given);
+      if (tool === "get_incident") await view.getByText("Mais campos").click();
       assert.match(await text(), pattern);
-      assert.doesNotMatch(await text(), /\b(the|of|open|Open|left|ago|more|incidents?|Refresh|note)\b/);
+      assert.doesNotMatch(
+        await text(),
+        /\b(the|of|open|Open|left|ago|more|incidents?|Refresh|note|Updated|false|true)\b/,
+      );
     }
     assert.equal(await view.locator("html").getAttribute("lang"), "pt-BR");
   });
@@ -184,7 +205,7 @@ describe("every view", NEEDS_CHROMIUM, async () => {
       [
         "get_incident",
         { identifier: desk.marks.outage },
-        "#take-over #show-related #show-time #show-similar #show-routing",
+        "#open-resolve #preview #take-over #show-related #show-time #show-similar #show-routing",
         WIDE_TOO,
       ],
       ["get_incident", { identifier: desk.marks.outage, include: ["related"] }, "button.number:text('CHG')"],
@@ -196,6 +217,7 @@ describe("every view", NEEDS_CHROMIUM, async () => {
         WIDE_TOO,
       ],
       ["get_queue_summary", { group: "Redes" }],
+      ["list_tasks", { assigned_to: "me" }],
       ["count_incidents", { bucket: "week", metrics: ["resolved", "backlog"], compare: true }],
       ["count_incidents", { bucket: "week", group_by: ["priority"], metrics: ["mttr", "sla_met"] }],
       ["count_incidents", { state: ["open"], group_by: ["age", "priority"] }],

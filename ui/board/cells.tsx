@@ -63,8 +63,20 @@ export function Cell({ answer: { value: list, meta }, record, name }: CellProps)
         ))}
       </>
     );
-  if (name === "number") return <RecordLink number={value} place="row" />;
+  if (name === "number")
+    return (
+      <RecordLink
+        number={value}
+        place="row"
+        kind={(record.kind ?? "incident") === "incident" ? "incident" : "task"}
+      />
+    );
+  if (name === "kind") return boardWords().kinds[value] ?? value;
   if (name === "assigned_to" && value === "") return <span class="muted">{commonWords().nobody}</span>;
   const text = valueText(meta, zones, name, value, list.labels[name]?.[value]);
-  return name === "priority" && value ? <Priority label={text} value={value} /> : text;
+  return name === "priority" && value ? (
+    <Priority label={text} value={record.kind ? undefined : value} />
+  ) : (
+    text
+  );
 }

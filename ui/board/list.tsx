@@ -8,15 +8,16 @@ import { WritesRefused } from "../parts/refusal.tsx";
 import { isPastEnd, pageBefore } from "../state/reads.ts";
 import type { ListScreen } from "../state/screens.ts";
 import { changed, state } from "../state/state.ts";
-import { permissions } from "../state/writes.ts";
+import { mayWrite } from "../state/writes.ts";
 import { commonWords } from "../words.ts";
-import { exportList, NOTE_COLUMNS, nextPage, PAGING, previousPage, select, sortBy } from "./actions.ts";
+import { exportList, NOTE_COLUMNS, nextPage, PAGING, previousPage, sortBy } from "./actions.ts";
 import { Batch } from "./batch.tsx";
 import { Cell } from "./cells.tsx";
+import { select, selectedOn } from "./selection.ts";
 import { boardWords } from "./words.ts";
 
 /** These need no title beside them on a narrow screen. */
-const SELF_EVIDENT = ["number", "short_description", "priority", "state"];
+const SELF_EVIDENT = ["number", "kind", "short_description", "priority", "state"];
 const LEADING = [...SELF_EVIDENT, "sla"];
 
 interface Props {
@@ -29,10 +30,13 @@ function columnsOf({ records }: IncidentList): string[] {
   return [...new Set([...LEADING.filter((name) => present.has(name)), ...present])];
 }
 
-/** The order by SLA is made by the server, so only the arguments tell of it. Any other is in the query that was sent. */
+/** Some orders are made by the server, so only the arguments tell of them. Any other is in the query that was sent. */
 function orderOf({ answer: { value, given } }: ListScreen) {
   const [, isDescending, field] =
-    /^(-)?(sla)\b/.exec(String(given.sort)) ?? /(?:^|\^)ORDERBY(DESC)?([\w.]+)/.exec(value.query) ?? [];
+    /^(-)?(sla|kind)\b/.exec(String(given.sort)) ??
+    /(?:^|\^)ORDERBY(DESC)?([\w.]+)/.exec(value.query) ??
+    /^(-)?([\w.]+)/.exec(String(given.sort)) ??
+    [];
   return { field, direction: isDescending ? "descending" : "ascending" } as const;
 }
 
@@ -44,7 +48,7 @@ function ColumnHead({ screen, name }: Props & { name: string }) {
   const sort = direction === "ascending" ? `-${name}` : name;
   return (
     <th scope="col" aria-sort={direction} data-field={name}>
-      {NOTE_COLUMNS.includes(name) || !mayCallTools() ? (
+      {NOTE_COLUMNS.includes(name) || screen.answer.given.group_by || !mayCallTools() ? (
         title
       ) : (
         <Action id={id} look="link" waitsFor={PAGING} onPress={() => sortBy(screen, sort, id)}>
@@ -60,7 +64,7 @@ const Checkbox = ({ screen, numbers, label }: Props & { numbers: string[]; label
   <label>
     <input
       type="checkbox"
-      checked={numbers.every((number) => screen.selected.has(number))}
+      checked={numbers.every((number) => selectedOn(screen).includes(number))}
       onChange={({ currentTarget }) => select(screen, numbers, currentTarget.checked)}
     />
     <span class="unseen">{label}</span>
@@ -69,14 +73,15 @@ const Checkbox = ({ screen, numbers, label }: Props & { numbers: string[]; label
 
 function Rows({ screen, maySelect }: Props & { maySelect: boolean }) {
   const words = boardWords();
-  const { answer, selected } = screen;
+  const { answer } = screen;
+  const selected = selectedOn(screen);
   const { records } = answer.value;
   const columns = columnsOf(answer.value);
   return (
     <div class="scroller">
       <table class={maySelect ? "board selectable" : "board"}>
         <thead>
-          <tr data-title={mayCallTools() ? words.sortBy : undefined}>
+          <tr data-title={mayCallTools() && !answer.given.group_by ? words.sortBy : undefined}>
             {maySelect && (
               <th scope="col" class="select">
                 <Checkbox
@@ -97,7 +102,7 @@ function Rows({ screen, maySelect }: Props & { maySelect: boolean }) {
             return (
               <tr
                 key={number || index}
-                class={selected.has(number) ? "selected" : undefined}
+                class={selected.includes(number) ? "selected" : undefined}
                 {...opensItsRecord}
               >
                 {maySelect && (
@@ -125,7 +130,8 @@ function Rows({ screen, maySelect }: Props & { maySelect: boolean }) {
 
 function Pages({ screen }: Props) {
   const words = boardWords();
-  const { offset, limit, total, records, next_cursor } = screen.answer.value;
+  const { limit, total, records, next_cursor } = screen.answer.value;
+  const offset = screen.kind === "tasks" ? screen.earlier.length * limit : screen.answer.value.offset;
   const hasPrevious = pageBefore(screen) !== undefined;
   if (!hasPrevious && next_cursor === null) return null;
   const last = Math.min(offset + limit, total ?? offset + records.length);
@@ -136,6 +142,7 @@ function Pages({ screen }: Props) {
       </Action>
       <span class="muted">
         {last > offset &&
+          !screen.hidden &&
           words.place(
             `${numberText(offset + 1)}–${numberText(last)}`,
             total === null ? undefined : numberText(total),
@@ -148,30 +155,44 @@ function Pages({ screen }: Props) {
   );
 }
 
-function emptyText(list: IncidentList): string {
-  if (list.total === 0) return commonWords().noMatch;
+function titleOf({
+  kind,
+  hidden = 0,
+  answer: {
+    value: { total },
+  },
+}: ListScreen): string {
+  if (kind === "tasks") return boardWords().tasks(total);
+  return total === null ? boardWords().incidents : commonWords().incidents(Math.max(0, total - hidden));
+}
+
+function emptyText({ kind, answer: { value: list } }: ListScreen): string {
+  if (list.total === 0) return kind === "tasks" ? boardWords().noTasks : commonWords().noMatch;
   return isPastEnd(list) ? boardWords().pastEnd : boardWords().noneOnPage;
 }
 
 export function List({ screen }: Props) {
   const words = boardWords();
-  const { answer, selected } = screen;
+  const { answer } = screen;
   const { value: list, meta } = answer;
   const hasRows = list.records.length > 0;
-  // A batch needs the full mode, which is also what assigning needs.
-  const maySelect = permissions(meta).mayAssign && list.records.every(({ number }) => number);
+  const isOfIncidents = screen.kind === "list";
+  const maySelect =
+    isOfIncidents &&
+    (mayWrite(meta, "assigned_to") || mayWrite(meta, "work_notes")) &&
+    list.records.every(({ number }) => number);
   const question = screen.caption?.() ?? questionText(answer);
   const header = (
     <>
       <div class="topline">
-        <Title>{list.total === null ? words.incidents : commonWords().incidents(list.total)}</Title>
-        {maySelect && selected.size > 0 && (
-          <button type="button" class="link" onClick={() => changed("batch")}>
+        <Title>{titleOf(screen)}</Title>
+        {maySelect && selectedOn(screen).length > 0 && (
+          <button type="button" class="link" onClick={() => changed("form")}>
             {words.toSelection}
           </button>
         )}
-        {hasRows && (
-          <Action id="export" look="apart" isDeliberate onPress={() => exportList(screen)}>
+        {hasRows && isOfIncidents && (
+          <Action id="export" look="apart" isDeliberate onPress={() => exportList(screen, columnsOf(list))}>
             {words.export}
           </Action>
         )}
@@ -187,9 +208,9 @@ export function List({ screen }: Props) {
       url={list.url}
       footnote={state.refused.has("slas") && words.slasUnreadable}
     >
-      {hasRows ? <Rows screen={screen} maySelect={maySelect} /> : <Empty>{emptyText(list)}</Empty>}
+      {hasRows ? <Rows screen={screen} maySelect={maySelect} /> : <Empty>{emptyText(screen)}</Empty>}
       <Pages screen={screen} />
-      <Batch screen={screen} maySelect={maySelect} />
+      {isOfIncidents && <Batch screen={screen} />}
       <WritesRefused />
     </Frame>
   );

@@ -13,6 +13,13 @@ import { boardWords } from "./words.ts";
 
 const URGENT_LANES = ["critical", "sla_breached"];
 
+/** A lane opens with its most urgent incidents first. */
+const LANE_ORDERS: Record<string, string> = {
+  sla_breached: "sla",
+  sla_breaching: "sla",
+  stale: "sys_updated_on",
+};
+
 /** As the server reads it: a blank argument is omitted, and with neither the queue is one's own. */
 function whoseQueue({ given }: Answer<QueueSummary>) {
   const [group, person] = [given.group, given.assigned_to].map(
@@ -84,7 +91,11 @@ function Lane({ answer, lane }: { answer: Answer<QueueSummary>; lane: QueueSecti
       )}
       {gap && <Empty>{gap}</Empty>}
       {list && mayCallTools() ? (
-        <Action id={id} look="link" onPress={() => openList(id, list, caption)}>
+        <Action
+          id={id}
+          look="link"
+          onPress={() => openList(id, { sort: LANE_ORDERS[name] ?? "priority", ...list }, { caption })}
+        >
           {label}
           <span class="unseen">: {title()}</span>
         </Action>
@@ -98,14 +109,48 @@ function Lane({ answer, lane }: { answer: Answer<QueueSummary>; lane: QueueSecti
 function TaskLane({ title, place, tasks }: { title: string; place: string; tasks: OtherTasks }) {
   const more = (tasks.total ?? 0) - tasks.top.length;
   const gap = gapText(tasks);
+  const { list } = tasks;
+  const id = `lane-${place}`;
+  const label = more > 0 ? boardWords().more(numberText(more)) : boardWords().showAll;
   return (
     <Section title={<LaneTitle title={title} totals={tasks} />}>
-      <p class="facts">
-        {tasks.top.map((number) => (
-          <RecordLink key={number} number={number} place={place} kind="task" />
-        ))}
-        {more > 0 && <span class="muted">{boardWords().more(numberText(more))}</span>}
-      </p>
+      {tasks.top.length > 0 && (
+        <ul>
+          {tasks.top.map((number) => {
+            const {
+              kind = "",
+              short_description,
+              state,
+              opened_by,
+              sla_breach_time,
+            } = tasks.tasks[number] ?? {};
+            const standing = sla_breach_time && countdown(sla_breach_time);
+            return (
+              <li key={number} {...opensItsRecord}>
+                <div class="topline">
+                  <RecordLink number={number} place={place} kind="task" />
+                  {state && <span class="badge">{state}</span>}
+                </div>
+                <p dir="auto">{short_description}</p>
+                <p class="facts">
+                  <span class="muted">
+                    {[boardWords().kinds[kind] ?? kind, opened_by].filter(Boolean).join(" · ")}
+                  </span>
+                  {standing && <span class={`standing ${standing.tone}`}>{standing.text}</span>}
+                </p>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      {list && mayCallTools() ? (
+        <Action id={id} look="link" onPress={() => openList(id, list, {}, "tasks")}>
+          {label}
+          <span class="unseen">: {title}</span>
+        </Action>
+      ) : (
+        more > 0 && <Empty>{label}</Empty>
+      )}
       {gap && <Empty>{gap}</Empty>}
     </Section>
   );

@@ -1,15 +1,15 @@
-import type { Arguments, Incident, IncidentList } from "../../src/core/results.ts";
+import type { Arguments, Incident } from "../../src/core/results.ts";
 import { type Answer, asFailure, CallFailure, read, write } from "../bridge.ts";
+import { editWords } from "../edit/words.ts";
 import { timeText, valueText } from "../format.ts";
 import { changeText, isNote } from "../parts/changes.ts";
-import { namesIn, readPanel, readWith } from "../state/reads.ts";
+import { draftOf, dropSent, setDraft } from "../state/drafts.ts";
+import { namesIn, readAgain, readChildren, readPanel, readWith } from "../state/reads.ts";
 import { type CardScreen, type Panels, TOOLS } from "../state/screens.ts";
-import { changed, current, type Notice, reading, state } from "../state/state.ts";
-import { writing } from "../state/writes.ts";
+import { changed, current, failureNotice, type Notice, reading } from "../state/state.ts";
+import { checkLater, writing } from "../state/writes.ts";
 import { commonWords } from "../words.ts";
 import { cardWords } from "./words.ts";
-
-const CHILDREN_NAMED = 10;
 
 export const storedIn = (record: Incident, name: string) => {
   const value = record[name];
@@ -19,7 +19,8 @@ export const storedIn = (record: Incident, name: string) => {
 export const shownIn = ({ value, meta }: Answer<Incident>, name: string) =>
   valueText(meta, value._time_zone, name, storedIn(value, name), value._labels[name]);
 
-const identifierOf = ({ answer }: CardScreen) => storedIn(answer.value, "sys_id") || answer.given.identifier;
+export const identifierOf = ({ answer }: CardScreen) =>
+  storedIn(answer.value, "sys_id") || answer.given.identifier;
 
 export const numberOf = ({ answer }: CardScreen) =>
   storedIn(answer.value, "number") || String(answer.given.identifier);
@@ -30,6 +31,7 @@ export const draftKey = (screen: CardScreen) => screen.answer.value._url ?? numb
 function outcomeOf({ value, meta }: Answer<Incident>): Notice {
   const { _changes = [], _children = [], _replayed, _time_zone } = value;
   const applied = _changes.filter(({ status }) => status === "applied");
+  const wasAltered = _changes.some(({ requested }) => requested !== undefined);
   // These two are said in words of their own.
   const warnings = meta.warnings.filter(
     ({ code }) => code !== "repeat" && !(code === "reaches_others" && _children.length > 0),
@@ -40,7 +42,10 @@ function outcomeOf({ value, meta }: Answer<Incident>): Notice {
     const lines = applied.map((change) =>
       isNote(change) ? words.noteAdded : `${changeText(meta, _time_zone, change)}.`,
     );
-    return [lines.join(" ") || words.alreadySo, _children.length > 0 ? words.passedOn(_children.length) : ""]
+    return [
+      lines.join(" ") || (wasAltered ? editWords().sent(0, 1) : words.alreadySo),
+      _children.length > 0 ? words.passedOn(_children.length) : "",
+    ]
       .join(" ")
       .trim();
   };
@@ -72,6 +77,13 @@ function conflictText({ answer }: CardScreen): string {
     .join(" ");
 }
 
+const foundSaved = (): Notice => ({
+  tone: "success",
+  text: () => cardWords().foundSaved,
+  failure: undefined,
+  reasons: [],
+});
+
 export function askToTakeOver(screen: CardScreen, isAsking: boolean) {
   screen.takingAt = isAsking ? storedIn(screen.answer.value, "sys_mod_count") : undefined;
   changed(isAsking ? "take-question" : "take-over");
@@ -95,25 +107,21 @@ export const assignToMe = (screen: CardScreen) =>
       showStored(screen, result);
       return outcomeOf(result);
     },
-    explain: ({ code }) => (code === "conflict" && screen === current() ? conflictText(screen) : ""),
+    review(failure) {
+      if (
+        failure.code === "outcome_unknown" &&
+        storedIn(screen.answer.value, "assigned_to") === screen.answer.meta.me?.id
+      )
+        return foundSaved();
+      const notice = failureNotice(failure);
+      return failure.code === "conflict" && screen === current()
+        ? { ...notice, text: () => `${notice.text()} ${conflictText(screen)}` }
+        : undefined;
+    },
   });
 
-/** A list, and not a dry run, as hosts ask the person before each call of a tool that can write. */
 export async function checkChildren(screen: CardScreen) {
-  const given = {
-    parent: identifierOf(screen),
-    query: "active=true",
-    fields: ["number"],
-    sort: "number",
-    limit: CHILDREN_NAMED,
-  };
-  screen.children = await read<IncidentList>(TOOLS.list, given).then(
-    ({ value: { total, records } }) => ({
-      total: total ?? (records.length < CHILDREN_NAMED ? records.length : null),
-      numbers: records.flatMap(({ number }) => number ?? []),
-    }),
-    () => ({ total: null, numbers: [] }),
-  );
+  screen.children = await readChildren(screen);
   changed();
 }
 
@@ -149,8 +157,18 @@ export const showEntries = (screen: CardScreen) =>
     "older",
   );
 
+/** Holds a note that may or may not have been saved. */
+const unconfirmedKey = (screen: CardScreen) => `${draftKey(screen)} unconfirmed`;
+
+const copiesOf = ({ answer }: CardScreen, text: string) =>
+  answer.value._journal?.filter((entry) => entry.field === "work_notes" && entry.text.trim() === text).length;
+
+function noteSaved(screen: CardScreen, text: string) {
+  setDraft(unconfirmedKey(screen), "");
+  dropSent(draftKey(screen), text);
+}
+
 async function sendNote(screen: CardScreen, text: string): Promise<Notice> {
-  const key = draftKey(screen);
   const wasTold = reachText(screen) !== "";
   await checkChildren(screen);
   if (!wasTold && screen.children?.total) return { tone: "warning", text: () => cardWords().notSentYet };
@@ -164,28 +182,49 @@ async function sendNote(screen: CardScreen, text: string): Promise<Notice> {
     // Only if the person saw it closed. One that was closed behind their back is refused.
     include_closed: storedIn(screen.answer.value, "active") === "false" || undefined,
     // Typing the same words again is deliberate. Sending again a note whose answer was lost is a retry.
-    allow_duplicate: state.unconfirmedNotes.get(key) !== text.trim(),
+    allow_duplicate: draftOf(unconfirmedKey(screen)) !== text,
   }).catch((error) => {
-    if (!asFailure(error).meta.isUntouched) state.unconfirmedNotes.set(key, text.trim());
+    if (!asFailure(error).meta.isUntouched) setDraft(unconfirmedKey(screen), text);
     throw error;
   });
-  state.unconfirmedNotes.delete(key);
-  // Whatever was typed during the save stays.
-  const draft = state.drafts.get(key) ?? "";
-  if (draft.startsWith(text)) state.drafts.set(key, draft.slice(text.length).trimStart());
+  noteSaved(screen, text);
   showStored(screen, result);
   return outcomeOf(result);
 }
 
 export function addNote(screen: CardScreen) {
-  const text = state.drafts.get(draftKey(screen)) ?? "";
-  if (!text.trim()) return changed("note");
-  return writing({
+  const text = draftOf(draftKey(screen)).trim();
+  if (!text) return changed("note");
+  const before = copiesOf(screen, text);
+  const isThere = () => before !== undefined && (copiesOf(screen, text) ?? 0) > before;
+  const placement = {
     screen,
     place: "note",
     subject: () => `${commonWords().workNote}, ${numberOf(screen)}`,
+  };
+  const confirmed = () => {
+    noteSaved(screen, text);
+    return foundSaved();
+  };
+  const lookAgain = () =>
+    draftOf(unconfirmedKey(screen)) === text &&
+    writing({
+      ...placement,
+      async send() {
+        await readAgain(screen);
+        return isThere() ? confirmed() : { tone: "warning", text: () => cardWords().notFound };
+      },
+    });
+  return writing({
+    ...placement,
     incident: screen.answer.value,
     send: () => sendNote(screen, text),
+    review({ code, meta }) {
+      if (code !== "outcome_unknown") return undefined;
+      if (isThere()) return confirmed();
+      checkLater(meta.reasons, lookAgain);
+      return undefined;
+    },
   });
 }
 

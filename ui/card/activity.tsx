@@ -2,11 +2,12 @@
 import type { JournalEntry, TimeZones } from "../../src/core/results.ts";
 import { mayCallTools } from "../bridge.ts";
 import { numberText, timeText } from "../format.ts";
-import { Action } from "../parts/controls.tsx";
+import { Action, rowsFor } from "../parts/controls.tsx";
 import { Empty, Section } from "../parts/frame.tsx";
 import { NoticesAt } from "../parts/notices.tsx";
+import { draftOf, setDraft } from "../state/drafts.ts";
 import type { CardScreen } from "../state/screens.ts";
-import { setDraft, state } from "../state/state.ts";
+import { state } from "../state/state.ts";
 import { WRITING } from "../state/writes.ts";
 import { commonWords } from "../words.ts";
 import {
@@ -30,14 +31,14 @@ interface Props {
 function Composer({ screen, mayAddNote }: Props) {
   const words = cardWords();
   const key = draftKey(screen);
-  const draft = state.drafts.get(key) ?? "";
+  const draft = draftOf(key);
   if (!mayAddNote && (!draft || screen.kind === "task")) return null;
   return (
     <div class="composer">
       <label for="note">{words.noteOn(numberOf(screen))}</label>
       <textarea
         id="note"
-        rows={2}
+        rows={rowsFor(draft)}
         value={draft}
         readOnly={!mayAddNote}
         placeholder={words.notePlaceholder}
@@ -58,13 +59,25 @@ function Composer({ screen, mayAddNote }: Props) {
 }
 
 /** The two kinds differ in words, colour and border, so that no single sense has to tell them apart. */
-function Entry({ entry, id, zones }: { entry: JournalEntry; id: string; zones: TimeZones }) {
+function Entry({
+  entry,
+  id,
+  zones,
+  hasKind,
+}: {
+  entry: JournalEntry;
+  id: string;
+  zones: TimeZones;
+  hasKind: boolean;
+}) {
   const { field, author, time, text } = entry;
   const isInternal = field === "work_notes";
   return (
     <li id={id} tabIndex={-1} class={isInternal ? "entry work-note" : "entry comment"}>
       <div class="byline">
-        <span class="kind">{isInternal ? cardWords().workNoteKind : cardWords().commentKind}</span>
+        {hasKind && (
+          <span class="kind">{isInternal ? cardWords().workNoteKind : cardWords().commentKind}</span>
+        )}
         <strong>{author}</strong>
         {time && <span class="muted">{timeText(time, zones)}</span>}
       </div>
@@ -102,7 +115,13 @@ export function Activity({ screen, mayAddNote }: Props) {
       {entries.length > 0 && (
         <ol class="timeline">
           {entries.map((entry, index) => (
-            <Entry key={entries.length - index} id={`entry-${index}`} entry={entry} zones={_time_zone} />
+            <Entry
+              key={entries.length - index}
+              id={`entry-${index}`}
+              entry={entry}
+              zones={_time_zone}
+              hasKind={!screen.answer.meta.isRequester}
+            />
           ))}
         </ol>
       )}

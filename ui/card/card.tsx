@@ -1,15 +1,18 @@
 // An incident, or another task.
+
+import { FormMenu } from "../edit/menu.tsx";
 import { fieldTitle } from "../format.ts";
-import { Action } from "../parts/controls.tsx";
+import { Action, onEscape } from "../parts/controls.tsx";
 import { Frame, Priority, Section, Title } from "../parts/frame.tsx";
 import { WritesRefused } from "../parts/refusal.tsx";
 import type { CardScreen } from "../state/screens.ts";
-import { permissions, WRITING } from "../state/writes.ts";
+import { mayWrite, WRITING } from "../state/writes.ts";
 import { commonWords } from "../words.ts";
 import { askToTakeOver, assignToMe, shownIn, storedIn } from "./actions.ts";
 import { Activity } from "./activity.tsx";
+import { incidentForms, taskForms } from "./forms.ts";
 import { Panels } from "./panels.tsx";
-import { OptionalParts, Related, Slas } from "./sections.tsx";
+import { OptionalParts, Related, Slas, TaskParts } from "./sections.tsx";
 import { cardWords } from "./words.ts";
 
 const IN_HEADER = ["state", "priority"];
@@ -95,7 +98,7 @@ const AssignButton = ({ screen }: Props) =>
 function TakeOverQuestion({ screen }: Props) {
   const assignee = shownIn(screen.answer, "assigned_to");
   return (
-    <div class="question">
+    <div class="question" {...onEscape(() => askToTakeOver(screen, false))}>
       <p id="take-question" tabIndex={-1}>
         {cardWords().takeQuestion(assignee)}
       </p>
@@ -116,13 +119,13 @@ export function Card({ screen }: Props) {
   const { value, meta, given } = answer;
   const stored = (name: string) => storedIn(value, name);
   const isForStaff = screen.kind === "incident" && !/customer/i.test(String(given.audience));
-  const allowed = permissions(meta, value);
+
   const mayAssign =
     isForStaff &&
-    allowed.mayAssign &&
+    mayWrite(meta, "assigned_to", value) &&
     stored("sys_mod_count") !== "" &&
     "assigned_to" in value &&
-    stored("assigned_to") !== meta.me &&
+    stored("assigned_to") !== meta.me?.id &&
     stored("active") !== "false";
   const header = (
     <>
@@ -146,12 +149,17 @@ export function Card({ screen }: Props) {
       footnote={isUnverified && cardWords().authorsUnverified}
     >
       <Fields screen={screen} />
+      <TaskParts answer={answer} />
+      <FormMenu
+        screen={screen}
+        forms={screen.kind === "task" ? taskForms(screen) : isForStaff ? incidentForms(screen) : []}
+      />
       <Slas answer={answer} />
       {!screen.panels.related && <Related answer={answer} />}
       <OptionalParts answer={answer} />
       {isForStaff && <Panels screen={screen} />}
-      {isForStaff && <WritesRefused incident={value} />}
-      <Activity screen={screen} mayAddNote={isForStaff && allowed.mayAddNote} />
+      <WritesRefused incident={value} />
+      <Activity screen={screen} mayAddNote={isForStaff && mayWrite(meta, "work_notes", value)} />
     </Frame>
   );
 }

@@ -1,15 +1,18 @@
 // The parts of a card that are read on request.
 
 import type { Incident, TimeSpent } from "../../src/core/results.ts";
-import type { Routing, SimilarIncidents } from "../../src/core/triage-results.ts";
+import type { Routing, SimilarIncidents, Suggestion } from "../../src/core/triage-results.ts";
 import { type Answer, mayCallTools } from "../bridge.ts";
+import { openForm } from "../edit/menu.tsx";
 import { fieldTitle, percentText, spanText, timeText } from "../format.ts";
 import { Action, type Parent, RecordLink } from "../parts/controls.tsx";
 import { Empty, Section } from "../parts/frame.tsx";
 import { NoticesAt, Warnings } from "../parts/notices.tsx";
 import type { CardScreen } from "../state/screens.ts";
+import { mayWrite } from "../state/writes.ts";
 import { commonWords } from "../words.ts";
 import { showPanel } from "./actions.ts";
+import { incidentForms, reassignForm } from "./forms.ts";
 import { BriefLine, Related } from "./sections.tsx";
 import { cardWords } from "./words.ts";
 
@@ -66,35 +69,66 @@ function TimeInStates({ answer: { value, meta }, children }: Parent & { answer: 
   );
 }
 
-function Similar({ answer: { value, meta } }: { answer: Answer<SimilarIncidents> }) {
+function Similar({ answer: { value, meta }, own }: { answer: Answer<SimilarIncidents>; own: Incident }) {
   const { records, labels, time_zone } = value;
   return (
     <Section id="panel-similar" title={cardWords().panels.similar.title}>
       <Warnings warnings={meta.warnings} />
       {records.length === 0 && <Empty>{cardWords().nothingSimilar}</Empty>}
       <ul class="matches">
-        {records.map(({ number = "", short_description, state = "", opened_at, close_notes }) => (
-          <li key={number}>
-            <BriefLine
-              brief={{ number, short_description, state: labels.state?.[state] ?? state }}
-              table="incident"
-              meta={meta}
-              place="similar"
-            />{" "}
-            {opened_at && <span class="muted">{timeText(opened_at, time_zone)}</span>}
-            {close_notes && (
-              <blockquote class="prose" dir="auto">
-                {close_notes}
-              </blockquote>
-            )}
-          </li>
-        ))}
+        {records.map(
+          ({
+            sys_id,
+            parent_incident,
+            number = "",
+            short_description,
+            state = "",
+            opened_at,
+            close_notes,
+          }) => (
+            <li key={number}>
+              <BriefLine
+                brief={{ number, short_description, state: labels.state?.[state] ?? state }}
+                table="incident"
+                meta={meta}
+                place="similar"
+              />{" "}
+              {parent_incident && parent_incident === own.sys_id && (
+                <span class="badge high">{cardWords().kin.child}</span>
+              )}
+              {sys_id && sys_id === own.parent_incident && (
+                <span class="badge high">{cardWords().kin.parent}</span>
+              )}{" "}
+              {opened_at && <span class="muted">{timeText(opened_at, time_zone)}</span>}
+              {close_notes && (
+                <blockquote class="prose" dir="auto">
+                  {close_notes}
+                </blockquote>
+              )}
+            </li>
+          ),
+        )}
       </ul>
     </Section>
   );
 }
 
-function SuggestedRouting({ answer: { value, meta } }: { answer: Answer<Routing> }) {
+function SuggestedRouting({
+  answer: { value, meta },
+  screen,
+}: {
+  answer: Answer<Routing>;
+  screen: CardScreen;
+}) {
+  const card = screen.answer;
+  const mayUse = (field: string, stored: string) =>
+    mayWrite(card.meta, field, card.value) &&
+    card.value[field] !== stored &&
+    incidentForms(screen).some(({ name }) => name === "reassign");
+  const use = (field: string, { value: stored, label }: Pick<Suggestion, "value" | "label">) =>
+    openForm(screen, reassignForm(screen), {
+      [field]: card.meta.fields[field]?.choices?.[stored] ? stored : label,
+    });
   const words = cardWords();
   const fields = Object.entries(value.suggestions).filter(([, ranked]) => ranked.length > 0);
   const { voters, support_group, outage, problem } = value;
@@ -104,14 +138,16 @@ function SuggestedRouting({ answer: { value, meta } }: { answer: Answer<Routing>
   ];
   return (
     <Section id="panel-routing" title={words.panels.routing.title}>
-      {/* That nothing is sure, or that nothing matched, is said below. */}
-      <Warnings warnings={meta.warnings.filter(({ code }) => code !== "no_match")} />
+      <Warnings warnings={meta.warnings} />
       <Empty>{fields.length > 0 ? words.voters(voters) : words.noSuggestion}</Empty>
+      {fields.length > 0 && !fields.some(([, ranked]) => ranked.some(({ confident }) => confident)) && (
+        <p class="reach">{words.nothingSure}</p>
+      )}
       {fields.length > 0 && (
         <dl class="suggestions">
           {fields.map(([field, ranked]) => (
             <div key={field}>
-              <dt>{fieldTitle(meta, field)}</dt>
+              <dt>{fieldTitle(card.meta, field)}</dt>
               {ranked.map(({ value: stored, label, share, confident, examples: [example] }) => (
                 <dd key={stored}>
                   <strong>{label}</strong>{" "}
@@ -119,7 +155,18 @@ function SuggestedRouting({ answer: { value, meta } }: { answer: Answer<Routing>
                     {percentText(share, 0)}, {confident ? words.confident : words.unsure}
                     {example && `, ${words.like} `}
                   </span>
-                  {example && <RecordLink number={example} place={`routing-${field}`} />}
+                  {example && <RecordLink number={example} place={`routing-${field}`} />}{" "}
+                  {mayUse(field, stored) && (
+                    <Action
+                      id={`use-${field}-${stored}`}
+                      look="link"
+                      waitsFor="preview"
+                      onPress={() => use(field, { value: stored, label })}
+                    >
+                      {words.use}
+                      <span class="unseen"> {label}</span>…
+                    </Action>
+                  )}
                 </dd>
               ))}
             </div>
@@ -158,8 +205,8 @@ export function Panels({ screen }: { screen: CardScreen }) {
           <Warnings warnings={panels.time?.meta.warnings ?? []} />
         </TimeInStates>
       )}
-      {panels.similar && <Similar answer={panels.similar} />}
-      {panels.routing && <SuggestedRouting answer={panels.routing} />}
+      {panels.similar && <Similar answer={panels.similar} own={answer.value} />}
+      {panels.routing && <SuggestedRouting answer={panels.routing} screen={screen} />}
       {offered.length > 0 && mayCallTools() && (
         <fieldset class="choices" aria-label={words.more}>
           {offered.map((name) => (

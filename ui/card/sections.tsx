@@ -78,6 +78,46 @@ export const Slas = ({ answer }: Props) => (
   />
 );
 
+/** What was asked for on a catalog form, and who must approve it. */
+export function TaskParts({ answer }: Props) {
+  const words = cardWords();
+  const { _answers, _approvals, _time_zone } = answer.value;
+  return (
+    <>
+      <Part
+        answer={answer}
+        part="answers"
+        title={words.answers}
+        items={_answers?.length ? _answers : undefined}
+        line={({ question, answer: text, is_time, set, row }) => (
+          <>
+            <span class="muted">{[set, row, question].filter(Boolean).join(" · ")}:</span>{" "}
+            {text === null ? (
+              <em class="muted">{words.unreadableAnswer}</em>
+            ) : (
+              <span class="prose" dir="auto">
+                {is_time ? timeText(text, _time_zone) : text || commonWords().empty}
+              </span>
+            )}
+          </>
+        )}
+      />
+      <Part
+        answer={answer}
+        part="approvals"
+        title={words.approvals}
+        items={_approvals?.length ? _approvals : undefined}
+        line={({ approver, state, state_label, of }) => (
+          <>
+            {approver} <span class={state === "requested" ? "badge high" : "badge"}>{state_label}</span>{" "}
+            {of && <span class="muted">{of}</span>}
+          </>
+        )}
+      />
+    </>
+  );
+}
+
 interface BriefProps {
   brief: Brief;
   /** Undefined for a task of unknown class. */

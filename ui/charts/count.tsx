@@ -1,9 +1,9 @@
 import type { Arguments, IncidentCount, Reading } from "../../src/core/results.ts";
 import { mayCallTools } from "../bridge.ts";
-import { windowText } from "../format.ts";
+import { fieldTitle, momentText, windowText } from "../format.ts";
 import { Action } from "../parts/controls.tsx";
 import { Empty, Frame, Title } from "../parts/frame.tsx";
-import { questionText } from "../parts/question.ts";
+import { filtersText, periodText } from "../parts/question.ts";
 import { namesIn, readWith } from "../state/reads.ts";
 import type { CountScreen } from "../state/screens.ts";
 import { changed, current, reading } from "../state/state.ts";
@@ -41,7 +41,7 @@ function Tile({ count, measure }: { count: IncidentCount; measure: string }) {
       <dt>{measureTitle(count, measure)}</dt>
       <dd>
         <strong>{amountText(amountIn({ count: total, metrics }, measure, unit), unit)}</strong>
-        {denominator ? <span class="muted"> {baseText(denominator, unit)}</span> : null}
+        {denominator ? <span class="muted"> {baseText(denominator, unit, measure)}</span> : null}
         {before !== undefined && (
           <span class="muted before">
             {beforeText(before, unit)}
@@ -86,12 +86,45 @@ const Definitions = ({ count }: { count: IncidentCount }) =>
     </details>
   ) : null;
 
+function plotOf({ answer, plot }: CountScreen) {
+  const plots = plotsOf(answer.value);
+  return plots.find(({ name }) => name === plot) ?? plots[0];
+}
+
+/** What is counted, over which period, and with which filter: enough for a picture of it to stand alone. */
+function Heading({ screen }: Props) {
+  const words = chartWords();
+  const { answer } = screen;
+  const { value: count, meta } = answer;
+  const { window, group_by, bucket, time_zone } = count;
+  const by = group_by.length > 0 && words.by(group_by.map((field) => fieldTitle(meta, field).toLowerCase()));
+  const what =
+    count.groups.length > 0
+      ? [plotOf(screen)?.title, by, bucket && words.per[bucket]]
+      : [commonWords().incidents(count.total)];
+  // A period that runs on ends, for these figures, when they were read.
+  const to = new Date(Math.min(meta.readAt, Date.parse(window?.to ?? "") || meta.readAt)).toISOString();
+  const hasBegun = Date.parse(window?.from ?? "") < meta.readAt;
+  const period = periodText({
+    ...answer,
+    value: { time_zone, window: hasBegun ? { ...window, to } : window },
+  });
+  return (
+    <Title>
+      {what.filter(Boolean).join(" ")}{" "}
+      <span class="scope">
+        {[period || words.allTime(momentText(meta.readAt, time_zone)), ...filtersText(answer)].join(" · ")}
+      </span>
+    </Title>
+  );
+}
+
 function Chart({ screen }: Props) {
   const words = chartWords();
   const { answer } = screen;
   const { value: count } = answer;
   const plots = plotsOf(count);
-  const plot = plots.find(({ name }) => name === screen.plot) ?? plots[0];
+  const plot = plotOf(screen);
   if (!plot) return null;
   const data = chartData(answer, plot);
   const choose = (name: string) => {
@@ -116,12 +149,17 @@ function Chart({ screen }: Props) {
         <figure aria-label={`${plot.title}. ${words.inTable}`}>
           <Marks answer={answer} data={data} />
           <Legend series={data.series} />
+          {data.partial.length > 0 && (
+            <p class="muted key-partial">
+              {words.partial(data.partial.map((index) => data.labels[index]).join(", "))}
+            </p>
+          )}
           {data.isCut && <Empty>{words.isCut}</Empty>}
         </figure>
       )}
       {!data.isWhole && <Empty>{words.isPartial}</Empty>}
       {(!isHeatMap(count) || count.previous || count.groups.some(({ others }) => others)) && (
-        <Numbers answer={answer} />
+        <Numbers answer={answer} groups={data.groups} />
       )}
     </>
   );
@@ -174,12 +212,12 @@ export function Count({ screen }: Props) {
     metrics?.resolved?.value ||
     metrics?.cancelled?.value;
   const lines = [
-    questionText(screen.answer),
+    groups.length > 0 && words.inAll(commonWords().incidents(total)),
     previous?.window && words.comparedWith(windowText(previous.window, time_zone)),
   ];
   const header = (
     <>
-      <Title>{commonWords().incidents(total)}</Title>
+      <Heading screen={screen} />
       {lines.filter(Boolean).map((line) => (
         <p key={line} class="muted">
           {line}

@@ -33,8 +33,8 @@ export interface Plot {
 export interface Point {
   /** Null where there is no data, which is never drawn as zero. */
   amount: number | null;
-  /** Absent where the point stands for several groups, for none, or for the period before. */
-  group?: CountGroup;
+  /** The groups that it stands for. */
+  groups: CountGroup[];
 }
 
 export interface Series {
@@ -48,6 +48,10 @@ export interface Series {
 
 export interface ChartData {
   labels: string[];
+  /** The places, by index, whose bucket the period covers only in part. */
+  partial: number[];
+  /** The groups in the order in which they are drawn. Those that are not drawn come last. */
+  groups: CountGroup[];
   series: Series[];
   unit: Unit;
   /** The series are the parts of a whole. */
@@ -164,9 +168,12 @@ export function chartData(answer: Answer<IncidentCount>, { measures }: Plot): Ch
     axis.slices.map(({ holds }): Point => {
       const held = groups.filter(holds);
       const amounts = held.map((group) => amountIn(isPrevious ? group.previous : group, measure, unit));
-      if (held.length === 1) return { amount: amounts[0] ?? null, group: isPrevious ? undefined : held[0] };
+      if (held.length === 1) return { amount: amounts[0] ?? null, groups: held };
       const isKnown = addsUp && (whole || held.length > 0);
-      return { amount: isKnown ? amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0) : null };
+      return {
+        amount: isKnown ? amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0) : null,
+        groups: held,
+      };
     });
   const byMeasure = measures.flatMap((measure, index): Series[] => {
     const label = measureTitle(count, measure);
@@ -184,8 +191,18 @@ export function chartData(answer: Answer<IncidentCount>, { measures }: Plot): Ch
       points: pointsOf(count.groups.filter(slice.holds), first),
     }),
   );
+  const placeIn = ({ slices }: { slices: Slice[] }, group: CountGroup) => {
+    const index = slices.findIndex(({ holds }) => holds(group));
+    return index < 0 ? slices.length : index;
+  };
   return {
     labels: axis.slices.map(({ label }) => label),
+    partial: axis.slices.flatMap(({ holds }, index) =>
+      count.groups.some((group) => group.window && holds(group)) ? [index] : [],
+    ),
+    groups: count.groups.toSorted(
+      (a, b) => placeIn(axis, a) - placeIn(axis, b) || placeIn(parts, a) - placeIn(parts, b),
+    ),
     series: seriesFields.length > 0 ? byGroup : byMeasure,
     unit,
     isStacked: addsUp && seriesFields.length > 0,

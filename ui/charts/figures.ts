@@ -2,7 +2,7 @@
 import type { CountGroup, IncidentCount, Metric } from "../../src/core/results.ts";
 import { capitalised, dayText, numberText, percentText, spanText } from "../format.ts";
 import { locale } from "../locale.ts";
-import { commonWords } from "../words.ts";
+import { commonWords, counted } from "../words.ts";
 import { chartWords } from "./words.ts";
 
 export type Unit = "count" | "seconds" | "share";
@@ -41,9 +41,14 @@ export function amountText(amount: number | null, unit: Unit): string {
 export const beforeText = (amount: number | null, unit: Unit) =>
   chartWords().was(amountText(amount, unit).replaceAll(" ", "\u00a0"));
 
+/** Such a measure is worked out from SLAs, of which an incident can have several. */
+export const isOfSlas = (measure: string) => measure.endsWith("sla_met") || measure === "time_to_respond";
+
 /** How many a share or a time was worked out from. "2d of 26" would read as a part of a length of time. */
-export const baseText = (denominator: number, unit: Unit) =>
-  chartWords()[unit === "share" ? "of" : "basedOn"](numberText(denominator));
+export const baseText = (denominator: number, unit: Unit, measure: string) =>
+  chartWords()[unit === "share" ? "of" : "basedOn"](
+    isOfSlas(measure) ? counted(denominator, "SLA", "SLAs") : numberText(denominator),
+  );
 
 export function changeText(change: number, unit: Unit): string {
   const size = Math.abs(change);

@@ -4,7 +4,17 @@ import type { Answer } from "../bridge.ts";
 import { fieldTitle } from "../format.ts";
 import { commonWords } from "../words.ts";
 import { isWhole } from "./data.ts";
-import { amountIn, amountText, labelsOf, measureTitle, scaleOf, unitOf, weekdayName } from "./figures.ts";
+import {
+  amountIn,
+  amountText,
+  groupText,
+  labelsOf,
+  measureTitle,
+  scaleOf,
+  unitOf,
+  weekdayName,
+} from "./figures.ts";
+import { listBehind } from "./marks.tsx";
 import { chartWords } from "./words.ts";
 
 export function HeatMap({ answer, measure }: { answer: Answer<IncidentCount>; measure: string }) {
@@ -12,10 +22,7 @@ export function HeatMap({ answer, measure }: { answer: Answer<IncidentCount>; me
   const unit = unitOf(count, measure);
   // With `top`, a missing cell may be among the Others.
   const isMissingZero = unit === "count" && isWhole(answer) && !count.groups.some(({ others }) => others);
-  const amountAt = (hour: string, weekday: string) => {
-    const group = count.groups.find(({ values }) => values.hour === hour && values.weekday === weekday);
-    return group || !isMissingZero ? amountIn(group, measure, unit) : 0;
-  };
+
   const hottest = Math.max(
     ...count.groups.map((group) => (group.others ? 0 : (amountIn(group, measure, unit) ?? 0))),
   );
@@ -40,14 +47,23 @@ export function HeatMap({ answer, measure }: { answer: Answer<IncidentCount>; me
           <tr key={hour}>
             <th scope="row">{hourText(hour)}</th>
             {weekdays.map((day) => {
-              const amount = amountAt(hour, day);
+              const group = count.groups.find(({ values }) => values.hour === hour && values.weekday === day);
+              const amount = group || !isMissingZero ? amountIn(group, measure, unit) : 0;
+              const text = amount === null ? "–" : amountText(amount, unit);
+              const opener = group && listBehind(answer, { groups: [group], measure }, "heat");
               return (
                 <td
                   key={day}
                   class={amount ? undefined : "muted"}
                   style={{ "--heat": amount ? amount / hottest : 0 }}
                 >
-                  {amount === null ? "–" : amountText(amount, unit)}
+                  {opener ? (
+                    <button type="button" aria-label={`${text}: ${groupText(count, group)}`} {...opener}>
+                      {text}
+                    </button>
+                  ) : (
+                    text
+                  )}
                 </td>
               );
             })}

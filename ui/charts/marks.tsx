@@ -2,40 +2,71 @@
 import type { CSSProperties } from "preact";
 import type { CountGroup, IncidentCount } from "../../src/core/results.ts";
 import { type Answer, mayCallTools } from "../bridge.ts";
+import { windowText } from "../format.ts";
 import { filtersText, questionText } from "../parts/question.ts";
 import { openList } from "../state/navigation.ts";
 import type { ChartData, Point, Series } from "./data.ts";
-import { amountIn, amountText, COUNT, groupText, measureTitle, type Unit } from "./figures.ts";
+import { amountText, COUNT, groupText, isOfSlas, measureTitle, type Unit } from "./figures.ts";
+import { chartWords } from "./words.ts";
 
 export interface ChartProps {
   answer: Answer<IncidentCount>;
   data: ChartData;
 }
 
-/** Opens the incidents behind a figure, if there are some and a filter can express them. A rate rests on its whole group. */
+/** The longest `query` that a list takes. */
+const MAX_QUERY = 6000;
+
+interface Figure {
+  groups: CountGroup[];
+  measure: string;
+  isPrevious?: boolean;
+}
+
+/** Opens the incidents that a figure counts or was worked out from, if there are some and the server gave a filter. */
 export function listBehind(
   answer: Answer<IncidentCount>,
-  group: CountGroup | undefined,
-  measure: string,
+  { groups, measure, isPrevious }: Figure,
   place: string,
 ) {
   const { value: count, meta } = answer;
-  if (!group || !meta.lists || !mayCallTools()) return undefined;
-  const figure = count.metrics?.[measure]?.unit === "count" ? measure : COUNT;
-  const index = count.groups.indexOf(group);
-  const query = meta.lists.queries[index]?.[figure];
-  if (query === undefined || !amountIn(group, figure, "count")) return undefined;
-  const id = `${place}-${measure}-${index}`;
-  const given = { ...meta.lists.filters, query };
+  const { lists } = meta;
+  const parts = groups
+    .map((group) => {
+      const figures = isPrevious ? group.previous : group;
+      const size =
+        measure === COUNT || isOfSlas(measure) ? figures?.count : figures?.metrics?.[measure]?.denominator;
+      const index = count.groups.indexOf(group);
+      return {
+        group,
+        index,
+        size: size ?? 0,
+        query: lists?.[isPrevious ? "previous" : "queries"][index]?.[measure],
+      };
+    })
+    .filter(({ size }) => size > 0);
+  const [first] = parts;
+  const query = parts.map((part) => part.query).join("^NQ");
+  if (!first || !mayCallTools() || parts.some((part) => part.query === undefined) || query.length > MAX_QUERY)
+    return undefined;
+  const { group } = first;
+  const id = `${place}-${measure}-${first.index}${isPrevious ? "-before" : ""}`;
+  const earlier = isPrevious && (group.previous?.window ?? count.previous?.window);
+  const isFlow = count.metrics?.[measure]?.unit === "count";
   const caption = () =>
     [
-      figure !== COUNT && measureTitle(count, figure),
-      groupText(count, group),
-      ...(group.bucket || figure !== COUNT ? filtersText(answer) : [questionText(answer)]),
+      measure !== COUNT && measureTitle(count, measure),
+      parts.length > 1
+        ? chartWords().others
+        : groupText(count, isPrevious ? { ...group, bucket: undefined } : group),
+      earlier && `${chartWords().before}: ${windowText(earlier, count.time_zone)}`,
+      ...(group.bucket || isFlow || earlier ? filtersText(answer) : [questionText(answer)]),
     ]
       .filter(Boolean)
       .join(" · ");
-  return { id, onClick: () => openList(id, given, caption) };
+  const readableSize =
+    count.basis === "readable" ? parts.reduce((sum, { size }) => sum + size, 0) : undefined;
+  return { id, onClick: () => openList(id, { ...lists?.filters, query }, { caption, readableSize }) };
 }
 
 interface MarkProps {
@@ -52,7 +83,7 @@ interface MarkProps {
 /** A mark can be tiny, so the keyboard reaches the same lists through the table. */
 export function Mark({ answer, series, point, label, unit, look, style }: MarkProps) {
   if (point.amount === null) return null;
-  const opener = listBehind(answer, point.group, series.measure, "mark");
+  const opener = listBehind(answer, { ...series, groups: point.groups }, "mark");
   const shape = {
     class: `mark ${look}${series.isPrevious ? " previous" : ""}`,
     title: `${label}, ${series.label}: ${amountText(point.amount, unit)}`,

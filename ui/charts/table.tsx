@@ -25,31 +25,35 @@ interface Props {
 
 function Figure({ answer, group, measure }: Props & { group: CountGroup; measure: string }) {
   const unit = unitOf(answer.value, measure);
-  const text = amountText(amountIn(group, measure, unit), unit);
-  const opener = unit === "count" && listBehind(answer, group, measure, "cell");
   const denominator = unit !== "count" && group.metrics?.[measure]?.denominator;
-  const name = `${text}: ${measureTitle(answer.value, measure)}, ${groupText(answer.value, group)}`;
+  const linked = (text: string, isPrevious: boolean) => {
+    const opener = listBehind(answer, { groups: [group], measure, isPrevious }, "cell");
+    const name = `${text}: ${measureTitle(answer.value, measure)}, ${groupText(answer.value, group)}`;
+    return opener ? (
+      <button type="button" class="link" aria-label={name} {...opener}>
+        {text}
+      </button>
+    ) : (
+      <span>{text}</span>
+    );
+  };
   return (
     <td class="amount">
-      {opener ? (
-        <button type="button" class="link" aria-label={name} {...opener}>
-          {text}
-        </button>
-      ) : (
-        <span>{text}</span>
-      )}
-      {denominator ? <span class="muted"> {baseText(denominator, unit)}</span> : null}
+      {linked(amountText(amountIn(group, measure, unit), unit), false)}
+      {denominator ? <span class="muted"> {baseText(denominator, unit, measure)}</span> : null}
       {group.previous && (
-        <span class="muted before">{beforeText(amountIn(group.previous, measure, unit), unit)}</span>
+        <span class="muted before">
+          {linked(beforeText(amountIn(group.previous, measure, unit), unit), true)}
+        </span>
       )}
     </td>
   );
 }
 
-export function Numbers({ answer }: Props) {
+export function Numbers({ answer, groups }: Props & { groups: CountGroup[] }) {
   const words = chartWords();
   const { value: count, meta } = answer;
-  const { groups, group_by, bucket } = count;
+  const { group_by, bucket } = count;
   const measures = [COUNT, ...Object.keys(count.metrics ?? {})];
   const columns = group_by.map((field) => ({ field, labelOf: labelsOf(count, field) }));
   const isWide = (bucket ? 1 : 0) + columns.length + measures.length > COLUMNS_ON_A_PHONE;
@@ -80,7 +84,7 @@ export function Numbers({ answer }: Props) {
                 {bucket && (
                   <td class="when">
                     {group.bucket
-                      ? bucketText(count, group.bucket)
+                      ? bucketText(count, group.bucket) + (group.window ? "*" : "")
                       : `${words.before}: ${windowText(group.previous?.window ?? {}, count.time_zone)}`}
                   </td>
                 )}

@@ -1,4 +1,4 @@
-// A chart over time. Incidents in a bucket are columns. Levels, rates, times and the period before are lines.
+// A chart over time. Incidents in a bucket are columns, with the period before beside them. Levels, rates and times are lines.
 import { nice, ticks } from "d3-array";
 import { numberText, percentText } from "../format.ts";
 import { extentsOf, type Series } from "./data.ts";
@@ -35,10 +35,9 @@ function pathOf({ points }: Series, top: number): string {
 }
 
 export function Trend({ answer, data }: ChartProps) {
-  const { labels, series, unit, isStacked } = data;
+  const { labels, series, unit, isStacked, partial } = data;
   const { top, steps } = scaleTo(Math.max(...extentsOf(data)), unit);
-  const isLine = ({ measure, isPrevious }: Series) =>
-    !isStacked && (unit !== "count" || measure === "backlog" || isPrevious);
+  const isLine = ({ measure }: Series) => !isStacked && (unit !== "count" || measure === "backlog");
   const labelEvery = Math.ceil(labels.length / MAX_DATE_LABELS);
   const marksAt = (label: string, index: number) =>
     series.map((one) => {
@@ -62,7 +61,10 @@ export function Trend({ answer, data }: ChartProps) {
         </div>
       ))}
       {labels.map((label, index) => (
-        <div key={label} class={isStacked ? "bucket stacked" : "bucket"}>
+        <div
+          key={label}
+          class={`bucket${isStacked ? " stacked" : ""}${partial.includes(index) ? " partial" : ""}`}
+        >
           {marksAt(label, index)}
           {index % labelEvery === Math.floor((labelEvery - 1) / 2) && <span class="date">{label}</span>}
         </div>

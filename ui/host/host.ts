@@ -40,5 +40,7 @@ if (frame?.contentWindow) {
   };
   prefersDark.addEventListener("change", () => bridge.setHostContext(context()));
   await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));
+  // Some hosts give a view an origin of its own, and with it storage.
+  if (address.has("storage")) frame.sandbox.add("allow-same-origin");
   frame.srcdoc = html;
 }

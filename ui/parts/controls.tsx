@@ -64,6 +64,13 @@ export function RecordLink({ number, place, kind = "incident", identifier = numb
   );
 }
 
+/** A text box that is as high as its text. */
+export const rowsFor = (text: string) => Math.min(20, Math.max(2, text.split("\n").length));
+
+export const onEscape = (close: () => unknown) => ({
+  onKeyDown: ({ key }: KeyboardEvent) => key === "Escape" && close(),
+});
+
 /** Makes a whole row a target for the pointer. The keyboard has the link in it. */
 export const opensItsRecord = {
   onClick({ target, currentTarget }: MouseEvent) {

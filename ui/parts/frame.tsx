@@ -7,7 +7,7 @@ import type { Screen } from "../state/screens.ts";
 import { state } from "../state/state.ts";
 import { commonWords } from "../words.ts";
 import { Action, type Parent } from "./controls.tsx";
-import { NoticesAt, Warnings } from "./notices.tsx";
+import { Details, NoticesAt, Warnings } from "./notices.tsx";
 
 export const Title = ({ children }: Parent) => (
   <h1 id="title" tabIndex={-1} dir="auto">
@@ -43,7 +43,7 @@ interface FrameProps extends Parent {
 
 export function Frame({ screen, header, zones, url, footnote, children }: FrameProps) {
   const words = commonWords();
-  const { readAt, warnings: all } = screen.answer.meta;
+  const { readAt, warnings: all, notes = [], isRequester } = screen.answer.meta;
   // A list with a caption was opened by the view, and shows no filter that could be misread.
   const hasCaption = screen.kind === "list" && screen.caption;
   const warnings = all.filter(({ code }) => !(hasCaption && code?.endsWith("_in_query")));
@@ -56,7 +56,10 @@ export function Frame({ screen, header, zones, url, footnote, children }: FrameP
               {words.back}
             </Action>
           )}
-          <span class="muted as-of">{words.asOf(momentText(readAt, zones))}</span>
+          <span class={screen.isOutdated ? "as-of outdated" : "as-of muted"}>
+            {words.asOf(momentText(readAt, zones))}
+            {screen.isOutdated && `: ${words.outdated}`}
+          </span>
           <Action id="refresh" look="link" onPress={() => refresh(screen)}>
             {words.refresh}
           </Action>
@@ -66,6 +69,7 @@ export function Frame({ screen, header, zones, url, footnote, children }: FrameP
       <NoticesAt place="top" />
       <Warnings warnings={warnings} />
       {children}
+      {!hasCaption && !isRequester && <Details title={words.understood} lines={notes} />}
       <footer>
         <span class="muted">
           {footnote} {words.timesIn(zones.user)}

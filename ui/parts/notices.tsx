@@ -1,16 +1,15 @@
-import type { ViewMeta } from "../../src/core/results.ts";
+import type { Reason, ReasonCode, ViewWarning } from "../../src/core/results.ts";
+import { quotationOf, reasonsIn, reasonText } from "../reasons/text.ts";
 import { followLink } from "../state/navigation.ts";
 import { current, type Notice, state } from "../state/state.ts";
-import { commonWords, warningWords } from "../words.ts";
-
-type Caveats = ViewMeta["warnings"];
+import { commonWords } from "../words.ts";
 
 /** What the model was told, folded away: it names tools and tables, and is in English. */
-export const Details = ({ lines }: { lines: string[] }) =>
+export const Details = ({ lines, title = commonWords().details }: { lines: string[]; title?: string }) =>
   lines.length === 0 ? null : (
     <details>
-      <summary>{commonWords().details}</summary>
-      {lines.map((line) => (
+      <summary>{title}</summary>
+      {[...new Set(lines)].map((line) => (
         <p key={line} lang="en">
           {line}
         </p>
@@ -18,39 +17,65 @@ export const Details = ({ lines }: { lines: string[] }) =>
     </details>
   );
 
-const WarningList = ({ warnings }: { warnings: Caveats }) => (
-  <ul class="warnings" aria-label={commonWords().warnings}>
-    {[...new Set(warnings.map(({ code, message }) => (code ? warningWords()[code] : message)))].map(
-      (line) => (
-        <li key={line}>{line}</li>
-      ),
-    )}
-  </ul>
-);
+interface ReasonsProps {
+  reasons: Reason[];
+  id?: string;
+  /** A code whose words stand just above. */
+  said?: ReasonCode;
+}
 
-export const Warnings = ({ warnings }: { warnings: Caveats }) =>
+/** Each reason once, after the records that it concerns. */
+export function Reasons({ reasons, id, said }: ReasonsProps) {
+  const lines = new Map<string, { numbers: Set<string>; quotations: Set<string> }>();
+  for (const reason of reasons) {
+    const text = reason.code === said && !reason.number ? "" : reasonText(reason, current()?.answer.meta);
+    const quotation = quotationOf(reason);
+    if (!text && !quotation) continue;
+    const line = lines.get(text) ?? { numbers: new Set(), quotations: new Set() };
+    if (reason.number) line.numbers.add(reason.number);
+    if (quotation) line.quotations.add(quotation);
+    lines.set(text, line);
+  }
+  return lines.size === 0 ? null : (
+    <ul id={id} class="warnings" aria-label={commonWords().warnings}>
+      {[...lines].map(([text, { numbers, quotations }]) => (
+        <li key={text}>
+          {numbers.size > 0 && <strong>{[...numbers].join(", ")}: </strong>}
+          {text}
+          {[...quotations].map((quotation) => (
+            <q key={quotation} lang="en">
+              {quotation}
+            </q>
+          ))}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export const Warnings = ({ warnings }: { warnings: ViewWarning[] }) =>
   warnings.length === 0 ? null : (
     <div class="notice warning">
-      <WarningList warnings={warnings} />
+      <Reasons reasons={reasonsIn(warnings)} />
       <Details lines={warnings.map(({ message }) => message)} />
     </div>
   );
 
 export function NoticeBox({ notice, id, subject }: { notice: Notice; id?: string; subject?: string }) {
-  const { tone, text, warnings = [], details, link } = notice;
+  const { tone, text, warnings = [], failure, link } = notice;
   return (
     <div id={id} tabIndex={-1} class={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
       <p>
         {subject && <strong>{subject}: </strong>}
         {text()}
       </p>
-      {warnings.length > 0 && <WarningList warnings={warnings} />}
+      <Reasons reasons={[...(notice.reasons ?? []), ...reasonsIn(warnings)]} said={failure?.code} />
       {link && (
         <button type="button" class="link" onClick={() => followLink(link.url)}>
           {link.label()}
         </button>
       )}
-      <Details lines={[...(details ? [details] : []), ...warnings.map(({ message }) => message)]} />
+      <Details lines={[...(failure ? [failure] : []), ...warnings].map(({ message }) => message)} />
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { defineWords } from "../locale.ts";
 const words = defineWords({
   en: {
     or: " or ",
+    period: "Period",
     scope: "Limited by policy to",
     filters: {
       state: "State",
@@ -14,6 +15,10 @@ const words = defineWords({
       assigned_to: "Assigned to",
       caller: "Caller",
       group: "Group",
+      was_with: "Was with",
+      touched_by: "Touched by",
+      kind: "Kind",
+      requested_for: "Requested for",
       ci: "Configuration item",
       parent: "Parent",
       category: "Category",
@@ -26,6 +31,8 @@ const words = defineWords({
     },
     keywords: {
       open: "open",
+      closed: "closed",
+      approval: "waiting for my approval",
       me: "me",
       mine: "my groups",
       nobody: "nobody",
@@ -38,6 +45,7 @@ const words = defineWords({
   },
   "pt-BR": {
     or: " ou ",
+    period: "Período",
     scope: "Limitado pela política a",
     filters: {
       state: "Estado",
@@ -45,6 +53,10 @@ const words = defineWords({
       assigned_to: "Atribuído a",
       caller: "Solicitante",
       group: "Grupo",
+      was_with: "Passou por",
+      touched_by: "Tratado por",
+      kind: "Tipo",
+      requested_for: "Solicitado para",
       ci: "Item de configuração",
       parent: "Incidente pai",
       category: "Categoria",
@@ -57,6 +69,8 @@ const words = defineWords({
     },
     keywords: {
       open: "aberto",
+      closed: "fechado",
+      approval: "aguardando minha aprovação",
       me: "mim",
       mine: "meus grupos",
       nobody: "ninguém",
@@ -83,9 +97,15 @@ export function filtersText({ given, meta }: Answer<unknown>): string[] {
   return meta.scope ? [...named, `${scope} ${meta.scope.join(", ")}`] : named;
 }
 
-export function questionText(answer: Answer<Pick<Selected, "window" | "time_zone">>): string {
-  const { window, time_zone } = answer.value;
-  return [...filtersText(answer), ...(window ? [capitalised(windowText(window, time_zone))] : [])].join(
-    " · ",
-  );
+/** Empty where the question has no period. */
+export function periodText({
+  value: { window, time_zone },
+  given,
+}: Answer<Pick<Selected, "window" | "time_zone">>): string {
+  if (window) return capitalised(windowText(window, time_zone));
+  const asked = [given.period, given.since, given.until].filter(Boolean);
+  return asked.length > 0 ? `${words().period}: ${asked.join(" – ")}` : "";
 }
+
+export const questionText = (answer: Answer<Pick<Selected, "window" | "time_zone">>) =>
+  [...filtersText(answer), periodText(answer)].filter(Boolean).join(" · ");

@@ -22,10 +22,18 @@ export function countdown(breachTime: string, started?: string): Standing {
   return { tone: used > AT_RISK_SHARE ? "at-risk" : "on-track", text: commonWords().timeLeft(span), used };
 }
 
-export function standingOf({ breached, stage, started, breach_time, seconds_left }: Sla): Standing {
+export function standingOf({
+  breached,
+  stage,
+  started,
+  breach_time,
+  seconds_left,
+  seconds_taken,
+}: Sla): Standing {
+  const ending = seconds_taken === undefined ? stage : commonWords().took(stage, spanText(seconds_taken));
   const isRunning = seconds_left !== null;
   if (isRunning && (!breached || instantOf(breach_time) <= now())) return countdown(breach_time, started);
   return breached
-    ? { tone: "breached", text: commonWords().breachedAnd(stage), used: 1 }
-    : { tone: "idle", text: stage, used: 0 };
+    ? { tone: "breached", text: commonWords().breachedAnd(ending), used: 1 }
+    : { tone: "idle", text: ending, used: 0 };
 }

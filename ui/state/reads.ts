@@ -1,37 +1,82 @@
 // How a screen is read, and read again.
-import type { Arguments, Incident, IncidentList } from "../../src/core/results.ts";
-import { type Answer, read } from "../bridge.ts";
-import { type CardScreen, type ListScreen, type Panels, type Screen, TOOLS } from "./screens.ts";
-import { state } from "./state.ts";
+import type { Arguments, Incident, IncidentList, ViewMeta } from "../../src/core/results.ts";
+import type { SimilarIncidents } from "../../src/core/triage-results.ts";
+import { type Answer, asFailure, read } from "../bridge.ts";
+import { type CardScreen, isList, type ListScreen, type Panels, type Screen, TOOLS } from "./screens.ts";
+import { current, state } from "./state.ts";
+import { asBoard } from "./task-lists.ts";
 
 export const namesIn = (argument: unknown): string[] => (Array.isArray(argument) ? argument : []);
 
 /** A board has an SLA column whether or not the model asked for one, unless SLAs cannot be read. */
-async function readList(given: Arguments): Promise<Answer<IncidentList>> {
-  const fields = namesIn(given.fields);
-  if (fields.includes("sla") || state.refused.has("slas")) return read(TOOLS.list, given);
-  const answer = await read<IncidentList>(TOOLS.list, { ...given, fields: [...fields, "sla"] });
+export const addsSlas = (given: Arguments) =>
+  !namesIn(given.fields).includes("sla") &&
+  !given.group_by &&
+  !state.refused.has("slas") &&
+  !current()?.answer.meta.isRequester;
+
+async function readList(kind: ListScreen["kind"], given: Arguments): Promise<Answer<IncidentList>> {
+  const readPage = (asked: Arguments) =>
+    read<IncidentList>(TOOLS[kind], asked).then((answer) => (kind === "tasks" ? asBoard(answer) : answer));
+  if (!addsSlas(given)) return readPage(given);
+  const answer = await readPage({ ...given, fields: [...namesIn(given.fields), "sla"] }).catch(asFailure);
+  if (answer instanceof Error) {
+    // If the list alone can be read, it was the SLAs that failed.
+    const plain = await readPage(given);
+    plain.meta.warnings.push({
+      code: "unreadable",
+      message: answer.message,
+      reasons: [{ code: "part_failed", text: "slas" }],
+    });
+    return plain;
+  }
   const { records } = answer.value;
   if (records.length === 0 || records.some(({ sla }) => sla)) return { ...answer, given };
   // Read again, so as not to warn of a column that nobody asked for.
   state.refused.add("slas");
-  return read(TOOLS.list, given);
+  return readPage(given);
 }
 
 export const readScreen = (kind: Screen["kind"], given: Arguments): Promise<Answer<object>> =>
-  kind === "list" ? readList(given) : read(TOOLS[kind], given);
+  kind === "list" || kind === "tasks" ? readList(kind, given) : read(TOOLS[kind], given);
 
-export function readPanel<Name extends keyof Panels>({ answer }: CardScreen, name: Name) {
-  const identifier = answer.value.sys_id ?? answer.given.identifier;
-  const parts = (...include: string[]) => ({ identifier, fields: ["number"], include });
-  const calls: Record<keyof Panels, [string, Arguments]> = {
-    related: [TOOLS.incident, parts("related", "tasks")],
-    time: [TOOLS.incident, parts("time_in_state")],
-    similar: ["find_similar_incidents", { identifier }],
-    routing: ["suggest_routing", { identifier }],
+/** Past fixes come first. They get a search of their own, as an outage's children would crowd them out. */
+async function readSimilar(identifier: unknown, { states }: ViewMeta): Promise<Answer<SimilarIncidents>> {
+  const find = (state?: string[]) => read<SimilarIncidents>("find_similar_incidents", { identifier, state });
+  if (!states) return find();
+  const [fixed, any] = await Promise.all([find([...states.resolved, states.closed]), find()]);
+  const records = new Map(
+    [...fixed.value.records, ...any.value.records].map((record) => [record.number, record]),
+  );
+  const labels = { state: { ...fixed.value.labels.state, ...any.value.labels.state } };
+  return {
+    ...any,
+    value: { ...any.value, records: [...records.values()], labels },
+    meta: { ...any.meta, warnings: [...fixed.meta.warnings, ...any.meta.warnings] },
   };
-  const [tool, given] = calls[name];
-  return read<Panels[Name]>(tool, given);
+}
+
+export function readPanel({ answer }: CardScreen, name: keyof Panels): Promise<Answer<object>> {
+  const identifier = answer.value.sys_id ?? answer.given.identifier;
+  if (name === "similar") return readSimilar(identifier, answer.meta);
+  if (name === "routing") return read("suggest_routing", { identifier });
+  const include = name === "related" ? ["related", "tasks"] : ["time_in_state"];
+  return read(TOOLS.incident, { identifier, fields: ["number"], include });
+}
+
+const CHILDREN_NAMED = 10;
+
+/** A list, and not a dry run, as hosts ask the person before each call of a tool that can write. */
+export function readChildren({ answer }: CardScreen): Promise<CardScreen["children"]> {
+  const parent = answer.value.sys_id ?? answer.given.identifier;
+  const given = { parent, query: "active=true", fields: ["number"], sort: "number", limit: CHILDREN_NAMED };
+  return read<IncidentList>(TOOLS.list, given).then(
+    ({ value: { total, records } }) => ({
+      total: total ?? (records.length < CHILDREN_NAMED ? records.length : null),
+      numbers: records.flatMap(({ number }) => number ?? []),
+    }),
+    () => ({ total: null, numbers: [] }),
+  );
 }
 
 /** A fresh read gives only the newest entries. Older ones that are shown stay, if the two pages meet. */
@@ -49,15 +94,16 @@ function withOlderEntries(fresh: Incident, shown: Incident): Incident {
 }
 
 async function freshCard(screen: CardScreen): Promise<Partial<CardScreen>> {
-  // Similar incidents and routing take many requests, and do not rest on what a colleague may just have changed.
-  const stale = (["related", "time"] as const).filter((name) => screen.panels[name]);
-  const [answer, panels] = await Promise.all([
+  const stale = Object.keys(screen.panels) as (keyof Panels)[];
+  const [answer, panels, children] = await Promise.all([
     read<Incident>(TOOLS[screen.kind], screen.answer.given),
     Promise.all(stale.map(async (name) => [name, await readPanel(screen, name)])),
+    screen.children && readChildren(screen),
   ]);
   return {
     answer: { ...answer, value: withOlderEntries(answer.value, screen.answer.value) },
     panels: { ...screen.panels, ...Object.fromEntries(panels) },
+    children: children ?? screen.children,
   };
 }
 
@@ -73,7 +119,7 @@ export const isPastEnd = ({ records, offset, total, next_cursor }: IncidentList)
 
 /** A last page whose incidents have all left the list gives way to the page before it. */
 async function freshList(screen: ListScreen): Promise<Partial<ListScreen>> {
-  const fresh = { ...screen, answer: await readList(screen.answer.given) };
+  const fresh = { ...screen, answer: await readList(screen.kind, screen.answer.given) };
   const before = isPastEnd(fresh.answer.value) && pageBefore(fresh);
   if (!before) return { answer: fresh.answer, earlier: screen.earlier };
   return freshList({
@@ -87,11 +133,17 @@ async function freshList(screen: ListScreen): Promise<Partial<ListScreen>> {
 async function replaceWith<Shown extends Screen>(screen: Shown, work: Promise<Partial<Shown>>) {
   const turn = ++screen.reads;
   const changes = await work;
-  if (turn === screen.reads) Object.assign(screen, changes);
+  if (turn === screen.reads) Object.assign(screen, changes, { isOutdated: false });
 }
 
-export function readAgain(screen: Screen): Promise<void> {
-  if (screen.kind === "list") return replaceWith(screen, freshList(screen));
+export const readAgain = (screen: Screen) =>
+  reread(screen).catch((error) => {
+    screen.isOutdated = true;
+    throw error;
+  });
+
+function reread(screen: Screen): Promise<void> {
+  if (isList(screen)) return replaceWith(screen, freshList(screen));
   if (screen.kind === "incident" || screen.kind === "task") return replaceWith(screen, freshCard(screen));
   return readWith(screen, screen.answer.given);
 }

@@ -2,7 +2,6 @@
 
 import type {
   Arguments,
-  BulkRun,
   Incident,
   IncidentCount,
   IncidentList,
@@ -10,6 +9,7 @@ import type {
 } from "../../src/core/results.ts";
 import type { Routing, SimilarIncidents } from "../../src/core/triage-results.ts";
 import type { Answer } from "../bridge.ts";
+import type { Editing } from "../edit/form.ts";
 
 interface Shown<Kind, Value> {
   kind: Kind;
@@ -21,6 +21,9 @@ interface Shown<Kind, Value> {
   leftBy?: string;
   /** How many reads it has started. Only the latest one is shown. */
   reads: number;
+  /** The last try to read it again failed. */
+  isOutdated?: boolean;
+  editing: Editing;
 }
 
 /** The parts of a card that are read on request. */
@@ -39,16 +42,19 @@ export interface CardScreen extends Shown<"incident" | "task", Incident> {
   children?: { total: number | null; numbers: string[] };
 }
 
-export interface ListScreen extends Shown<"list", IncidentList> {
+/** What a view knows of a list that it opens itself. */
+export interface ListOrigin {
   /** Says what the list is, in place of its filters. */
   caption?: () => string;
+  /** The figure that it stands behind, if that leaves out the hidden incidents which a list's total counts. */
+  readableSize?: number;
+}
+
+export interface ListScreen extends Shown<"list" | "tasks", IncidentList>, Pick<ListOrigin, "caption"> {
   /** The arguments of the pages before this one. */
   earlier: Arguments[];
-  /** Incident numbers, from any page. */
-  selected: Set<string>;
-  preview?: Answer<BulkRun>;
-  /** What the last batch did. */
-  sent?: Answer<BulkRun>;
+  /** How many of its total the figure that opened it left out. */
+  hidden?: number;
 }
 
 export type QueueScreen = Shown<"queue", QueueSummary>;
@@ -64,22 +70,33 @@ export const TOOLS: Record<Screen["kind"], string> = {
   incident: "get_incident",
   task: "get_task",
   list: "list_incidents",
+  tasks: "list_tasks",
   queue: "get_queue_summary",
   count: "count_incidents",
 };
 
 let made = 0;
 
+export const isList = (screen: Screen): screen is ListScreen =>
+  screen.kind === "list" || screen.kind === "tasks";
+
 /** `answer` is from the tool of that kind. */
-export function newScreen(kind: Screen["kind"], answer: Answer<object>, caption?: () => string): Screen {
-  const ofList = kind === "list" && { caption, earlier: [], selected: new Set() };
+export function newScreen(kind: Screen["kind"], answer: Answer<object>, origin: ListOrigin = {}): Screen {
+  const { caption, readableSize } = origin;
+  const { total } = answer.value as Partial<IncidentList>;
+  const hidden = total && readableSize ? Math.max(0, total - readableSize) : 0;
+  const ofList = (kind === "list" || kind === "tasks") && { caption, hidden, earlier: [] };
   const ofCard = (kind === "incident" || kind === "task") && { panels: {} };
-  return { kind, answer, serial: ++made, reads: 0, ...ofList, ...ofCard } as Screen;
+  return { kind, answer, serial: ++made, reads: 0, editing: {}, ...ofList, ...ofCard } as Screen;
 }
 
-/** The result that opens a view does not name its tool. */
-export function kindOf({ value }: Answer<object>): Screen["kind"] {
-  if ("_labels" in value) return "incident";
+/** In a host that does not pass on `_meta`, only its shape tells which tool a result is from. */
+export function kindOf({ value, meta }: Answer<object>): Screen["kind"] {
+  const named = (Object.keys(TOOLS) as Screen["kind"][]).find((kind) => TOOLS[kind] === meta.tool);
+  if (named) return named;
+  if ("_labels" in value)
+    return "sys_class_name" in value && value.sys_class_name !== "incident" ? "task" : "incident";
   if ("sections" in value) return "queue";
-  return "groups" in value ? "count" : "list";
+  if (!("records" in value)) return "count";
+  return "offset" in value ? "list" : "tasks";
 }

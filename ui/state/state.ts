@@ -1,16 +1,17 @@
 // All that the views remember. An action changes it and calls `changed`, and the page is drawn from it alone.
-import type { ViewMeta } from "../../src/core/results.ts";
+import type { Reason, ViewWarning } from "../../src/core/results.ts";
 import { asFailure, type CallFailure } from "../bridge.ts";
-import { commonWords, failureWords } from "../words.ts";
+import { failureWords } from "../reasons/general.ts";
+import { commonWords } from "../words.ts";
 import type { Screen } from "./screens.ts";
 
 export interface Notice {
   tone: "success" | "warning" | "error";
   /** A function, so that it follows the locale. */
   text(): string;
-  warnings?: ViewMeta["warnings"];
-  /** What the model would have been told. */
-  details?: string;
+  warnings?: ViewWarning[];
+  failure?: CallFailure;
+  reasons?: Reason[];
   link?: { url: string; label(): string };
 }
 
@@ -26,10 +27,6 @@ interface State {
   screens: Screen[];
   /** Set when the call that opened the view gave no result. */
   noResult?: { failure?: CallFailure };
-  /** What is typed and not yet sent, by incident or by field of the batch form. */
-  drafts: Map<string, string>;
-  /** By incident, a note that may or may not have been saved. */
-  unconfirmedNotes: Map<string, string>;
   /** The names of the actions that are under way. */
   pending: Set<string>;
   /** What was refused, and so is no longer offered: `writes`, `closed writes`, `slas`, or a record's identifier. */
@@ -40,8 +37,7 @@ interface State {
 
 export const state: State = {
   screens: [],
-  drafts: new Map(),
-  unconfirmedNotes: new Map(),
+
   pending: new Set(),
   refused: new Set(),
   notices: {},
@@ -60,20 +56,17 @@ export function onChange(listener: Draw) {
 /** Draws the page. Of the element ids in `reveal`, the first that exists is brought into view, with the focus. */
 export const changed = (...reveal: string[]) => draw(reveal);
 
-export function setDraft(key: string, text: string) {
-  state.drafts.set(key, text);
-  changed();
-}
-
 export function tell(source: keyof State["notices"], notice: PlacedNotice) {
   state.notices[source] = notice;
   changed(`${source}-notice`);
 }
 
-export const failureNotice = ({ code, message, meta }: CallFailure): Notice => ({
+export const failureNotice = (failure: CallFailure): Notice => ({
   tone: "error",
-  text: () => `${failureWords()[code]}${meta.isUntouched ? ` ${commonWords().nothingChanged}` : ""}`,
-  details: message,
+  text: () =>
+    `${failureWords()[failure.code]}${failure.meta.isUntouched ? ` ${commonWords().nothingChanged}` : ""}`,
+  failure,
+  reasons: failure.meta.reasons,
 });
 
 /** Runs `work`, unless an action of this name is under way. */

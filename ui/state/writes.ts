@@ -1,5 +1,5 @@
 // What every write from a view has in common.
-import type { Incident, ViewMeta } from "../../src/core/results.ts";
+import type { Incident, Reason, ViewMeta } from "../../src/core/results.ts";
 import { asFailure, type CallFailure, mayCallTools } from "../bridge.ts";
 import { commonWords } from "../words.ts";
 import { readAgain } from "./reads.ts";
@@ -29,17 +29,25 @@ export function offerWritesAgain() {
   changed("title");
 }
 
-export function permissions({ mayAssign, mayAddNote }: ViewMeta, incident?: Incident) {
-  const mayWrite = mayCallTools() && !areWritesRefused(incident);
-  return { mayAssign: mayWrite && mayAssign, mayAddNote: mayWrite && mayAddNote };
+/** Whether to offer a change of this field. */
+export const mayWrite = ({ writable }: ViewMeta, field: string, incident?: Incident) =>
+  mayCallTools() && !areWritesRefused(incident) && writable.includes(field);
+
+const isRefusedOutright = ({ meta: { reasons = [] } }: CallFailure) =>
+  reasons.length > 0 && reasons.every(({ code, status }) => code === "forbidden" && status === 403);
+
+/** Calls `check` once a write that may still arrive has had its time. */
+export function checkLater(reasons: Reason[] | undefined, check: () => unknown) {
+  const seconds = Math.max(0, ...(reasons ?? []).map((reason) => reason.seconds ?? 0));
+  if (seconds > 0) setTimeout(check, (seconds + 1) * 1000);
 }
 
 interface Write extends Pick<PlacedNotice, "screen" | "place" | "subject"> {
   incident?: Incident;
   /** Sends, and says what came of it. Without a notice, nothing was sent. */
   send(): Promise<Notice | undefined>;
-  /** Adds to a failure what the screen shows once it has been read again. */
-  explain?(failure: CallFailure): string;
+  /** Says more of a failure, from the screen as it has been read again. */
+  review?(failure: CallFailure): Notice | undefined;
 }
 
 /** Reads whatever is shown by now, which need not be the screen that wrote. Says whether that worked. */
@@ -53,22 +61,22 @@ async function catchUp(): Promise<boolean> {
 }
 
 /** Sends a write and reads the screen again. One notice tells of both. */
-export const writing = ({ incident, send, explain, ...placement }: Write) =>
+export const writing = ({ incident, send, review, ...placement }: Write) =>
   whilePending(WRITING, async () => {
     state.notices = {};
-    let failure: CallFailure | undefined;
+
     const outcome = await send().catch((error) => {
-      failure = asFailure(error);
-      return failureNotice(failure);
+      return failureNotice(asFailure(error));
     });
     if (!outcome) return;
-    if (failure?.code === "forbidden" && failure.meta.status === 403) state.refused.add(refusalOf(incident));
+    const { failure } = outcome;
+    if (failure && isRefusedOutright(failure)) state.refused.add(refusalOf(incident));
     const notice = { ...outcome, ...placement };
     tell("write", notice);
     if (failure?.meta.isUntouched && failure.code !== "conflict") return;
 
     const isFresh = await catchUp();
-    const more = () => (isFresh ? failure && explain?.(failure) : commonWords().notReadAgain);
-    notice.text = () => [outcome.text(), more()].filter(Boolean).join(" ");
+    if (!isFresh) notice.text = () => `${outcome.text()} ${commonWords().notReadAgain}`;
+    else if (failure) Object.assign(notice, review?.(failure));
     if (document.activeElement?.id === "write-notice") changed("write-notice");
   });

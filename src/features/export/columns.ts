@@ -21,11 +21,18 @@ const DEFAULT_COLUMNS = [
   "resolved_at",
 ];
 
+/** The breach time of the most pressing SLA that is running, or is breached and has not ended. */
+export const SLA_COLUMN: Field = { name: "sla", label: "SLA due", kind: "time" };
+
 /** Without this, the advice for an unknown field would lead to one such as `sla_due`, which is dead. */
 export function assertStored(names: string[]) {
-  const computed = LIST_COLUMNS.find((column) => names.some((name) => name.trim().toLowerCase() === column));
+  const computed = LIST_COLUMNS.find(
+    (column) => column !== SLA_COLUMN.name && names.some((name) => name.trim().toLowerCase() === column),
+  );
   if (computed)
-    throw invalid(`Only list_incidents gives \`${computed}\`. An export takes and sorts by stored fields.`);
+    throw invalid(
+      `Only list_incidents gives \`${computed}\`. An export takes and sorts by stored fields and \`sla\`.`,
+    );
 }
 
 /** The fields to export. A dot-walk is named and labelled by its path, and has the kind of its last field. */

@@ -7,10 +7,12 @@ import { describeSelection, fetchSelection, select } from "../../records/filters
 import { inOrder } from "../../records/local-filter/row-order.ts";
 import type { Reader } from "../../records/reader.ts";
 import { exportUrl } from "../../servicenow/links.ts";
-import type { Query } from "../../servicenow/query/query.ts";
+import type { Query, Sort } from "../../servicenow/query/query.ts";
 import type { Row } from "../../servicenow/row.ts";
 import { parseSort } from "../incidents/list.ts";
-import { assertStored, chooseColumns } from "./columns.ts";
+import { isTicking, slaKey, slasByIncident } from "../incidents/list-slas.ts";
+import { isSlaSort } from "../incidents/sorted-here.ts";
+import { assertStored, chooseColumns, SLA_COLUMN } from "./columns.ts";
 import { chooseDialect, type Separator } from "./dialect.ts";
 import { csvName, writeNewFile } from "./new-file.ts";
 import { Sheet } from "./sheet.ts";
@@ -39,18 +41,44 @@ export interface Export extends Selected {
   separator?: Separator;
 }
 
+interface SlaUse {
+  isColumn: boolean;
+  sort?: Sort;
+}
+
+/** No column has this name. */
+const SLA_ORDER = "sla order";
+
+async function withSlas(reader: Reader, rows: Row[], descending = false): Promise<Row[]> {
+  const byIncident = await slasByIncident(
+    reader,
+    rows.map(({ id }) => id),
+  );
+  return rows.map((row) => {
+    const slas = byIncident.get(row.id) ?? [];
+    const due = slas.find(isTicking)?.sla.breach_time ?? "";
+    return { ...row, values: { ...row.values, sla: due, [SLA_ORDER]: slaKey(slas, descending) } };
+  });
+}
+
 /** The rows in batches: one sorted batch if they are few enough, and otherwise as they come. */
-async function* batchesOf(reader: Reader, query: Query, fields: string[]): AsyncGenerator<Row[]> {
-  const sorts = [...query.sorts, ...BY_NUMBER];
+async function* batchesOf(
+  reader: Reader,
+  query: Query,
+  fields: string[],
+  sla: SlaUse,
+): AsyncGenerator<Row[]> {
+  const sorts = [...(sla.sort ? [{ ...sla.sort, field: SLA_ORDER }] : []), ...query.sorts, ...BY_NUMBER];
   let held: Row[] | undefined = [];
   let [read, matched] = [0, 0];
-  const wanted = [...fields, ...sorts.map(({ field }) => field)];
-  for await (const { rows, total } of reader.incidents.scan(query, wanted, PAGE_SIZE)) {
+  const wanted = [...fields, ...[...query.sorts, ...BY_NUMBER].map(({ field }) => field)];
+  for await (const { rows: stored, total } of reader.incidents.scan(query, wanted, PAGE_SIZE)) {
+    const rows = sla.sort || sla.isColumn ? await withSlas(reader, stored, sla.sort?.descending) : stored;
     read += rows.length;
     matched = total ?? 0;
     reader.progress(read, Math.max(read, matched));
     if (held && Math.max(read, matched) > MAX_SORTED_ROWS) {
-      if (query.sorts.length > 0)
+      if (sorts.length > BY_NUMBER.length)
         throw invalid(
           `An export can sort at most ${MAX_SORTED_ROWS} incidents, and more match. Leave out the sort and sort in the spreadsheet, or add filters.`,
         );
@@ -62,8 +90,7 @@ async function* batchesOf(reader: Reader, query: Query, fields: string[]): Async
   }
   if (held) yield inOrder(await reader.metadata.schema(), held, sorts);
   if (read < matched)
-    reader.warnings.add(
-      "assumed",
+    reader.warnings.noteHiddenRows(
       `The file lacks ${counted(matched - read, "row")} of the ${matched} that the instance counted: hidden by access rules, or changed meanwhile.`,
     );
 }
@@ -89,11 +116,19 @@ export async function exportIncidents(
   const { metadata, warnings } = reader;
   const chosenName = given.file_name && csvName(given.file_name);
   metadata.prefetch();
-  const sorts = await parseSort(metadata, given.sort);
-  assertStored([...(given.fields ?? []), ...sorts.map(({ field }) => field)]);
+  const asked = await parseSort(metadata, given.sort);
+  assertStored([...(given.fields ?? []), ...asked.map(({ field }) => field)]);
+  const isSla = (name: string) => name.trim().toLowerCase() === SLA_COLUMN.name;
+  const named = given.fields?.filter((name) => !isSla(name));
+  const sla = { isColumn: given.fields?.some(isSla) ?? false, sort: asked.find(isSlaSort) };
+  if (sla.sort && sla.sort !== asked[0]) throw invalid("`sla` must come first in `sort`.");
   const [columns, selection] = await Promise.all([
-    chooseColumns(reader, given.fields),
-    select(reader, given, sorts),
+    chooseColumns(reader, sla.isColumn && named?.length === 0 ? undefined : named),
+    select(
+      reader,
+      given,
+      asked.filter((sort) => !isSlaSort(sort)),
+    ),
   ]);
   const fields = columns.map(({ name }) => name);
   // One short page brings a list's checks, and tells whether the text index has an answer.
@@ -116,6 +151,12 @@ export async function exportIncidents(
       throw invalid(
         `More than ${USUAL_INSTANCE_LIMIT} incidents match, and the instance's own export usually stops there without saying so. Export shorter periods with \`since\` and \`until\`, or use the \`export\` command, which has no limit.`,
       );
+    if (sla.sort || sla.isColumn)
+      warnings.add(
+        "ignored_by_instance",
+        "The instance's own export has no SLA column, and is not sorted by SLA.",
+        [{ code: "export_lacks_sla" }],
+      );
     return {
       ...selected,
       rows: sample.total,
@@ -125,11 +166,11 @@ export async function exportIncidents(
   }
 
   const [dialect, zone] = await Promise.all([chooseDialect(reader, given.separator), metadata.zone()]);
-  const sheet = new Sheet(columns, dialect, zone);
+  const sheet = new Sheet(sla.isColumn ? [...columns, SLA_COLUMN] : columns, dialect, zone);
 
   async function* content() {
     yield sheet.header();
-    for await (const rows of batchesOf(reader, query, fields)) yield sheet.lines(rows);
+    for await (const rows of batchesOf(reader, query, fields, sla)) yield sheet.lines(rows);
   }
   const name = chosenName || `incidents-${DateTime.fromMillis(metadata.now(), { zone }).toISODate()}.csv`;
   const path = await writeNewFile({ folder, name, mayRenumber: !chosenName }, content());

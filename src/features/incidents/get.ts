@@ -1,4 +1,5 @@
 import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { Incident, IncidentExtras } from "../../core/results.ts";
 import { listed } from "../../core/words.ts";
 import { CUSTOMER_FIELDS, JOURNALS, type JournalField, MERGED_JOURNAL } from "../../instance/stock.ts";
@@ -135,6 +136,7 @@ export async function getIncident(reader: Reader, given: GetArguments): Promise<
       reader.warnings.add(
         "unreadable",
         `Could not read ${part}, which does not mean that there is none: ${status && reason ? `HTTP ${status}, ${reason}.` : result.message}`,
+        unreadPart(result, part),
       );
     } else Object.assign(incident, result);
   }

@@ -81,9 +81,11 @@ export function assertSomeDone(warnings: Warnings, items: BatchItem[], total: nu
     return warnings.addFirst(
       "not_applied",
       `${problems.length} of ${total} are not ${verb}. ${adviceOnRest(items)}`,
+      [{ code: "not_applied" }],
     );
   const codes = unique(problems.map(({ failure }) => failure.code));
   const [shared = "rejected"] =
     codes.length === 1 ? codes : codes.filter((code) => code === "outcome_unknown");
-  throw new Failure(shared, `No incident is known to be ${verb}. ${allProblems(problems).message}`);
+  const { message, details } = allProblems(problems);
+  throw new Failure(shared, `No incident is known to be ${verb}. ${message}`, { reasons: details.reasons });
 }

@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import { DAY } from "../../core/clock.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { Brief, CiChange, RelatedRecords } from "../../core/results.ts";
 import { counted } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
@@ -36,7 +37,11 @@ async function linkedRecord(
     recordsOf(relatedTask(table)).locate({ field: "sys_id", value: id }, BRIEF_FIELDS),
   );
   if (!(linked instanceof Failure)) return briefOf(linked);
-  warnings.add("unreadable", `The record in \`${field}\` cannot be read (${linked.code}).`);
+  warnings.add(
+    "unreadable",
+    `The record in \`${field}\` cannot be read (${linked.code}).`,
+    unreadPart(linked, "related"),
+  );
   return { number: shown(row, field) };
 }
 

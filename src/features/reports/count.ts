@@ -168,9 +168,9 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
 
   const counted = await (started && sample.usedIndex ? started : count(await requestOn(sample.usedIndex)));
   const { current, earlier } = counted;
-  for (const { code, message } of current.caveats) warnings.addFirst(code, message);
-  for (const { code, message } of earlier?.caveats ?? [])
-    if (!warnings.messages.includes(message)) warnings.add(code, `In the period before: ${message}`);
+  for (const { code, message, reasons } of current.caveats) warnings.addFirst(code, message, reasons);
+  for (const { code, message, reasons } of earlier?.caveats ?? [])
+    if (!warnings.messages.includes(message)) warnings.add(code, `In the period before: ${message}`, reasons);
   const overall = current.metrics.map((name) => {
     const { unit, definition, byHolder } = METRICS[name];
     return [

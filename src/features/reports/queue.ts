@@ -1,4 +1,5 @@
 import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { QueueIncident, QueueSection, QueueSummary } from "../../core/results.ts";
 import { abridged, unique } from "../../core/words.ts";
 import { meansMe } from "../../instance/choice-words.ts";
@@ -255,6 +256,7 @@ export async function summariseQueue(
     reader.warnings.add(
       "unreadable",
       `Could not read ${names.join(" and ")}: ${abridged(failure.details.reason ?? failure.message, 120)}`,
+      unreadPart(failure),
     );
   }
   const withheld = JOURNALS.filter((field) => reader.policy.hides(field));

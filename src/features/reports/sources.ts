@@ -1,6 +1,7 @@
 // One period's tally, from all of its sources, counted in one way.
 
 import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { Warning } from "../../core/warnings.ts";
 import { listed } from "../../core/words.ts";
 import { TooManyRows } from "../../records/scan-rows.ts";
@@ -98,7 +99,11 @@ export async function tallyAll(
     metrics,
     caveats: [
       ...parts.flatMap((part) => part.caveats),
-      ...withheld.map(({ message }) => ({ code: "unreadable" as const, message })),
+      ...withheld.map(({ message, failure }) => ({
+        code: "unreadable" as const,
+        message,
+        reasons: unreadPart(failure),
+      })),
     ],
     hidden: parts[0]?.hidden ?? 0,
     hasHidden: parts.some(({ hidden }) => hidden),

@@ -1,7 +1,7 @@
 // A person's own incidents and requested items. The policy keeps every read here to their rows and fields.
 
 import { Failure, failedWith, invalid, isRefusal, orFailure } from "../../core/failure.ts";
-import type { Incident, IncidentList, ListedIncident } from "../../core/results.ts";
+import type { Incident, IncidentList, ListedIncident, Standing } from "../../core/results.ts";
 import { fold, listed, quoted } from "../../core/words.ts";
 import { ownTickets } from "../../instance/role.ts";
 import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
@@ -82,25 +82,33 @@ async function pendingApprovers(
   return new Map(waiting.map((id) => [id, namesFor(id)]));
 }
 
-function statusOf({ metadata }: Reader, { table, row }: Task, approvers: string[] | undefined): string {
+function standingOf({ metadata }: Reader, { table, row }: Task, approvers: string[] | undefined): Standing {
   const { active, approval, hold_reason, state } = row.values;
-  const stateLabel = shown(row, "state");
-  if (active === "false") return `Finished (${stateLabel}).`;
-  if (table === INCIDENT.table && !isOpen(metadata, row))
-    return `Marked as fixed (${stateLabel}). You can still reopen it.`;
+  const basics = { kind: table, state: shown(row, "state") };
+  if (active === "false") return { ...basics, phase: "finished" };
+  if (table === INCIDENT.table && !isOpen(metadata, row)) return { ...basics, phase: "fixed" };
+  const held = state === STATE.onHold ? hold_reason : "";
   const holders = ["assigned_to", "assignment_group"].map((field) => shown(row, field)).filter(Boolean);
+  return {
+    ...basics,
+    phase: approval === AWAITING_DECISION ? "approval" : held === AWAITING_CALLER ? "caller" : "open",
+    stage: row.values.stage ? shown(row, "stage") : undefined,
+    reason: held && held !== AWAITING_CALLER ? shown(row, "hold_reason") : undefined,
+    approvers,
+    holders: holders.length > 0 || "assigned_to" in row.values ? holders : undefined,
+  };
+}
+
+function statusOf({ phase, state, stage, reason, approvers, holders }: Standing): string {
+  if (phase === "finished") return `Finished (${state}).`;
+  if (phase === "fixed") return `Marked as fixed (${state}). You can still reopen it.`;
   const sentences = [
-    `${stateLabel}${row.values.stage ? `, at the stage ${shown(row, "stage")}` : ""}.`,
-    approval === AWAITING_DECISION &&
+    `${state}${stage ? `, at the stage ${stage}` : ""}.`,
+    phase === "approval" &&
       `Waiting for approval${approvers?.length ? ` by ${listed(approvers)}` : ", and who is asked cannot be read"}.`,
-    state === STATE.onHold &&
-      hold_reason &&
-      (hold_reason === AWAITING_CALLER
-        ? "Waiting for the caller's answer."
-        : `Reason: ${shown(row, "hold_reason")}.`),
-    holders.length > 0
-      ? `With ${holders.join(", ")}.`
-      : "assigned_to" in row.values && "Nobody has taken it yet.",
+    phase === "caller" && "Waiting for the caller's answer.",
+    reason && `Reason: ${reason}.`,
+    holders && (holders.length > 0 ? `With ${holders.join(", ")}.` : "Nobody has taken it yet."),
   ];
   return sentences.filter(Boolean).join(" ");
 }
@@ -118,10 +126,12 @@ export async function getTicket(
     pendingApprovers(reader, [row]),
   ]);
   const pending = approvers?.get(row.id);
+  const standing = standingOf(reader, task, pending);
   return {
     ...record,
     ...journal,
-    _status: statusOf(reader, task, pending),
+    _status: statusOf(standing),
+    _standing: standing,
     _pending_approvers: pending,
   };
 }
@@ -210,12 +220,16 @@ export async function listTickets(
     reader,
     page.map(({ row }) => row),
   );
-  const records = page.map(async (task) => ({
-    ...pick(task.row, ["sys_id", "number", "short_description", "opened_at", "sys_updated_on"]),
-    kind: task.table,
-    status: statusOf(reader, task, approvers?.get(task.row.id)),
-    last_note: (await readJournal(reader, task.row, ["comments"]))[0] ?? null,
-  }));
+  const records = page.map(async (task) => {
+    const standing = standingOf(reader, task, approvers?.get(task.row.id));
+    return {
+      ...pick(task.row, ["sys_id", "number", "short_description", "opened_at", "sys_updated_on"]),
+      kind: task.table,
+      status: statusOf(standing),
+      standing,
+      last_note: (await readJournal(reader, task.row, ["comments"]))[0] ?? null,
+    };
+  });
   return {
     records: (await Promise.all(records)) as object[] as ListedIncident[],
     total: all.length,

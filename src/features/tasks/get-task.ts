@@ -1,5 +1,6 @@
 import { Failure, orFailure, startInBackground } from "../../core/failure.ts";
 import { orUnknown } from "../../core/or-unknown.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { Incident } from "../../core/results.ts";
 import type { TaskBrief } from "../../core/task-results.ts";
 import { JOURNALS } from "../../instance/stock.ts";
@@ -43,7 +44,11 @@ async function parentOf(
   const parent = await orFailure(locateParent(reader, { field: "sys_id", value }, link.table));
   if (!(parent instanceof Failure))
     return { brief: taskBriefOf(parent), owner: link.table?.startsWith("sc_") ? parent : undefined };
-  reader.warnings.add("unreadable", `The record in \`${link.column}\` cannot be read (${parent.code}).`);
+  reader.warnings.add(
+    "unreadable",
+    `The record in \`${link.column}\` cannot be read (${parent.code}).`,
+    unreadPart(parent, "related"),
+  );
   return { brief: { number: shown(row, link.column) || value } };
 }
 

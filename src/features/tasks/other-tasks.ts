@@ -1,6 +1,8 @@
 // The parts of a queue summary that are no incidents.
+
 import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import { orUnknown } from "../../core/or-unknown.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { OtherTasks, QueueTask } from "../../core/results.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { TaskClass } from "../../records/task-set.ts";
@@ -29,7 +31,8 @@ async function slasOf(reader: Reader, rows: Row[]): Promise<Map<string, RankedSl
   );
   if (!(slas instanceof Failure)) return slas;
   const { message } = slas;
-  if (!isRefusal(slas)) reader.warnings.add("unreadable", `Other tasks lack their SLAs: ${message}`);
+  if (!isRefusal(slas))
+    reader.warnings.add("unreadable", `Other tasks lack their SLAs: ${message}`, unreadPart(slas, "slas"));
   return undefined;
 }
 

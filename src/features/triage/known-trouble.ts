@@ -1,4 +1,5 @@
 import { Failure, orFailure } from "../../core/failure.ts";
+import { unreadPart } from "../../core/reasons.ts";
 import type { Routing } from "../../core/triage-results.ts";
 import { BRIEF_FIELDS } from "../../records/brief.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -23,7 +24,11 @@ export async function findKnownTrouble(
     const fields = [...BRIEF_FIELDS, "cmdb_ci", "opened_at"];
     const found = await orFailure(fetchCandidates(records, [query], fields, subject.row?.id));
     if (found instanceof Failure || (found.hasHidden && found.rows.length === 0)) {
-      warnings.add("unreadable", `Open ${what} could not be read, so there may be one.`);
+      warnings.add(
+        "unreadable",
+        `Open ${what} could not be read, so there may be one.`,
+        found instanceof Failure ? unreadPart(found) : undefined,
+      );
       return undefined;
     }
     const rows = found.rows.filter((row) => !isOutage || isOpenOutage(metadata, row));

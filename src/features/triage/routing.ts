@@ -82,6 +82,7 @@ export async function suggestRouting(reader: Reader, given: SubjectArguments): P
     warnings.add(
       "hidden_by_policy",
       "The evidence is one-sided: only incidents in SERVICENOW_GROUPS voted, so the right group may be another.",
+      [{ code: "one_sided" }],
     );
   if (found.hasHidden) warnings.add("hidden_rows", "Access rules hide some incidents, which could not vote.");
   if (voters.length === 0)

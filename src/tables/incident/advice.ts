@@ -1,3 +1,4 @@
+import type { Reason } from "../../core/codes.ts";
 import { Failure, isRefusal, orFailure } from "../../core/failure.ts";
 import { quoted } from "../../core/words.ts";
 import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
@@ -45,11 +46,14 @@ export async function warnOfFormRules({ metadata, policy, warnings }: Context, p
     );
   }
   if (state === STATE.onHold && lacks("hold_reason", resulting("hold_reason")))
-    warnings.add("form_rule", "On hold with no reason: the form demands `hold_reason`.");
+    warnings.add("form_rule", "On hold with no reason: the form demands `hold_reason`.", [
+      { code: "required", field: "hold_reason" },
+    ]);
   if (state === STATE.onHold && resulting("hold_reason") === AWAITING_CALLER && lacks("comments")) {
     warnings.add(
       "form_rule",
       "The form demands a comment that tells the caller what is awaited. Add one in `comments`.",
+      [{ code: "required", field: "comments" }],
     );
   }
   const isFinished = [...metadata.resolvedStates, STATE.closed, STATE.canceled].includes(state ?? "");
@@ -57,6 +61,7 @@ export async function warnOfFormRules({ metadata, policy, warnings }: Context, p
     warnings.add(
       "form_rule",
       "The form demands a comment to the caller when an incident is reopened. Add one in `comments`.",
+      [{ code: "required", field: "comments" }],
     );
   if (state === STATE.closed)
     warnings.add(
@@ -74,7 +79,8 @@ export function strandedAssignee(plan: Planned[], before: Row) {
   const name = assignee?.label ?? (shown(before, "assigned_to") || user);
   const groupName = group.label ?? String(group.value);
   const advice = `the assignee ${quoted(name)} must be a member of ${quoted(groupName)}. Send assigned_to: "" with it in \`fields\`, or name a member.`;
-  return { user, group: String(group.value).toLowerCase(), groupName, advice };
+  const reasons: Reason[] = [{ code: "not_member", field: "assigned_to", text: name, stored: groupName }];
+  return { user, group: String(group.value).toLowerCase(), groupName, advice, reasons };
 }
 
 /** Undefined where memberships are closed. */
@@ -106,7 +112,7 @@ export async function explainRejection(
     return new Failure(
       "rejected",
       `The group cannot change like this: ${stranded.advice} (HTTP ${error.details.status}, ${reason})`,
-      error.details,
+      { ...error.details, reasons: stranded.reasons },
     );
   }
   if (!/data policy/i.test(reason)) return error;
@@ -126,5 +132,16 @@ export async function explainRejection(
     !code && metadata.resolvedStates.includes(plannedValue(plan, "state") ?? "")
       ? " resolve_incident sets them."
       : "";
-  return new Failure("rejected", error.message + columns + hint + tool, error.details);
+  const reasons = named.map(
+    ({ name: field, label: text, choices }): Reason => ({
+      code: "required",
+      field,
+      text,
+      candidates: choices?.map(({ label }) => ({ value: label, name: label })),
+    }),
+  );
+  return new Failure("rejected", error.message + columns + hint + tool, {
+    ...error.details,
+    reasons: named.length > 0 ? reasons : undefined,
+  });
 }

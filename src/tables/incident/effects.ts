@@ -171,7 +171,13 @@ export async function effectsOf(reader: Reader, intent: IncidentIntent): Promise
     toldCallers: told.flatMap((row) => unredacted(row).values.caller_id || []),
     blockers:
       unasked.length > 0
-        ? [invalid(`${unasked.join(" ")} Call again with include_children: true if that is meant.`)]
+        ? [
+            new Failure(
+              "invalid_input",
+              `${unasked.join(" ")} Call again with include_children: true if that is meant.`,
+              { reasons: [{ code: "resolves_others" }] },
+            ),
+          ]
         : [],
     firstStep: linkToSendFirst(reader.metadata.resolvedStates, change),
     forecast: once(() => predict(reader, change)),

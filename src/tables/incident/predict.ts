@@ -1,3 +1,4 @@
+import type { Reason } from "../../core/codes.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import type { FieldChange, Values } from "../../core/results.ts";
 import { listed } from "../../core/words.ts";
@@ -95,14 +96,21 @@ async function likelyRefusals(reader: Reader, { plan, before }: Change, next: Va
   const missing = policy
     .visible(["close_code", "close_notes"])
     .filter((field) => isSolved && (field in next || !before.id) && !next[field]?.trim());
-  const reasons = [
-    stranded && (await isMember(reader, stranded.user, stranded.group)) === false && stranded.advice,
-    missing.length > 0 &&
-      `this state needs ${missing.map((field) => `\`${field}\``).join(" and ")}. resolve_incident sets them.`,
+  const refusal = (why: string, reasons: Reason[]) =>
+    new Failure("rejected", `A stock instance refuses this: ${why}`, { reasons });
+  const isStranded = stranded && (await isMember(reader, stranded.user, stranded.group)) === false;
+  const needs = `this state needs ${missing.map((field) => `\`${field}\``).join(" and ")}. resolve_incident sets them.`;
+  return [
+    ...(isStranded ? [refusal(stranded.advice, stranded.reasons)] : []),
+    ...(missing.length > 0
+      ? [
+          refusal(
+            needs,
+            missing.map((field) => ({ code: "required", field })),
+          ),
+        ]
+      : []),
   ];
-  return reasons.flatMap((reason) =>
-    reason ? [new Failure("rejected", `A stock instance refuses this: ${reason}`)] : [],
-  );
 }
 
 /** The instance answers 200 to an update of which nothing takes, and we report that as an error. */

@@ -26,7 +26,12 @@ export const approvalOf = (subject: string, details: string[]): Table<undefined>
     const texts = plan.filter(isNote).map(({ value }) => asText(value));
     return {
       ...plainEffects(
-        { description: "the requester and the other approvers", isInternal: false, texts },
+        {
+          description: "the requester and the other approvers",
+          readers: [{ code: "seen_by_approvers" }],
+          isInternal: false,
+          texts,
+        },
         plan,
         before,
       ),

@@ -19,6 +19,7 @@ export const stillUnknown = (waitMs: number, cause = "An earlier try of this wri
   new Failure(
     "outcome_unknown",
     `${cause} A check does not show it yet, but it may still arrive. Repeat this same call, unchanged: for ${Math.ceil(waitMs / SECOND)} s that only checks, and after that it sends again if need be. Check first before doing it any other way.`,
+    { reasons: [{ code: "may_still_arrive", seconds: Math.ceil(waitMs / SECOND) }] },
   );
 
 /** What became of the last write under this key. Throws `outcome_unknown` while it may still arrive. */

@@ -96,8 +96,8 @@ export async function sendCreate(context: WriteContext, insert: Insert): Promise
 export async function reportCreate(context: WriteContext, insert: Insert, { row, changes, outcome }: Sent) {
   const { table, plan, isKeyed, entry } = insert;
   if (outcome === "replayed") return checkExisting(context, insert, row);
-  for (const problem of shortfalls(plan, changes, row).reverse())
-    context.warnings.addFirst("not_applied", problem);
+  for (const { message, reasons } of shortfalls(plan, changes, row).reverse())
+    context.warnings.addFirst("not_applied", message, reasons);
   if (isKeyed && table.isTask && !table.submit && row.id !== entry.details.sentId)
     context.warnings.add(
       "surprising",

@@ -140,10 +140,11 @@ export function reportUpdate(warnings: Warnings, update: Update, { row: after, c
         : `The ${noun} ${updates > 0 ? "was" : "may have been"} updated all the same${others.length > 0 ? ` (${listed(others)})` : ""}; read it again.`;
     throw new Failure(
       isUnreadable ? "outcome_unknown" : "rejected",
-      `${problems.join(" ")} The instance answered 200, but nothing that was asked of ${before.values.number ?? `the ${noun}`} took effect that can be seen. ${effect}`,
+      `${problems.map(({ message }) => message).join(" ")} The instance answered 200, but nothing that was asked of ${before.values.number ?? `the ${noun}`} took effect that can be seen. ${effect}`,
+      { reasons: problems.flatMap(({ reasons = [] }) => reasons) },
     );
   }
-  for (const problem of problems.reverse()) warnings.addFirst("not_applied", problem);
+  for (const { message, reasons } of problems.reverse()) warnings.addFirst("not_applied", message, reasons);
   if (updates > (update.firstStep.length > 0 ? 2 : 1))
     warnings.add(
       "concurrent_change",

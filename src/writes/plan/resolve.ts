@@ -1,5 +1,6 @@
 import { escapeText } from "entities/escape";
 import { Failure, failedWith, invalid, orFailure } from "../../core/failure.ts";
+import { reasonsOf } from "../../core/reasons.ts";
 import { didYouMean, fold, listed, quoted } from "../../core/words.ts";
 import { choiceByPart, meansNobody, translatedChoice } from "../../instance/choice-words.ts";
 import {
@@ -188,6 +189,15 @@ async function resolveField(reader: Reader, table: string, name: string, value: 
   };
 }
 
+/** Says which field a failure is about, so that a view can show it there. */
+const ofField = (error: unknown, field: string) =>
+  error instanceof Failure
+    ? new Failure(error.code, error.message, {
+        ...error.details,
+        reasons: reasonsOf(error).map((reason) => ({ ...reason, field })),
+      })
+    : error;
+
 /**
  * Gives the function that turns names and labels into ids and values, and refuses what would not be stored as meant.
  * Each field is resolved by itself, so that one wrong name does not hide another, and each value only once.
@@ -196,7 +206,11 @@ export function planner(reader: Reader, { spec }: Table): (fields: Fields) => Pr
   const resolved = new Map<string, Promise<Planned | Failure>>();
   const resolveOnce = ([name, value]: [string, Scalar]) => {
     const key = JSON.stringify([name, value]);
-    const planned = resolved.get(key) ?? orFailure(resolveField(reader, spec.table, name, value));
+    const planned =
+      resolved.get(key) ??
+      orFailure(
+        resolveField(reader, spec.table, name, value).catch((error) => Promise.reject(ofField(error, name))),
+      );
     resolved.set(key, planned);
     return planned;
   };

@@ -1,4 +1,6 @@
+import type { Reason } from "../../core/codes.ts";
 import type { FieldChange } from "../../core/results.ts";
+import type { Warning } from "../../core/warnings.ts";
 import { listed, quoted } from "../../core/words.ts";
 import { type Field, fieldOf, type Schema } from "../../instance/schema.ts";
 import { unredacted } from "../../policy/redaction.ts";
@@ -156,10 +158,26 @@ function isDangling({ field, value }: Planned, label: string | undefined): boole
 }
 
 /** One sentence for each field that was not stored as asked, and for each reference to no record. */
-export function shortfalls(plan: Planned[], changes: FieldChange[], after: Row): string[] {
+export function shortfalls(
+  plan: Planned[],
+  changes: FieldChange[],
+  after: Row,
+): Pick<Warning, "message" | "reasons">[] {
   const misses = plan.flatMap((planned) => {
     const miss = changes.find(({ field }) => field === planned.field.name);
-    return miss && didNotTake(miss) ? [explain(planned, miss, after)] : [];
+    if (!miss || !didNotTake(miss)) return [];
+    const { field, status, to, to_label } = miss;
+    const code = !(field in after.values)
+      ? "unconfirmed"
+      : status === "ignored"
+        ? "not_stored"
+        : "stored_otherwise";
+    return [
+      {
+        message: explain(planned, miss, after),
+        reasons: [{ code, field, stored: to_label || to } satisfies Reason],
+      },
+    ];
   });
   const stored = plan.filter(
     (planned) => !isNote(planned) && asText(planned.value) !== "" && holds(after, planned),
@@ -177,10 +195,14 @@ export function shortfalls(plan: Planned[], changes: FieldChange[], after: Row):
   return [
     ...misses,
     ...(dangling.length > 0
-      ? [`A sys_id stored in ${names(dangling)} points to no record that this account can read. Correct it.`]
+      ? [
+          {
+            message: `A sys_id stored in ${names(dangling)} points to no record that this account can read. Correct it.`,
+          },
+        ]
       : []),
     ...(unlisted.length > 0
-      ? [`The value stored in ${names(unlisted)} is not among its current choices. Check it.`]
+      ? [{ message: `The value stored in ${names(unlisted)} is not among its current choices. Check it.` }]
       : []),
   ];
 }

@@ -1,6 +1,7 @@
 // Refuses an update that would overwrite what someone else has done since the record was read.
 
 import { SECOND } from "../../core/clock.ts";
+import type { Reason } from "../../core/codes.ts";
 import { Failure, orFailure } from "../../core/failure.ts";
 import { abridged, quoted, unique } from "../../core/words.ts";
 import { unredacted } from "../../policy/redaction.ts";
@@ -48,6 +49,11 @@ async function presentValues({ shown: memory }: WriteContext, row: Row, fields: 
   return `${values.join(", ") || "It is no longer open"}; it was last changed${lastChangeOf(row)}.`;
 }
 
+const reasonsFor = (row: Row, fields: string[]): Reason[] | undefined =>
+  fields.length > 0
+    ? fields.map((field) => ({ code: "changed", field, stored: abridged(shown(row, field), MAX_VALUE) }))
+    : undefined;
+
 const replacesValue = (row: Row, planned: Planned) =>
   !isNote(planned) && !planned.edit && !holds(row, planned);
 
@@ -73,6 +79,7 @@ export async function assertAsShown(context: WriteContext, { plan, before }: Cha
   throw new Failure(
     "conflict",
     `${before.values.number} has changed since you were shown it: ${values} Tell the person, and call again only if they still want to overwrite that.`,
+    { reasons: reasonsFor(before, changed) },
   );
 }
 
@@ -100,5 +107,5 @@ export async function assertUndisturbed(
   const hasEnded = table.isOpen(context, seen) && !table.isOpen(context, now) && !isPassedOn("state");
   const changed = unique([...context.policy.visible(hasEnded ? ["state"] : []), ...namesOf(overwritten)]);
   if ((!hasEnded && changed.length === 0) || (!isLate && (await isOwnChange(context, now)))) return;
-  throw changedMeanwhile(await presentValues(context, now, changed));
+  throw changedMeanwhile(await presentValues(context, now, changed), reasonsFor(now, changed));
 }

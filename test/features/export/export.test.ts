@@ -239,7 +239,7 @@ test("the command writes the named file once, in the system's locale", async () 
 
 test("what only a list can work out is refused by name", async () => {
   const desk = await exporting();
-  for (const given of [{ sort: "-sla" }, { fields: ["number", "last_note"] }])
+  for (const given of [{ sort: "-last_note" }, { fields: ["number", "last_note"] }])
     await desk.fails("invalid_input", TOOL, given, /Only list_incidents gives/);
 });
 

@@ -1,0 +1,116 @@
+import type { BulkResult } from "../../src/core/results.ts";
+import { defineWords } from "../locale.ts";
+
+/** A form's title, and the label of the button that sends it. */
+const form = (title: string, send: string) => [title, send] as const;
+
+export const editWords = defineWords({
+  en: {
+    actions: "Actions",
+    forms: {
+      comment: form("Comment to the caller", "Send the comment"),
+      reassign: form("Reassign", "Save the assignment"),
+      hold: form("Put on hold", "Save as on hold"),
+      state: form("Change state", "Save the state"),
+      resolve: form("Resolve", "Save as resolved"),
+      update: form("Update this task", "Save the task"),
+      approve: form("Approve", "Send my approval"),
+      reject: form("Reject", "Send my rejection"),
+      reply: form("Write to the service desk", "Send"),
+      escalate: form("It is urgent", "Send"),
+      fixed: form("It works again", "Send"),
+      reopen: form("It is not fixed", "Send"),
+    },
+    inputs: { assigned_to: "Assign to" } as Record<string, string>,
+    reason: "Reason",
+    message: "Your message",
+    me: "me",
+    choose: "Choose…",
+    asItIs: "Leave as it is",
+    close: "Close",
+    clear: "Clear",
+    preview: "Preview",
+    previewTitle: "Preview: nothing has been sent",
+    previewChanged: "Nothing was sent, as someone has made a change since the preview. Check it again.",
+    wouldBeRefused: "This cannot be sent.",
+    consent: "Go on all the same…",
+    needsApproval: "You will be asked to approve it.",
+    notes: {
+      planned: { work_notes: "Adds the work note", comments: "Adds the comment" } as Record<string, string>,
+      added: { work_notes: "Work note added", comments: "Comment added" } as Record<string, string>,
+    },
+    noChange: "No change",
+    alsoReaches: (numbers: string) => `Also reaches ${numbers}`,
+    sent: (done: number, all: number): string =>
+      all > 1 ? `Done for ${done} of ${all} incidents.` : done > 0 ? "Done." : "It was not saved as asked.",
+    unconfirmed: "Unconfirmed: no answer came, so this may or may not have been saved.",
+    checked: "No answer came, so it was checked.",
+    lookFirst: "Look at the notes before you send it again.",
+    checkAgain: "Check again",
+    statuses: {
+      updated: "Updated",
+      unchanged: "Already as asked",
+      partly_updated: "Only partly saved",
+      already_done: "Already done a moment ago",
+      planned: "",
+      failed: "Not changed",
+      unknown: "May or may not have been saved",
+    } satisfies Record<BulkResult["status"], string>,
+  },
+  "pt-BR": {
+    actions: "Ações",
+    forms: {
+      comment: form("Comentar ao solicitante", "Enviar o comentário"),
+      reassign: form("Reatribuir", "Salvar a atribuição"),
+      hold: form("Pôr em espera", "Salvar como em espera"),
+      state: form("Mudar o estado", "Salvar o estado"),
+      resolve: form("Resolver", "Salvar como resolvido"),
+      update: form("Alterar esta tarefa", "Salvar a tarefa"),
+      approve: form("Aprovar", "Enviar minha aprovação"),
+      reject: form("Rejeitar", "Enviar minha rejeição"),
+      reply: form("Escrever à central de serviços", "Enviar"),
+      escalate: form("É urgente", "Enviar"),
+      fixed: form("Voltou a funcionar", "Enviar"),
+      reopen: form("Não foi resolvido", "Enviar"),
+    },
+    inputs: { assigned_to: "Atribuir a" },
+    reason: "Motivo",
+    message: "Sua mensagem",
+    me: "mim",
+    choose: "Escolha…",
+    asItIs: "Deixar como está",
+    close: "Fechar",
+    clear: "Limpar",
+    preview: "Ver prévia",
+    previewTitle: "Prévia: nada foi enviado",
+    previewChanged: "Nada foi enviado, pois alguém fez uma alteração depois da prévia. Confira de novo.",
+    wouldBeRefused: "Isto não pode ser enviado.",
+    consent: "Continuar mesmo assim…",
+    needsApproval: "Sua aprovação será pedida.",
+    notes: {
+      planned: { work_notes: "Adiciona a anotação de trabalho", comments: "Adiciona o comentário" },
+      added: { work_notes: "Anotação adicionada", comments: "Comentário adicionado" },
+    },
+    noChange: "Sem alteração",
+    alsoReaches: (numbers) => `Também chega a ${numbers}`,
+    sent: (done, all) =>
+      all > 1
+        ? `Concluído em ${done} de ${all} incidentes.`
+        : done > 0
+          ? "Concluído."
+          : "Não foi salvo como pedido.",
+    unconfirmed: "Sem confirmação: não houve resposta, então isso pode ou não ter sido salvo.",
+    checked: "Não houve resposta, então foi conferido.",
+    lookFirst: "Veja as anotações antes de enviar de novo.",
+    checkAgain: "Conferir de novo",
+    statuses: {
+      updated: "Atualizado",
+      unchanged: "Já estava como pedido",
+      partly_updated: "Salvo apenas em parte",
+      already_done: "Já feito há pouco",
+      planned: "",
+      failed: "Não alterado",
+      unknown: "Pode ou não ter sido salvo",
+    },
+  },
+});
