@@ -5,7 +5,9 @@ import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { openDesk } from "../test/support/desk.ts";
+import { USUAL_TASK_WRITES } from "../src/config/schema.ts";
+import { createSimulator } from "../src/simulator/index.ts";
+import { openDesk, testClock } from "../test/support/desk.ts";
 
 const [command, given] = process.argv.slice(2);
 if (command !== "serve" || !given) {
@@ -21,18 +23,36 @@ const CALL_SCRIPT = `#!/bin/sh
 printf %s "$3" | curl -sS --noproxy '*' --max-time 120 --data-binary @- \\
   "http://127.0.0.1:$(cat "$(dirname "$0")/port")/$1/$2"
 `;
-const WRITTEN_TABLES = ["incident", "problem", "incident_task", "m2m_kb_task", "sys_attachment"];
+const WRITTEN_TABLES =
+  "incident problem incident_task sc_task sc_req_item sysapproval_approver m2m_kb_task sys_attachment".split(
+    " ",
+  );
 const JOURNAL = "sys_journal_field";
 
 const desks = new LRUCache({ max: 60, dispose: (desk) => desk.client.close() });
 const transcriptOf = (id) => join(folder, "transcripts", `${id}.jsonl`);
 const record = (id, entry) => appendFileSync(transcriptOf(id), `${JSON.stringify(entry)}\n`);
 
-async function deskFor({ id, profile, behaviours }) {
+/** Each role has the settings that the manual gives it. A person approves whatever they are asked; a script cannot. */
+async function deskAs(role, profile) {
+  const onElicit = () => ({ action: "accept", content: { approve: true } });
+  if (role !== "employee")
+    return openDesk({
+      profile,
+      onElicit: role === "automation" ? undefined : onElicit,
+      settings: { TASK_WRITES: USUAL_TASK_WRITES, FOLLOW_UPS: true, ALERTS: role === "automation" },
+    });
+  const clock = testClock();
+  const sim = createSimulator({ profile, now: clock.now });
+  const account = sim.addAccount({ userName: "tom.becker", roles: [] });
+  return openDesk({ sim, clock, account, settings: { MODE: "requester" } });
+}
+
+async function deskFor({ id, role, profile }) {
   if (!desks.has(id)) {
     // After an answer, an eviction or a restart, earlier writes are gone, and a grader must know.
     if (existsSync(transcriptOf(id))) record(id, { freshSimulator: true });
-    desks.set(id, await openDesk({ profile, behaviours }));
+    desks.set(id, await deskAs(role, profile));
   }
   return desks.get(id);
 }
@@ -95,15 +115,20 @@ async function work(id, tool, body) {
 }
 
 mkdirSync(join(folder, "transcripts"), { recursive: true });
-const { client, tools } = await openDesk();
-const toolList = {
-  instructions: client.getInstructions(),
-  tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
-};
-await client.close();
-writeFileSync(join(folder, "tools.json"), `${JSON.stringify(toolList, null, 1)}\n`);
+for (const role of ["agent", "automation", "employee"]) {
+  const { client, tools } = await deskAs(role);
+  const toolList = {
+    instructions: client.getInstructions(),
+    tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+  };
+  await client.close();
+  writeFileSync(join(folder, `tools-${role}.json`), `${JSON.stringify(toolList)}\n`);
+}
 for (const [name, set] of Object.entries({ mending, measuring }))
-  writeFileSync(join(folder, `${name}.txt`), set.map(({ id, request }) => `${id} ${request}\n`).join(""));
+  writeFileSync(
+    join(folder, `${name}.txt`),
+    set.map(({ id, role, request }) => `${id} [${role}] ${request}\n`).join(""),
+  );
 writeFileSync(join(folder, "call"), CALL_SCRIPT, { mode: 0o755 });
 
 // One call at a time, so that each is credited with its own writes alone.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { PROFILE_NAMES } from "../../src/simulator/index.ts";
-import { assertWarns, ORIGIN, openDesk } from "../support/desk.ts";
+import { ORIGIN, openDesk } from "../support/desk.ts";
 
 const DEFAULT_FIELDS = [
   "sys_id",
@@ -129,5 +129,5 @@ test("paging falls back from the link to the total, and admits when it has neith
   assert.deepEqual([noLink.total, noLink.next_offset], [300, 20]);
   assert.deepEqual([noTotal.total, noTotal.next_offset], [null, 20]);
   assert.deepEqual([neither.total, neither.next_offset], [null, null]);
-  assertWarns(neither, /there may be more/);
+  assert.ok(neither.next_cursor, "a cursor is given until a page comes back empty");
 });
