@@ -8,7 +8,7 @@ import { parseQuery } from "../src/servicenow/query/parse.ts";
 import { OPERATORS, printQuery, termsOf } from "../src/servicenow/query/query.ts";
 import { unlessRefused } from "../test/support/refusals.ts";
 
-const VERDICTS = { rejectOrWarn() {}, warn() {} };
+const VERDICTS = { rejectOrWarn() {}, warn() {}, note() {}, rejectUnlessHeld() {} };
 
 /** A short random motif, repeated up to the size limit, is what makes a pattern backtrack. */
 const hostile = (pieces, limit) => {

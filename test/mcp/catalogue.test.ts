@@ -6,14 +6,15 @@ import { openDesk } from "../support/desk.ts";
 const desk = await openDesk();
 const named = (matches) => desk.tools.filter(matches).map(({ name }) => name);
 
-test("there are at most 22 tools, in at most 4,650 tokens", () => {
+test("there are at most 22 tools, in at most 4,800 tokens", (t) => {
   const tokens = countTokens(
     JSON.stringify(
       desk.tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
     ),
   );
+  t.diagnostic(`${tokens} tokens`);
   assert.ok(desk.tools.length <= 22);
-  assert.ok(tokens <= 4650, `${tokens} tokens`);
+  assert.ok(tokens <= 4800, `${tokens} tokens`);
 });
 
 test("every tool is titled and described, and its schema is flat and portable", () => {

@@ -169,6 +169,12 @@ function argumentMakers(random, { desk, visible, linked, all, ci }) {
     export_incidents: () => ({ ...filters(), fields: maybe(some(path)) }),
     get_incident: () => ({ identifier: identifier(), fields: maybe(some(path)), include: maybe(parts) }),
     get_task: () => ({ identifier: identifier(random.pick(pick(linked, all))) }),
+    list_tasks: () => ({
+      query: query(),
+      kind: maybe([pick("problem", "sc_req_item", "sn_hr_core_case", "incident", "approval")]),
+      ...pick({ fields: maybe(some(path)), sort: maybe(path()) }, { group_by: some(path) }, { text: "vpn" }),
+    }),
+    watch_incidents: () => pick(filters(), { identifiers: some(() => identifier()) }),
     get_queue_summary: () =>
       pick({}, { group: network }, { group: "Service Desk" }, { assigned_to: desk.sim.account.username }),
     find_similar_incidents: () => pick({ identifier: identifier() }, { text: "VPN drops" }),
@@ -238,6 +244,7 @@ for (const [name, world] of Object.entries(WORLDS))
       if (!result.isError) answered.add(what[0]);
     };
     const reads = ["list_incidents", "count_incidents", "get_incident", "lookup_references"];
+    const cursor = (await desk.ok("watch_incidents")).data.next_cursor;
     for (let round = 0; round < ROUNDS; round++) {
       for (const tool of [...Object.keys(makers), ...reads, ...reads]) {
         const given = makers[tool]();
@@ -251,9 +258,12 @@ for (const [name, world] of Object.entries(WORLDS))
         desk.client.complete({ ref, argument: { name: "number", value: number.slice(0, -2) } }),
       );
     }
+    for (const { sys_id } of desk.sim.rows("incident").filter(({ state }) => state === "2").slice(-40))
+      desk.sim.update("incident", sys_id, { urgency: "1", comments: "Any news?" });
+    await check(["events"], desk.client.callTool({ name: "watch_incidents", arguments: { cursor } }));
     // Refusing everything would pass the rest.
     assert.deepEqual(
-      [...reads, "resource", "completion", "update_incident"].filter((tool) => !answered.has(tool)),
+      [...reads, "events", "list_tasks", "resource", "completion", "update_incident"].filter((tool) => !answered.has(tool)),
       [],
     );
   });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 
 test("what people really type gets the answer, or the way to it", async () => {
   const desk = await openDesk({ profile: "custom-pt-br" });
@@ -28,7 +28,7 @@ test("what people really type gets the answer, or the way to it", async () => {
     /here that is a `state`/,
   );
   assert.match((await desk.ok("list_incidents", { sort: "opened_at" })).text, /\| opened_at\n/);
-  assertWarns(
+  assertUnderstood(
     (await desk.ok("count_incidents", { state: ["6"], date_field: "resolved", period: "last_week" })).data,
     /may since have closed/,
   );

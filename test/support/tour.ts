@@ -44,6 +44,7 @@ function callsOn({ marks, number, row, nameOf, sim }) {
     ["count_incidents", { group_by: ["priority"], period: "last_month", date_field: "resolved", metrics }],
     ["count_incidents", { bucket: "week", since: "2w" }],
     ["get_queue_summary", { group }],
+    ["watch_incidents", { identifiers: [catchUp, outage], wait: 0 }],
     ["export_incidents", { state: ["open"], group }],
     ["find_similar_incidents", { identifier: outage, limit: 2 }],
     ["find_recurring_incidents", { limit: 3 }],

@@ -39,6 +39,7 @@ const FIELDS = [
   ...CLOCK_FIELDS,
 ];
 const DEFAULT_LIMIT = 3;
+const TASKS_ALWAYS_NAMED = 2;
 /** More are fetched than are shown, as access rules may hide some. */
 const SPARE = 3;
 const JOURNALS_READ = 200;
@@ -294,7 +295,7 @@ export async function summariseQueue(
     basis: isFromRows ? "readable" : "all",
     sections,
     incidents: {},
-    ...namedTasks(1),
+    ...namedTasks(TASKS_ALWAYS_NAMED),
     ...selected,
   };
   const dueTimes = slaOutcome instanceof Failure ? undefined : slaOutcome.dueTimes;
@@ -320,7 +321,7 @@ export async function summariseQueue(
       summary.incidents = incidents;
       top.push(number);
     }
-    if (fits(namedTasks(place + 1))) Object.assign(summary, namedTasks(place + 1));
+    if (place >= TASKS_ALWAYS_NAMED && fits(namedTasks(place + 1))) Object.assign(summary, namedTasks(place + 1));
   }
   return summary;
 }

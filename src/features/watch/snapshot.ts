@@ -1,6 +1,5 @@
 // What a watch last saw. It is kept in the store under the cursor, and holds ids, counts and marks, never text.
 
-import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { DAY, HOUR } from "../../core/clock.ts";
 import { Failure, invalid } from "../../core/failure.ts";
@@ -66,7 +65,7 @@ export class Snapshots {
 
   /** `from` is the cursor that the call brought. That it came proves that the one before it has served. */
   async save(snapshot: Snapshot, from?: string): Promise<string> {
-    const cursor = `w1.${this.#seal}.${randomBytes(8).toString("hex")}`;
+    const cursor = `w1.${this.#seal}.${fingerprint(snapshot, from).slice(0, 16)}`;
     await this.store.set(this.#keyOf(cursor), { ...snapshot, previous: from }, LIFETIME);
     const served = snapshot.previous && this.#keyOf(snapshot.previous);
     const held = served && (await this.store.get(served));
