@@ -94,7 +94,7 @@ test("each hand-written page of the manual opens with an example", () => {
       /^(README|docs)/.test(path) && !read(path).includes("<!-- Generated") && opensWith(path) !== "example",
   );
   assert.deepEqual(
-    lacking.filter((path) => !/measurements|views/.test(path)),
+    lacking.filter((path) => path !== "docs/measurements.md"),
     [],
   );
 });
