@@ -43,7 +43,7 @@ export function windowText({ field = "", from, to }: TimeWindow, zones: TimeZone
   const { windowFields, between, since, before } = commonWords();
   const [start, end] = [from, to].map((iso) => iso && momentText(Date.parse(iso), zones));
   const span = start && end ? between(start, end) : start ? since(start) : before(end ?? "");
-  return `${windowFields[field] ?? field} ${span}`;
+  return `${windowFields[field] ?? field} ${span}`.trim();
 }
 
 export const numberText = (value: number, options?: Intl.NumberFormatOptions) =>

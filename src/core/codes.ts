@@ -75,6 +75,8 @@ export const REASON_CODES = [
   "closed",
   /** The write would resolve more than it names, and needs consent. */
   "resolves_others",
+  /** The incident has open tasks. `text` names those that may be named. */
+  "open_tasks",
   /** Someone has set `field` to `stored` since it was shown. */
   "changed",
   /** What became, or would become, of a value for `field`. */

@@ -125,10 +125,7 @@ describe("charts", NEEDS_CHROMIUM, async () => {
       groups.map(({ count, metrics }) => [count, metrics.resolved.value, metrics.backlog.value]),
     );
 
-    assert.match(
-      await title(),
-      /^Opened, Resolved, Backlog per week\s+Opened from Apr 27, 00:00 to Jun 17, 10:30$/,
-    );
+    assert.match(await title(), /^Opened, Resolved, Backlog per week\s+From Apr 27, 00:00 to Jun 17, 10:30$/);
     assert.deepEqual(
       await view.locator(".bucket").evaluateAll((all) => all.map((one) => one.matches(".partial"))),
       groups.map((_, index) => index === groups.length - 1),

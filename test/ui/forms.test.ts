@@ -94,6 +94,7 @@ describe("the card's forms", NEEDS_CHROMIUM, async () => {
       await text(),
       new RegExp(`also resolve any open child[\\s\\S]*Also reaches.*${desk.number(marks.outageChildren[0])}`),
     );
+    assert.match(await text(), /It has open tasks \(TASK\d+\)/);
     assert.equal(await button("Save as resolved").count(), 0);
     for (const name of ["Go on all the same", "Save as resolved"]) await press(name);
     assert.equal(desk.row(marks.outageChildren[0]).state, "6");

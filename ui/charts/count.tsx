@@ -57,7 +57,7 @@ function Totals({ screen }: Props) {
   const { value: count, given } = screen.answer;
   const { metrics = {}, previous } = count;
   const names = Object.keys(metrics);
-  const measures = previous || "backlog" in metrics || "resolved" in metrics ? [COUNT, ...names] : names;
+  const measures = previous || hasFlow(count) ? [COUNT, ...names] : names;
   const missing = namesIn(given.metrics).filter((name) => name in chartWords().metrics && !(name in metrics));
   return measures.length + missing.length === 0 ? null : (
     <dl class="tiles">
@@ -86,6 +86,9 @@ const Definitions = ({ count }: { count: IncidentCount }) =>
     </details>
   ) : null;
 
+const hasFlow = ({ metrics = {} }: IncidentCount) =>
+  ["backlog", "resolved", "cancelled"].some((name) => name in metrics);
+
 function plotOf({ answer, plot }: CountScreen) {
   const plots = plotsOf(answer.value);
   return plots.find(({ name }) => name === plot) ?? plots[0];
@@ -104,10 +107,12 @@ function Heading({ screen }: Props) {
       : [commonWords().incidents(count.total)];
   // A period that runs on ends, for these figures, when they were read.
   const to = new Date(Math.min(meta.readAt, Date.parse(window?.to ?? "") || meta.readAt)).toISOString();
+  // These go by other dates than the count does.
+  const field = hasFlow(count) ? undefined : window?.field;
   const hasBegun = Date.parse(window?.from ?? "") < meta.readAt;
   const period = periodText({
     ...answer,
-    value: { time_zone, window: hasBegun ? { ...window, to } : window },
+    value: { time_zone, window: hasBegun ? { ...window, to, field } : window },
   });
   return (
     <Title>
@@ -212,7 +217,7 @@ export function Count({ screen }: Props) {
     metrics?.resolved?.value ||
     metrics?.cancelled?.value;
   const lines = [
-    groups.length > 0 && words.inAll(commonWords().incidents(total)),
+    groups.length > 0 && !hasFlow(count) && words.inAll(commonWords().incidents(total)),
     previous?.window && words.comparedWith(windowText(previous.window, time_zone)),
   ];
   const header = (

@@ -16,6 +16,8 @@ export const reasonWords = defineWords<Record<SpecificCode, (values: Values) => 
     several_named: ({ text }) => `“${text}” fits more than one. Pick the right one.`,
     closed: () => "It is closed or cancelled. Its record is final, and nobody may look at it again.",
     resolves_others: () => "This would also resolve any open child incidents, and their callers are told.",
+    open_tasks: ({ text }) =>
+      `It has open tasks${text && ` (${text})`}. Resolving ends none; closing or cancelling ends them unfinished.`,
     changed: ({ field, stored }) => `${field}: someone has changed it to “${stored}”.`,
     not_stored: ({ field }) =>
       `${field}: ServiceNow did not save it. Your account may not be allowed to edit it, so sending it again will not help.`,
@@ -48,6 +50,8 @@ export const reasonWords = defineWords<Record<SpecificCode, (values: Values) => 
     closed: () => "Está fechado ou cancelado. O registro é definitivo, e talvez ninguém volte a vê-lo.",
     resolves_others: () =>
       "Isto também resolveria os incidentes filhos abertos, e seus solicitantes são avisados.",
+    open_tasks: ({ text }) =>
+      `Há tarefas abertas${text && ` (${text})`}. Resolver não as encerra; fechar ou cancelar as encerra incompletas.`,
     changed: ({ field, stored }) => `${field}: alguém alterou para “${stored}”.`,
     not_stored: ({ field }) =>
       `${field}: o ServiceNow não salvou. Sua conta pode não ter permissão, então enviar de novo não adianta.`,

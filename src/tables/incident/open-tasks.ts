@@ -73,10 +73,17 @@ export async function warnOfOpenTasks(
   for (const row of open)
     if (await policy.covers(row.values.assignment_group)) named.push(row.values.number ?? row.id);
   const tasks = `It has ${counted(open.length, "open incident task")}${named.length > 0 ? ` (${listed(named.sort())})` : ""}.`;
+  const reasons = [{ code: "open_tasks" as const, text: named.join(", ") }];
   if (reader.metadata.resolvedStates.includes(state))
     warnings.add(
       "remark",
       `${tasks} Resolving ends no task; on a stock instance, closing ends them unfinished.`,
+      reasons,
     );
-  else warnings.add("surprising", `${tasks} On a stock instance, closing or canceling ends them unfinished.`);
+  else
+    warnings.add(
+      "surprising",
+      `${tasks} On a stock instance, closing or canceling ends them unfinished.`,
+      reasons,
+    );
 }
