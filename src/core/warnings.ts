@@ -57,9 +57,9 @@ export class Warnings {
     for (const { code, message, reasons } of all.toReversed())
       if (other.#leading.has(message)) this.addFirst(code, message, reasons);
     for (const { code, message, reasons } of all) this.add(code, message, reasons);
-    for (const { code, message } of other.notes())
+    for (const { code, message, reasons } of other.notes())
       if (code === "hidden_rows") this.noteHiddenRows(message);
-      else this.add(code, message);
+      else this.add(code, message, reasons);
   }
 
   notes(): Warning[] {
