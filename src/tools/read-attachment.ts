@@ -23,7 +23,7 @@ export const readAttachmentTool = defineTool({
   title: "Read an attachment",
   effect: "read",
   description:
-    "Read text, PDF, Office files, mail or archives in pages, or view an image. get_incident with include `attachments` lists them.",
+    "Read text, PDF, Office, mail or archives in pages, or view an image. get_incident with include `attachments` lists them.",
   input: {
     identifier: incident,
     attachment: name().describe("File name or sys_id"),

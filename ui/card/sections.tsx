@@ -243,11 +243,12 @@ export function OptionalParts({ answer }: Props) {
         part="attachments"
         title={words.attachments}
         items={value._attachments}
-        line={({ file_name, size_bytes, created_on }) => (
+        line={({ file_name, size_bytes, created_on, quarantined }) => (
           <>
             {file_name}{" "}
             <span class="muted">
               {numberText(Math.ceil(size_bytes / 1000))} kB · {time(created_on)}
+              {quarantined && ` · ${words.quarantined}`}
             </span>
           </>
         )}
