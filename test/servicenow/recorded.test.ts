@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { assertWarns, openDesk } from "../support/desk.ts";
+import { assertUnderstood, openDesk } from "../support/desk.ts";
 import { ROOT, unless } from "../support/files.ts";
 
 const FOLDER = join(ROOT, "../shared/recorded");
@@ -34,7 +34,8 @@ describe("real responses", {
 
   test("a list is paged by its Link header, and references are unwrapped", async () => {
     const real = recording("incident-list-raw-link-header");
-    const desk = await deskWith([[LIST, () => replay(real)]]);
+    const probe = [/GET .*sysparm_query=sys_id</, () => replay(recording("table-empty-list"))];
+    const desk = await deskWith([probe, [LIST, () => replay(real)]]);
     const { data } = await desk.ok("list_incidents", { limit: 1 });
     assert.deepEqual(
       [data.total, data.next_offset, data.records[0].assigned_to],
@@ -51,7 +52,7 @@ describe("real responses", {
       /other than INC0000040/,
     );
     const { data } = await desk.ok("list_incidents", { query: "number=INC0000040" });
-    assertWarns(data, /ignores the filter on `number`/);
+    assertUnderstood(data, /ignores the filter on `number`/);
     assert.ok(data.records.every(({ number }) => number === "INC0000040"));
   });
 

@@ -116,7 +116,7 @@ function tellingFields(
   { window, dateField, query }: Selection,
 ): string[] {
   return [
-    ...(table === "change_request" ? ["start_date", "end_date"] : []),
+    ...(table === "change_request" ? ["start_date", "end_date", "risk", "approval"] : []),
     ...(given.requested_for || table === "sc_req_item" ? ["stage", "due_date"] : []),
     ...(given.kind?.some(meansApproval) ? ["opened_by"] : []),
     ...(window.from || window.to ? [dateField] : []),

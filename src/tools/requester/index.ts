@@ -34,7 +34,7 @@ const listing = (toolName: string, description: string, withItems: boolean) =>
     hasView: true,
     description,
     input: {
-      state: names().optional().describe("`open` (default), `closed` or `all`"),
+      state: names().optional().describe("`open`, `closed` or `all`. By default open, or all with `text`"),
       text: name().optional().describe("A word of its title, e.g. VPN"),
     },
     output: output({ records: OBJECTS, total: COUNT, warnings: TEXTS }),

@@ -35,6 +35,8 @@ function storedLine(view: View, change: FieldChange, all: FieldChange[]): string
   const { field, status, from, to, to_label, automatic } = change;
   const { kind, choices } = fieldOf(view.schema, field);
   if (kind === "journal") return `${field}: ${status === "unchanged" ? "already there" : "added"}`;
+  if (all.every((other) => other.field !== field || other.status === "unchanged"))
+    return `${field}: already so`;
   const losesText = from && status === "applied" && !choices && (kind === "text" || kind === "list");
   if (losesText) return changeText(view, change, false);
   if (automatic && kind === "time") return `${field}: ${to ? "stamped" : "cleared"} by the instance`;
