@@ -35,7 +35,7 @@ const listing = (toolName: string, description: string, withItems: boolean) =>
     description,
     input: {
       state: names().optional().describe("`open`, `closed` or `all`. By default open, or all with `text`"),
-      text: name().optional().describe("A word of its title, e.g. VPN"),
+      text: name().optional().describe("Words of its title or description, e.g. VPN"),
     },
     output: output({ records: OBJECTS, total: COUNT, warnings: TEXTS }),
     run: (given, call) => listTickets(call, given, withItems),
