@@ -147,8 +147,12 @@ const RULES = [
     planted: [{ "cli/a.ts": "console.error(failure.message);" }],
   },
   {
+    // An alert's text is cut on its way in, to fit the instance's columns.
     name: "nothing below output/ shortens text",
-    faultsIn: filesWith(/\bshorten\(/, /^(mcp\/|tools\/|output\/|core\/words\.ts|servicenow\/response\.ts)/),
+    faultsIn: filesWith(
+      /\bshorten\(/,
+      /^(features\/alerts\/|mcp\/|tools\/|output\/|core\/words\.ts|servicenow\/response\.ts)/,
+    ),
     planted: [{ "features/a.ts": "return shorten(note, 90);" }],
   },
   {
