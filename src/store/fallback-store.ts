@@ -4,8 +4,8 @@ import type { Lock, Store } from "./store.ts";
 export type OpenStore = (onFault: (cause: string) => void) => Store;
 
 /**
- * Keeps everything in memory as well as in the durable store, so that a full disk or a damaged file costs
- * only what other processes would have known, and never a write.
+ * Keeps everything in memory as well as in the durable store, so that a full disk costs only what other
+ * processes would have known, and never a write.
  */
 export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
   /** Keys whose durable value is older than the one in memory. */
@@ -29,7 +29,8 @@ export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
     return {
       async get(key) {
         const held = unsaved.has(key) ? undefined : await durable.get(key).catch(asDamaged);
-        return held ?? (await memory.get(key)) ?? held;
+        // Another process may have written what is now damaged, so the copy in memory may be out of date.
+        return held === undefined ? memory.get(key) : held;
       },
       set: (key, value, ttlMs) => save(key, (store) => store.set(key, value, ttlMs)),
       delete: (key) => save(key, (store) => store.delete(key)),

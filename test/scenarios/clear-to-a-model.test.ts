@@ -62,7 +62,7 @@ test("a dropped write says what may have caused it", async () => {
     "rejected",
     "update_incident",
     given,
-    /is still empty, not "Lucia Ferraz"; this account may not be allowed/,
+    /is still empty, not "Lucia Ferraz"; probably not allowed/,
   );
 });
 

@@ -97,6 +97,24 @@ for (const [name, fault, wasStored] of [
     }
   });
 
+test("a process does not take its own older memory for an entry that another wrote and that is damaged", async () => {
+  const { desk, another, folder } = await openWithFolder();
+  const [second, given] = [await another(), { short_description: SECRET }];
+  await desk.ok("create_incident", { short_description: "Shows that our sys_ids are kept" });
+  const leaveDamaged = async (sender, fault) => {
+    desk.sim.addFault({ ...fault, match: isWrite });
+    await sender.fails("outcome_unknown", "create_incident", given);
+    for (const path of filesIn(folder)) writeFileSync(path, "{");
+  };
+  await leaveDamaged(desk, { kind: "reset" });
+  await second.fails("outcome_unknown", "create_incident", given);
+  desk.clock.advance(SETTLED);
+  await leaveDamaged(second, { kind: "late-commit", afterMs: MINUTE, answer: "reset" });
+  desk.clock.advance(SETTLED);
+  await desk.ok("create_incident", given);
+  assert.equal(titled(desk.sim, SECRET).length, 1);
+});
+
 test("a folder that cannot be written gives a warning, and repeats are still caught in memory", async () => {
   const { desk, id } = await openWithFolder(join(tempFile("a-file", ""), "state"));
   const { data } = await desk.ok("add_incident_comment", { identifier: id, field: "work_notes", text: "Hi" });

@@ -13,7 +13,7 @@ import type { Table } from "../../tables/table.ts";
 import { lostCharacters } from "./altered.ts";
 import { findNote, isSameNote } from "./notes.ts";
 
-const NO_RETRY = "The same write would fare the same.";
+const NO_RETRY = "Retrying won't help.";
 
 function change(
   schema: Schema,
@@ -147,7 +147,7 @@ function explain({ field, label, derivedFrom }: Planned, miss: FieldChange, afte
   const stored = `Not applied: \`${name}\` is ${miss.status === "ignored" ? "still " : ""}${said(miss.to_label || miss.to)}, not ${said(label || requested)}`;
   if (derivedFrom)
     return `${stored}. Either ${derivedFrom.join(" or ")} did not take, or the instance derives it otherwise than on its recent records.`;
-  return `${stored}; ${miss.status === "ignored" ? "this account may not be allowed to edit it, the value is not accepted, or the field is encrypted" : "a rule on the instance set it"}. ${NO_RETRY}`;
+  return `${stored}; ${miss.status === "ignored" ? "probably not allowed" : "a rule on the instance set it"}. ${NO_RETRY}`;
 }
 
 /** A reference to no record shows as nothing; in a list, as nothing or as its sys_id. */
