@@ -116,7 +116,7 @@ describe("MCP Inspector", { skip }, async () => {
     for (const [tool, given, title] of [
       ["get_incident", { identifier: number }, new RegExp(short_description)],
       ["get_queue_summary", { group: "Network Operations" }, /\d+ open incidents/],
-      ["count_incidents", { group_by: ["priority"] }, /^300 incidents/],
+      ["count_incidents", { group_by: ["priority"] }, /^Incidents by priority/],
       ["list_incidents", { query: `number=${number}` }, /^1 incident/],
     ]) {
       await show(tool, given);
