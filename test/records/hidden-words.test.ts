@@ -258,12 +258,17 @@ for (const [name, world] of Object.entries(WORLDS))
         desk.client.complete({ ref, argument: { name: "number", value: number.slice(0, -2) } }),
       );
     }
-    for (const { sys_id } of desk.sim.rows("incident").filter(({ state }) => state === "2").slice(-40))
+    for (const { sys_id } of desk.sim
+      .rows("incident")
+      .filter(({ state }) => state === "2")
+      .slice(-40))
       desk.sim.update("incident", sys_id, { urgency: "1", comments: "Any news?" });
     await check(["events"], desk.client.callTool({ name: "watch_incidents", arguments: { cursor } }));
     // Refusing everything would pass the rest.
     assert.deepEqual(
-      [...reads, "events", "list_tasks", "resource", "completion", "update_incident"].filter((tool) => !answered.has(tool)),
+      [...reads, "events", "list_tasks", "resource", "completion", "update_incident"].filter(
+        (tool) => !answered.has(tool),
+      ),
       [],
     );
   });

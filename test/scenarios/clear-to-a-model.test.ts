@@ -68,7 +68,10 @@ test("a dropped write says what may have caused it", async () => {
 
 test("a batch gives the old value of what the instance changed by itself", async () => {
   const desk = await openDesk();
-  const { text } = await desk.ok("link_incidents", { identifiers: [desk.marks.unassigned], parent: "INC0010291" });
+  const { text } = await desk.ok("link_incidents", {
+    identifiers: [desk.marks.unassigned],
+    parent: "INC0010291",
+  });
   assert.match(text, /^- state: New → In Progress, by the instance$/m);
 });
 

@@ -321,7 +321,8 @@ export async function summariseQueue(
       summary.incidents = incidents;
       top.push(number);
     }
-    if (place >= TASKS_ALWAYS_NAMED && fits(namedTasks(place + 1))) Object.assign(summary, namedTasks(place + 1));
+    if (place >= TASKS_ALWAYS_NAMED && fits(namedTasks(place + 1)))
+      Object.assign(summary, namedTasks(place + 1));
   }
   return summary;
 }
