@@ -241,3 +241,16 @@ describe("outside requester mode", () => {
     assert.doesNotMatch((await ok("list_incidents")).text, /requester/);
   });
 });
+
+test("a ticket whose description only shares everyday words is not called alike", async () => {
+  const { ok, sim, account } = await openAsEmployee({ roles: [] });
+  sim.insert("incident", {
+    short_description: "Calendar does not sync to my phone",
+    description: "New meetings show on my laptop but not on my phone.",
+    ...{ state: "2", active: "true", caller_id: account.sysId },
+  });
+  const alike = async (short_description) =>
+    (await ok("create_incident", { short_description, dry_run: true })).data._similar?.length;
+  assert.equal(await alike("Webcam shows only a black square in meetings"), undefined);
+  assert.ok(await alike("My calendar will not sync"));
+});

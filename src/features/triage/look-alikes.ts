@@ -36,11 +36,21 @@ export function searchLookAlikes(
   );
   return (newId) =>
     Promise.all([searching, ranking()])
-      .then(([{ wording, rows }, { bestOf, score }]) => {
+      .then(([{ wording, rows }, { bestOf, score, wordingOf }]) => {
         const others = rows.filter(({ id }) => id !== newId);
         // A create is not worth a request for a sample, so the candidates alone say which words are rare.
         const matches = bestOf(score([wording], others, { sample: [], ci: plannedValue(plan, "cmdb_ci") }));
-        return matches.slice(0, MAX_MENTIONED).map(({ row }) => briefOf(row));
+        // Among a few candidates every word seems rare, so words that a description happens to share are not enough.
+        const isTelling = ({ row, words, hasSameCi }: (typeof matches)[number]) =>
+          hasSameCi ||
+          wording.some(({ isCode, written }) => isCode && words.includes(written)) ||
+          wordingOf(row.values.short_description ?? "").some(({ key }) =>
+            wording.some((term) => term.key === key),
+          );
+        return matches
+          .filter(isTelling)
+          .slice(0, MAX_MENTIONED)
+          .map(({ row }) => briefOf(row));
       })
       .catch(() => []);
 }
