@@ -1,5 +1,5 @@
 import { SCAN } from "../../src/records/scan-rows.ts";
-import { drawPeriod, isLikeWindow, spansBefore, startAfter } from "./periods.ts";
+import { drawPeriod, isLikeWindow, onUsersClock, spansBefore, startAfter } from "./periods.ts";
 import { drawSelection } from "./selection.ts";
 import { endOf, GROUPINGS, METRICS } from "./vocabulary.ts";
 import { DAY, instant } from "./world.ts";
@@ -197,8 +197,8 @@ export function count(dice, world) {
       const members = membersOf(placements);
       const groupCount = Math.max(members.size, answer.groups.length);
       const window = answer.previous && {
-        from: Date.parse(answer.previous.window.from),
-        to: Date.parse(answer.previous.window.to),
+        from: onUsersClock(answer.previous.window.from, now),
+        to: onUsersClock(answer.previous.window.to, now),
       };
       const earlierSpans =
         window && (bucket ? spansBefore(spans, window, bucket, now) : [{ start: "", ...window }]);
@@ -206,7 +206,8 @@ export function count(dice, world) {
       const isMisdated = (group) => {
         const { from, to } = earlierSpans.find(({ start }) => start === (group.bucket ?? "")) ?? {};
         const dates = group.previous?.window;
-        return dates ? Date.parse(dates.from) !== from || Date.parse(dates.to) !== to : from !== undefined;
+        if (!dates) return from !== undefined;
+        return onUsersClock(dates.from, now) !== from || onUsersClock(dates.to, now) !== to;
       };
       const onBasis = (claim) => {
         const truth =

@@ -1,4 +1,5 @@
 // The ways to name a period. Each draws the instants first and then words them, so that nothing here parses a time.
+import { DateTime } from "luxon";
 
 const NAMED = {
   today: ["day", 0],
@@ -114,6 +115,16 @@ const fromWall = (time, now) =>
     .setZone("UTC")
     .plus(time - now)
     .setZone(now.zone, { keepLocalTime: true });
+
+/**
+ * A bound as the user reads it: the day and time that it shows, on their own clock. A zone that was learned from
+ * incidents may give another offset for a season that has none, and the figures must still be those of the true days.
+ */
+export function onUsersClock(iso, { zone }) {
+  const stated = DateTime.fromISO(iso, { setZone: true });
+  return +stated.setZone(zone, { keepLocalTime: stated.offset !== zone.offset(+stated) });
+}
+
 const monthOf = (time) => new Date(time).getUTCFullYear() * 12 + new Date(time).getUTCMonth();
 
 /**

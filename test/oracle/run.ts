@@ -31,9 +31,9 @@ async function judge(world, question, call) {
       .map((claim) => ({ ...claim, reason: excuseForClaim(world, claim) })),
   ).sort((a, b) => a.length - b.length);
   if (readings[0].length === 0) return { verdict: "right" };
-  // An answer that withholds one of its figures counts as refused.
+  // Every figure that is given must be right, and each that is not given must be named with its cause.
   const excused = readings.find((untrue) => untrue.every(({ reason }) => reason));
-  if (excused) return { verdict: "refused", reason: excused[0].reason };
+  if (excused) return { verdict: "refused in part", reason: excused[0].reason };
   const { figure, stated, truth, warnings } = readings[0].find(({ reason }) => !reason);
   return { verdict: "wrong", detail: { figure, stated, truth, warnings } };
 }
@@ -45,7 +45,7 @@ async function judge(world, question, call) {
  * asked in a run of its own, of instances that have many tasks.
  */
 export async function runOracle({ questions, seed = 1, tools, spoil = (answer) => answer }) {
-  const counts = { right: 0, refused: 0, "refused without cause": 0, wrong: 0 };
+  const counts = { right: 0, refused: 0, "refused in part": 0, "refused without cause": 0, wrong: 0 };
   const isOfTasks = tools?.includes("list_tasks");
   const reasons = {};
   const failures = [];
