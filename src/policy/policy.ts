@@ -247,17 +247,20 @@ export class Policy {
     this.assertWritable(["correlation_id", "correlation_display", "work_notes"], true);
   }
 
+  /** A requester may answer on their own order. */
+  get #writableTasks(): string[] {
+    return this.isRequester ? [...this.taskTables] : (this.settings.TASK_WRITES ?? []);
+  }
+
   mayUpdate(table: string): boolean {
-    return table === "incident" || (this.settings.TASK_WRITES ?? []).includes(table);
+    return table === "incident" || this.#writableTasks.includes(table);
   }
 
   /** Without a table, whether any task may be changed. */
   assertMayUpdate(table?: string) {
-    // A requester may answer on their own order.
-    const { TASK_WRITES = [] } = this.isRequester ? { TASK_WRITES: [...this.taskTables] } : this.settings;
-    if (table ? this.mayUpdate(table) : TASK_WRITES.length > 0) return;
+    if (table ? this.mayUpdate(table) : this.#writableTasks.length > 0) return;
     throw refusedByPolicy(
-      `${table ? `A record of ${table}` : "A task"} is changed only if SERVICENOW_TASK_WRITES names its table. It names ${listed(TASK_WRITES) || "none"}.`,
+      `${table ? `A record of ${table}` : "A task"} is changed only if SERVICENOW_TASK_WRITES names its table. It names ${listed(this.#writableTasks) || "none"}.`,
     );
   }
 
