@@ -30,7 +30,7 @@ export function passwordCredentials(settings: Settings, client: OauthClient, clo
     username: required(settings, "USERNAME", "the password grant"),
     password: required(settings, "PASSWORD", "the password grant"),
   };
-  const guard = new LockoutGuard();
+  const guard = new LockoutGuard(clock);
   return renewingCredentials(
     () => guard.admit(true)(() => client.request("password", owner)),
     clock,

@@ -67,6 +67,11 @@ interface Sending {
 
 const isWriting = ({ method = "GET" }: ApiRequest) => method !== "GET";
 
+function laneOf(request: ApiRequest): Lane {
+  if (isWriting(request)) return "write";
+  return request.signal ? "read" : "fact";
+}
+
 export function outcomeUnknown({ details }: Failure): Failure {
   return new Failure(
     "outcome_unknown",
@@ -85,7 +90,7 @@ export class Connection {
   #skewMs = 0;
 
   constructor(private readonly options: ConnectionOptions) {
-    this.#guard = options.credentials.canLockAccount ? new LockoutGuard() : undefined;
+    this.#guard = options.credentials.canLockAccount ? new LockoutGuard(options.clock) : undefined;
     this.#pause = new Pause(options.clock, options.sharedPause);
   }
 
@@ -112,7 +117,7 @@ export class Connection {
     const isWrite = isWriting(request);
     if (this.options.sharedPause) await this.#pause.catchUp();
     this.#pause.assertEndsWithin(isWrite ? 0 : this.options.timeoutMs);
-    const attempt = this.#guard?.admit(request.path.startsWith("/api/now/table/")) ?? atOnce;
+    const attempt = this.#guard?.admit(request.path.startsWith("/api/now/table/"), isWrite) ?? atOnce;
     // Fetching a token is a request with a deadline of its own.
     const auth = await this.options.credentials.headers();
     request.signal?.throwIfAborted();
@@ -121,7 +126,7 @@ export class Connection {
     const turn = { person: request.person ?? this, call, signal: deadline.abandoned };
     call.add(deadline);
     try {
-      return await this.#sessions.use(turn, this.#laneOf(request), async (jar) => {
+      return await this.#sessions.use(turn, laneOf(request), async (jar) => {
         call.noteTurnOf(deadline);
         const answer = await attempt(() =>
           this.#sendWithRetries(url, request, { auth, jar, deadline, turn }),
@@ -132,12 +137,6 @@ export class Connection {
     } finally {
       call.remove(deadline);
     }
-  }
-
-  #laneOf(request: ApiRequest): Lane {
-    if (isWriting(request)) return "write";
-    // Five requests at once with a password that has just been changed would lock the account.
-    return request.signal || this.#guard ? "read" : "fact";
   }
 
   #callOf({ signal }: ApiRequest): CallRequests {

@@ -3,8 +3,8 @@ import { FairQueue, type Turn } from "./fair-queue.ts";
 const MAX_IN_FLIGHT = 4;
 /** One wave of a batch. */
 export const MAX_WRITES_IN_FLIGHT = 8;
-/** Enough for all that a first list must learn to go out at once. */
-const MAX_FACTS_IN_FLIGHT = 6;
+/** Enough for the user, the zone and the fields of each kind of task to be asked for at once. */
+const MAX_FACTS_IN_FLIGHT = 8;
 
 /** `fact` is a read that belongs to no call, such as that of the metadata. */
 export type Lane = "read" | "write" | "fact";

@@ -98,14 +98,14 @@ test("retries are bounded in number and by one deadline, and honour Retry-After"
   );
 });
 
-test("at most four requests are in flight, each on a session of its own", async () => {
+test("at most four reads are in flight, each on a session of its own", async () => {
   const { sim } = await openDesk();
   const busy = new Set();
-  let sessions = 0;
+  let [sessions, most] = [0, 0];
   const fetch = async (url, init) => {
     const cookie = init.headers.cookie ?? `JSESSIONID=${++sessions}`;
     assert.ok(!busy.has(cookie));
-    busy.add(cookie);
+    most = Math.max(most, busy.add(cookie).size);
     await new Promise(setImmediate);
     const response = await sim.fetch(url, init);
     busy.delete(cookie);
@@ -114,8 +114,13 @@ test("at most four requests are in flight, each on a session of its own", async 
     return new Response(response.body, { status: response.status, headers });
   };
   const desk = await openDesk({ sim, fetch });
-  await Promise.all(Array.from({ length: 20 }, () => desk.ok("list_incidents")));
-  assert.equal(sessions, 4);
+  const many = () => Promise.all(Array.from({ length: 20 }, () => desk.ok("list_incidents")));
+  // The first calls also fetch the metadata, on sessions that later reads take over.
+  await many();
+  const opened = sessions;
+  most = 0;
+  await many();
+  assert.deepEqual([most, sessions], [4, opened]);
 });
 
 test("a wrong password is not tried often enough to lock the account", async () => {

@@ -27,3 +27,10 @@ for (const [job, trips, requests, call] of jobsOn(sim)) {
     assert.deepEqual(count, { trips, requests });
   });
 }
+
+for (const [job, , , call] of jobsOn(sim))
+  test(`${job}: a new process that signs in by password takes at most 4 round trips`, async () => {
+    const { count, fetch } = countingFetch(sim);
+    await (await openDesk({ sim, clock, fetch })).ok(...call(2));
+    assert.ok(count.trips <= 4, `${count.trips}`);
+  });

@@ -196,13 +196,14 @@ export async function summariseQueue(
   for (const table of reader.policy.taskTables) startInBackground(reader.metadata.schema(table));
   const { group, since = "12h", limit = DEFAULT_LIMIT } = given;
   const assigned_to = given.assigned_to ?? (group ? undefined : "me");
-  const [selection, window] = await Promise.all([
-    select(reader, { group, assigned_to }),
-    readWindow(reader.metadata, { since }),
-  ]);
+  // Only two parts need the window, and so the others do not wait for the user's zone.
+  const dating = startInBackground(readWindow(reader.metadata, { since }));
+  const [selection] = await Promise.all([select(reader, { group, assigned_to }), reader.metadata.schema()]);
   const open = narrowed(selection.query, ...openConditions(reader.metadata));
   const among = (query: Query, part: (Term | Clause)[], ...sorts: string[]) =>
     listPart(reader, narrowed(query, ...part), sorts, limit + SPARE);
+  const dated = async (field: string, ...also: Term[]) =>
+    among(selection.query, [...also, ...windowConditions(field, await dating)], "priority", `-${field}`);
   const allOpen = listPart(reader, open, ["-sys_updated_on"], JOURNALS_READ);
   const slas = slaParts(reader, open, allOpen, limit);
   const readers: Record<string, Promise<Part> | undefined> = {
@@ -218,20 +219,16 @@ export async function summariseQueue(
       [where("sys_updated_on", "<", toStoredTime(reader.metadata.now() - STALE_AFTER))],
       "sys_updated_on",
     ),
-    opened: among(selection.query, windowConditions("opened_at", window), "priority", "-opened_at"),
-    resolved: among(
-      selection.query,
-      [solvedCondition(reader.metadata), ...windowConditions("resolved_at", window)],
-      "priority",
-      "-resolved_at",
-    ),
+    opened: dated("opened_at"),
+    resolved: dated("resolved_at", solvedCondition(reader.metadata)),
   };
   const otherTasks = otherTasksOf(reader, selection.query, { group, assigned_to }, limit);
   const awaiting = assigned_to && meansMe(assigned_to) ? approvalsWaiting(reader, limit) : undefined;
   const pending = Object.entries(readers).flatMap(([name, reader]) =>
     reader ? [orFailure(reader).then((part) => ({ name, part }))] : [],
   );
-  const [found, whole, slaOutcome, other_tasks, approvals] = await Promise.all([
+  const [window, found, whole, slaOutcome, other_tasks, approvals] = await Promise.all([
+    dating,
     Promise.all(pending),
     allOpen,
     orFailure(slas),
