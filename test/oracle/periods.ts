@@ -110,11 +110,13 @@ const DAY = 86_400_000;
 
 /** The time on the wall, as if it were UTC, so that days can be counted by plain arithmetic. */
 const wall = (time, now) => +time + now.plus(time - now).offset * 60_000;
+/** Where the wall shows a time twice, the first. */
 const fromWall = (time, now) =>
-  +now
-    .setZone("UTC")
-    .plus(time - now)
-    .setZone(now.zone, { keepLocalTime: true });
+  Math.min(
+    ...DateTime.fromMillis(+time, { zone: "UTC" })
+      .setZone(now.zone, { keepLocalTime: true })
+      .getPossibleOffsets(),
+  );
 
 /**
  * A bound as the user reads it: the day and time that it shows, on their own clock. A zone that was learned from

@@ -68,13 +68,17 @@ function stepBack(from: DateTime, to: DateTime | undefined, now: DateTime): Dura
     : to.diff(from, "days").toObject();
 }
 
-/** 31 March has no like in February, which has then ended. A midnight stays one where the clocks skip it. */
+/**
+ * 31 March has no like in February, which has then ended. A midnight stays one where the clocks skip it, and of a
+ * time that they show twice the first is taken, as that much of the day has then passed.
+ */
 function earlierBy(moment: DateTime, step: DurationLikeObject): DateTime {
   const shifted = moment.minus(step);
   const isByDays = "days" in step || "day" in step || "week" in step;
   if (!isByDays && shifted.day < moment.day) return shifted.plus({ days: 1 }).startOf("day");
-  const isWhole = Object.values(step).every(Number.isInteger);
-  return isWhole && moment.equals(moment.startOf("day")) ? shifted.startOf("day") : shifted;
+  if (!Object.values(step).every(Number.isInteger)) return shifted;
+  if (moment.equals(moment.startOf("day"))) return shifted.startOf("day");
+  return DateTime.min(shifted, ...shifted.getPossibleOffsets());
 }
 
 const SHORTEST_DAYS = { day: 1, week: 7, month: 28 };

@@ -90,6 +90,12 @@ describe("count_incidents", () => {
     );
   });
 
+  test("a day so far is set against as much of a day whose clocks went back", async () => {
+    const desk = await openDesk({ now: "2026-11-21T09:40:07Z", incidentCount: 0 });
+    const { data } = await desk.ok("count_incidents", { bucket: "day", since: "2026-11-02", compare: true });
+    assert.equal(data.previous.window.to, "2026-11-01T01:40:07-07:00");
+  });
+
   test("what cannot be counted is refused", async () => {
     const desk = await openDesk();
     await desk.fails("invalid_input", "count_incidents", { group_by: ["priorty"] }, /did you mean/);
