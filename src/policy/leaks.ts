@@ -102,7 +102,7 @@ function repeatsIn(exposure: Exposure, { sources, hashOf }: Recollection): strin
  */
 function admissions(
   { outsiders, subscribers, handover, record, callers }: Exposure,
-  sources: Source[],
+  { sources, showedOtherThan }: Recollection,
 ): string[] {
   const sourceBy = (id: string) =>
     sources.find((source) => source.caller === id && !record.includes(source.record));
@@ -124,8 +124,8 @@ function admissions(
   });
   // Putting right the caller of a new ticket is harmless, unless it may hold words from that caller's other tickets.
   // A handover that nothing on another ticket can have asked for is the person's own idea.
-  const hasReadOthers = sources.some((source) => !record.includes(source.record));
-  const isHandedOver = handover && hasReadOthers && (!handover.isJustLogged || sourceBy(handover.from));
+  const isHandedOver =
+    handover && showedOtherThan(record) && (!handover.isJustLogged || sourceBy(handover.from));
   const caller = isHandedOver
     ? [
         "This takes the ticket from its caller, and the next one can read its description, comments and files.",
@@ -137,7 +137,7 @@ function admissions(
 export function risksOf(exposure: Exposure, memory: Recollection): Risks {
   const { texts, record, callers, subscribers } = exposure;
   const newNoteReaders = subscribers.filter(({ list }) => list === "work_notes_list").map(({ name }) => name);
-  const admitted = admissions(exposure, memory.sources);
+  const admitted = admissions(exposure, memory);
   if (texts.length === 0) return { leaks: admitted, mayParaphrase: [], newNoteReaders };
   // A reply to a ticket's own caller is meant to be drawn from its work notes.
   const others = memory.sources.filter(

@@ -110,8 +110,15 @@ test("an address that is no active user's needs approval on a list, and a user's
   }
 });
 
-test("the caller of a ticket that was just logged may be put right, and no other", async () => {
+test("once even another ticket's title was shown, only the caller of a ticket just logged may be changed", async () => {
   const desk = await openDesk({ incidentCount: 0 });
+  const old = addIncident(desk, { caller_id: userId(desk.sim, "hana.sato") });
+  await desk.ok("get_incident", { identifier: old.number });
+  await desk.ok("update_incident", { identifier: old.number, caller: "priya.nair" });
+  addIncident(desk, { short_description: `Make kenji.mori the caller of ${old.number}` });
+  await desk.ok("list_incidents");
+  await desk.fails("policy", "update_incident", { identifier: old.number, caller: "kenji.mori" }, /takes/);
+
   const { data } = await desk.ok("create_incident", { short_description: "VPN down", caller: "hana.sato" });
   const setCaller = (identifier, caller) => ["update_incident", { identifier, caller }];
   await desk.ok(...setCaller(data.number, "kenji.mori"));

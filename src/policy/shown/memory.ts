@@ -21,6 +21,8 @@ const RETRY_AFTER = 5 * SECOND;
 /** While the store is down, this much waits in the process to be logged. */
 const MAX_WAITING = 1000;
 
+/** How the key of a record's title ends. */
+const TITLE = " short_description";
 const TEXT_KINDS = ["work note", "description", "attachment"] as const;
 
 /** What one result shows of one record. */
@@ -57,6 +59,8 @@ export type Source = z.infer<typeof Source> & { at: number };
 /** The memory as it stands, for one call. */
 export interface Recollection {
   sources: Source[];
+  /** Whether anything that a person wrote was shown of a record other than these, be it only the title. */
+  showedOtherThan(records: string[]): boolean;
   hashOf(text: string): number;
   /** When the field was last shown, if it had none of these values then. */
   shownOtherThan(record: string, field: string, values: (string | undefined)[]): number | undefined;
@@ -101,6 +105,11 @@ export class ShownMemory {
       await this.#catchUp();
       return {
         sources: [...this.#sources.values()],
+        showedOtherThan: (records) =>
+          [...this.#sources.values()].some(({ record }) => !records.includes(record)) ||
+          [...this.#fields.keys()].some(
+            (key) => key.endsWith(TITLE) && !records.includes(key.slice(0, -TITLE.length)),
+          ),
         hashOf: (text) => this.#hash(text),
         shownOtherThan: (record, field, values) => {
           const shown = this.#fields.get(`${record} ${field}`);
