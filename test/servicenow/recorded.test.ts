@@ -34,7 +34,7 @@ describe("real responses", {
 
   test("a list is paged by its Link header, and references are unwrapped", async () => {
     const real = recording("incident-list-raw-link-header");
-    const probe = [/GET .*sysparm_query=sys_id</, () => replay(recording("table-empty-list"))];
+    const probe = [/GET .*sysparm_query=.*sys_id</, () => replay(recording("table-empty-list"))];
     const desk = await deskWith([probe, [LIST, () => replay(real)]]);
     const { data } = await desk.ok("list_incidents", { limit: 1 });
     assert.deepEqual(

@@ -37,6 +37,14 @@ const AROUND = {
 };
 
 /** For each switch: a value, every verdict that it changes, and the set-up in which it shows. */
+const AS_EMPLOYEE = {
+  settings: { MODE: "requester" },
+  arrange(sim) {
+    const { username, password } = sim.addAccount({ userName: "hana.sato", roles: [] });
+    return { USERNAME: username, PASSWORD: password };
+  },
+};
+
 const DETECTED = {
   invalidQuery: [["no-rows", failing("unknown_column")]],
   unreadableQueryField: [["forbidden", failing("withheld_column"), { profile: "locked-down" }]],
@@ -102,6 +110,9 @@ const DETECTED = {
   basicAuth: [["restricted", { "check sign_in": "fail" }]],
   clientCredentialsEnabled: [[false, { "check sign_in": "fail" }, { way: "client_credentials" }]],
   apiKeyCovers: [["table-only", { "check aggregates": "warn" }, { way: "api_key" }, "among others"]],
+  catalogApi: [[false, { "check catalog": "warn" }, AS_EMPLOYEE]],
+  employeeRestApi: [[false, { "check sign_in": "fail" }, AS_EMPLOYEE]],
+  employeeReadsOutages: [[false, { "check outages": "warn" }, AS_EMPLOYEE]],
 };
 
 /** For each switch that reads cannot detect: another value, and why. */
@@ -119,6 +130,11 @@ const UNDETECTED = {
   rotatesRefreshTokens: [true, "It takes spending the refresh token, which could end a saved sign-in."],
   reusesLiveToken: [true, "It takes a second token request, and either answer is handled alike."],
   lockoutAfter: [1, "It takes wrong passwords, which would lock the account."],
+  employeeCreates: [false, "It takes a create by an employee."],
+  employeeResolves: ["ignored", "It takes an update by an employee."],
+  employeeUrgency: ["allowed", "It takes an update by an employee."],
+  employeeReopens: ["ignored", "It takes an update by an employee."],
+  employeeReadsApprovals: [false, "It takes an order that waits for approval; get_task then says so."],
 };
 
 const withQuery = (change) => (url, send) => {
