@@ -2,7 +2,7 @@ import { invalid } from "../core/failure.ts";
 import { didYouMean, quoted } from "../core/words.ts";
 import type { Metadata } from "../instance/metadata.ts";
 import { type Field, fieldOf, lacksField, notAColumn, suggestedField } from "../instance/schema.ts";
-
+import { COLUMN_ALIASES } from "../instance/stock.ts";
 import { isFieldPath } from "../servicenow/query/parse.ts";
 import type { Context } from "./context.ts";
 import { assertWalkInScope } from "./dot-walks.ts";
@@ -50,12 +50,13 @@ export async function lookUpPath(context: Context, start: string, path: string):
   return unchecked;
 }
 
-/** A name from `fields`, `sort` or `group_by`, which goes into a request as it stands. */
-export async function columnName(metadata: Metadata, typed: string): Promise<string> {
+/** A name from `fields`, `sort` or `group_by`. A filter's name stands for its column, unless the table has one so called. */
+export async function columnName(metadata: Metadata, typed: string, table = "incident"): Promise<string> {
   const name = typed.trim().toLowerCase();
-  if (isFieldPath(name)) return name;
-  const meant = suggestedField(await metadata.schema(), name);
-  throw invalid(notAColumn(typed, meant));
+  if (!isFieldPath(name)) throw invalid(notAColumn(typed, suggestedField(await metadata.schema(), name)));
+  const [first = "", ...rest] = name.split(".");
+  const column = COLUMN_ALIASES.get(first);
+  return column && !(await metadata.schema(table)).fields.has(first) ? [column, ...rest].join(".") : name;
 }
 
 /** For a field that the instance would drop from a filter, sort or grouping if it did not know it. */

@@ -54,8 +54,8 @@ export async function presentIncident(
 }
 
 /** The names in a `fields` argument. One that is hidden is refused, where a read would only leave it out. */
-export async function requestedFields(context: Context, typed: string[]): Promise<string[]> {
-  const names = unique(await Promise.all(typed.map((name) => columnName(context.metadata, name))));
+export async function requestedFields(context: Context, typed: string[], table?: string): Promise<string[]> {
+  const names = unique(await Promise.all(typed.map((name) => columnName(context.metadata, name, table))));
   context.policy.assertVisible(...names);
   return names;
 }

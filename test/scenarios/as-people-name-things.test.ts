@@ -115,3 +115,25 @@ test("an ordinary update has no warning, and leaves a host 15 of 120 tokens", as
     assert.ok(encode(text).length <= 105, text);
   }
 });
+
+test("a column goes by its filter's name in fields, sort and group_by alike", async () => {
+  const { ok, marks } = await openDesk();
+  for (const [tool, given] of [
+    ["list_incidents", (caller, group) => ({ fields: [caller, `${caller}.email`, group], sort: group })],
+    ["get_incident", (caller, group) => ({ identifier: marks.catchUp, fields: [caller, group] })],
+    ["count_incidents", (caller, group) => ({ group_by: [caller, group], top: 3 })],
+    ["list_tasks", (_, group) => ({ fields: [group], sort: `-${group}` })],
+  ]) {
+    const byColumn = await ok(tool, given("caller_id", "assignment_group"));
+    assert.equal(
+      (await ok(tool, given("caller", "group"))).text.replace(/cursor.*/, ""),
+      byColumn.text.replace(/cursor.*/, ""),
+    );
+  }
+});
+
+test("a search by words shows whose each ticket is", async () => {
+  const { ok, row } = await openDesk();
+  const { records } = (await ok("list_incidents", { text: "vpn" })).data;
+  assert.ok(records.length > 0 && records.every((one) => one.caller_id === row(one.sys_id).caller_id));
+});

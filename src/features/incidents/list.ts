@@ -84,12 +84,14 @@ export async function listIncidents(reader: Reader, given: ListArguments): Promi
   const chosen = [...asked, ...selection.query.sorts.slice(storedSorts.length)];
   const sorts = chosen.length > 0 ? chosen : newestFirst;
   const [firstSort] = sorts;
-  // An order or period is hard to follow without the field that it rests on.
+  // An order or period is hard to follow without the field that it rests on. One who searches for a ticket by its
+  // words mostly knows whose it is.
   const telling = columns.fields
     ? []
     : [
         ...(given.sort ? selection.query.sorts.map(({ field }) => field) : []),
         ...(window.from || window.to ? [dateField] : []),
+        ...(given.text && !given.caller ? reader.policy.visible(["caller_id"]) : []),
       ];
   const fields = unique([...named, ...telling]);
   const request = { selection, sorts, fields: [...fields, ...columns.sources], limit, from };

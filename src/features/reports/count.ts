@@ -3,7 +3,7 @@ import { invalid, startInBackground } from "../../core/failure.ts";
 import type { IncidentCount } from "../../core/results.ts";
 import { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
-import { COLUMN_ALIASES, DEAD_FIELDS } from "../../instance/stock.ts";
+import { DEAD_FIELDS } from "../../instance/stock.ts";
 import type { Context } from "../../records/context.ts";
 import { columnName, usableField } from "../../records/field-path.ts";
 import type { Selection } from "../../records/filters/selection.ts";
@@ -32,7 +32,7 @@ async function groupingField(context: Context, typed: string): Promise<string> {
   const { metadata, warnings } = context;
   const word = typed.trim().toLowerCase();
   if (DIMENSIONS.has(word)) return word;
-  const name = await columnName(metadata, COLUMN_ALIASES.get(word) ?? typed);
+  const name = await columnName(metadata, typed);
   const kind = (await usableField(context, "incident", name))?.kind;
   if (kind === "time")
     metadata.rejectOrWarn(

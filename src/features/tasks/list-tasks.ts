@@ -3,7 +3,7 @@ import { Failure, invalid } from "../../core/failure.ts";
 import type { TaskList, Values } from "../../core/results.ts";
 import { counted, unique } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
-import { COLUMN_ALIASES, isJournalField } from "../../instance/stock.ts";
+import { isJournalField } from "../../instance/stock.ts";
 import { columnName, usableField } from "../../records/field-path.ts";
 import type { Selection } from "../../records/filters/selection.ts";
 import { describeSelection } from "../../records/filters/selection.ts";
@@ -53,7 +53,7 @@ export async function labelsIn(
 async function groupingField(reader: Reader, typed: string): Promise<string> {
   const word = typed.trim().toLowerCase();
   if (word === "kind" || word === CLASS) return "kind";
-  const name = await columnName(reader.metadata, COLUMN_ALIASES.get(word) ?? typed);
+  const name = await columnName(reader.metadata, typed, reader.subject.spec.table);
   const kind = (await usableField(reader, reader.subject.spec.table, name))?.kind;
   if (kind === "time" || kind === "journal")
     reader.metadata.rejectOrWarn(`\`${name}\` is a ${kind}, which cannot be grouped by.`);
@@ -144,7 +144,7 @@ async function pageOfTasks(
   if (columns.names.some((name) => name !== "sla"))
     throw invalid("A list of tasks has no notes. get_task reads them.");
   const named = columns.fields
-    ? await requestedFields(reader, columns.fields)
+    ? await requestedFields(reader, columns.fields, tasks.spec.table)
     : policy.visible(DEFAULT_FIELDS);
   const telling = columns.fields ? [] : policy.visible(tellingFields(given, tasks.spec.table, selection));
   // The number is how the leak guard knows whose text was shown.
