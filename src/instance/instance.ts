@@ -50,6 +50,8 @@ export class Instance {
   #corrections: ClockSample[] = [];
   /** As last learned, with the schema of incidents. Undefined until that has been read. */
   resolvedStates: string[] | undefined;
+  /** Set while those are only the stock state, as a passing failure kept them from being learned. */
+  resolvedStatesError: Failure | undefined;
   /** Names in a field of the incidents that were lately found to be borne by one record alone. */
   readonly soleNames: LRUCache<string, true>;
   /** Where recent list pages ended, so that the next page can tell whether the list has shifted. */
@@ -88,15 +90,20 @@ export class Instance {
   schema(table = "incident", readAfter?: number): Promise<Schema> {
     const load = async () => {
       const schema = await loadSchema(this.api, table);
-      if (table === "incident" && schema.source !== "none")
-        this.resolvedStates = await learnResolvedStates(this.api, schema);
-      else if (table === "incident") this.resolvedStates ??= [STATE.resolved];
+      if (table === "incident") await this.#learnResolvedStates(schema);
       return schema;
     };
     return this.#cache.get(`schema:${table}`, load, {
       lifetime: ({ loadError }) => loadError && (loadError.code === "timeout" ? STOPGAP_LIFETIME : 0),
       newerThan: readAfter,
     });
+  }
+
+  async #learnResolvedStates(schema: Schema) {
+    const isUnread = schema.source === "none";
+    if (isUnread && this.resolvedStates && !this.resolvedStatesError) return;
+    this.resolvedStates = isUnread ? [STATE.resolved] : await learnResolvedStates(this.api, schema);
+    this.resolvedStatesError = isUnread ? schema.loadError : undefined;
   }
 
   /** Undefined when the instance will not say. */

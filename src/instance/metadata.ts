@@ -45,6 +45,13 @@ export class Metadata {
     return states;
   }
 
+  /** For selecting incidents, where the stock state in place of the instance's own would give a wrong answer. */
+  get knownResolvedStates(): string[] {
+    const { resolvedStatesError } = this.instance;
+    if (resolvedStatesError && !this.settings.RESOLVED_STATES) throw resolvedStatesError;
+    return this.resolvedStates;
+  }
+
   get configuredZone() {
     return this.settings.TIME_ZONE;
   }

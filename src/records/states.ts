@@ -7,12 +7,12 @@ import type { Row } from "../servicenow/row.ts";
 /** A resolved incident stays active until it closes. */
 export const openConditions = (metadata: Metadata): Condition[] => [
   where("active", "=", "true"),
-  where("state", "NOT IN", metadata.resolvedStates.join(",")),
+  where("state", "NOT IN", metadata.knownResolvedStates.join(",")),
 ];
 
 /** Resolved or closed, and so not cancelled. */
 export const solvedCondition = (metadata: Metadata): Condition =>
-  where("state", "IN", [...metadata.resolvedStates, STATE.closed].join(","));
+  where("state", "IN", [...metadata.knownResolvedStates, STATE.closed].join(","));
 
 export const isOpen = (metadata: Metadata, row: Row) => {
   const { active, state = "" } = unredacted(row).values;

@@ -57,7 +57,11 @@ test("with no metadata at all the tools work, say what went unchecked, and recov
     (await desk.ok("update_incident", { identifier: desk.marks.catchUp, fields: { impact: "1" } })).data,
     /sent unchecked/,
   );
-  await desk.fails("unavailable", "list_incidents", { state: ["New"] });
+  // What is open depends on which states mean resolved here.
+  for (const state of ["New", "open", "resolved"])
+    await desk.fails("unavailable", "list_incidents", { state: [state] });
+  await desk.fails("unavailable", "get_queue_summary");
+  await desk.fails("unavailable", "count_incidents", { metrics: ["mttr"] });
   desk.sim.clearFaults();
   assert.deepEqual((await desk.ok("list_incidents", { state: ["New"] })).data.warnings, []);
 });

@@ -101,7 +101,7 @@ export async function slasOnInstance(
   request: CountRequest,
 ): Promise<SourceCount> {
   const { groupBy, spans, dateField, now } = request;
-  const verdicts = new Verdicts(request, metadata.resolvedStates);
+  const verdicts = new Verdicts(request, metadata.knownResolvedStates);
   const query = narrowed(slasOfIncidents(request.query) ?? request.query, ...stoppedOrBreachedBy(now));
   const whole = within(query, viaTask(dateField), wholeSpan(request));
   const counting = budget.each(spans, async (span, bucket) => {
@@ -160,13 +160,13 @@ export async function slasFromRows(
         cell.add("respondTime", secondsToRespond(sla.values));
       },
     );
-  const near = new Verdicts(request, metadata.resolvedStates);
+  const near = new Verdicts(request, metadata.knownResolvedStates);
   const selected = within(request.query, request.dateField, wholeSpan(request));
   const outcome = await orFailure(read(near, slasNear(selected), budget.track()));
   if (outcome === 0) return near.result;
   if (outcome instanceof Failure && !isRefusal(outcome)) throw outcome;
 
-  const exact = new Verdicts(request, metadata.resolvedStates);
+  const exact = new Verdicts(request, metadata.knownResolvedStates);
   const hidden = await budget.each(inChunks([...placed.keys()]), (ids) =>
     read(exact, allOf(anyOf("task", ids)), () => {}),
   );

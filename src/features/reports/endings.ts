@@ -18,8 +18,8 @@ const DATED_BY: Record<Ending, string[]> = {
   cancelled: ["closed_at", "sys_updated_on"],
 };
 
-const isSolved = ({ resolvedStates }: Metadata, { state = "" }: Values) =>
-  resolvedStates.includes(state) || state === STATE.closed;
+const isSolved = ({ knownResolvedStates }: Metadata, { state = "" }: Values) =>
+  knownResolvedStates.includes(state) || state === STATE.closed;
 
 /** What `date_field: resolved` selects. One that was closed without being resolved has no such time. */
 export const wasResolved = (metadata: Metadata, values: Values) =>

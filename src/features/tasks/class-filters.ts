@@ -63,7 +63,7 @@ async function stateIn(reader: Reader, table: string, word: string): Promise<Fil
   );
   if (named.length > 0) return among(named.map(({ value }) => value));
   if (table === INCIDENT.table)
-    return fold(word) === "resolved" ? among(reader.metadata.resolvedStates) : undefined;
+    return fold(word) === "resolved" ? among(reader.metadata.knownResolvedStates) : undefined;
   if (/^(closed|encerrad[oa]s?|fechad[oa]s?)$/.test(fold(word)))
     return { clauses: [[ENDED]], description: "closed in any way" };
   const meant = await stateMeant(reader, table, word);

@@ -48,7 +48,7 @@ async function choiceValues({ metadata, warnings }: Context, name: string, text:
     matchChoices(fieldOf(await schema, name), text.trim()).map(({ value }) => value);
   const known = await matches();
   if (known.length > 0) return known;
-  if (name === "state" && is(text, "resolved")) return metadata.resolvedStates;
+  if (name === "state" && is(text, "resolved")) return metadata.knownResolvedStates;
   const fresh = isWholeNumber(text.trim()) ? [] : await matches(metadata.freshSchema());
   if (fresh.length > 0) return fresh;
   const schema = await metadata.schema();
