@@ -28,6 +28,7 @@ function addTask({ instance, company, now }: Stage, table: string, task: Task): 
     opened_at: toStored(now - age),
     sys_updated_on: toStored(now - (notes.at(-1)?.[0] ?? age)),
     sys_mod_count: String(notes.length),
+    ...(fields?.active === "false" && { closed_at: toStored(now - age) }),
     ...fields,
   });
   for (const [ago, field, userName, text] of notes) {

@@ -140,6 +140,8 @@ export function stageOutage(stage: Stage) {
         "Gateway de VPN perde a cadeia de certificados ao atualizar",
       ]),
       state: "103",
+      impact: "2",
+      urgency: "1",
       priority: "2",
       assignment_group: company.group("network"),
       opened_at: toStored(now - 50 * MINUTE),
