@@ -15,7 +15,7 @@ export async function awaitingMe({
   metadata,
   recordsOf,
   warnings,
-}: Reader): Promise<Filter & { isPartial: boolean; isEmpty: boolean }> {
+}: Reader): Promise<Filter & { isPartial: boolean; ids: string[] }> {
   const me = await metadata.me();
   const waiting = allOf(where("approver", "=", me.id), where("state", "=", AWAITING_DECISION));
   const { rows, hidden, nextOffset } = await recordsOf(APPROVALS)
@@ -34,6 +34,6 @@ export async function awaitingMe({
     clauses: [anyOf("sys_id", ids.length > 0 ? ids : [NO_RECORD]), [where("active", "=", "true")]],
     description: `waiting for the approval of ${describeMe(me)}`,
     isPartial,
-    isEmpty: ids.length === 0,
+    ids,
   };
 }

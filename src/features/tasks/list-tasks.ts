@@ -20,6 +20,7 @@ import { fillColumns, readColumns } from "../incidents/list-columns.ts";
 import { readWhole } from "../incidents/list-page.ts";
 import { isSlaSort, readSlaPage, readSortedPage } from "../incidents/sorted-here.ts";
 import { meansApproval } from "./kind-words.ts";
+import { orderedFor, REQUESTED_FOR } from "./ordered-for.ts";
 import type { TaskFilters } from "./select-tasks.ts";
 import { selectTasks } from "./select-tasks.ts";
 
@@ -130,6 +131,7 @@ async function pageOfTasks(
   selection: Selection,
   asked: Sort[],
   given: TaskListArguments,
+  awaiting?: string[],
 ) {
   const { metadata, policy, warnings } = reader;
   const { limit = DEFAULT_LIMIT, cursor, fields: typed, ...choices } = given;
@@ -155,10 +157,22 @@ async function pageOfTasks(
     ? []
     : [{ field: dateField, descending: !["start_date", "due_date"].includes(dateField) }];
   const request = { selection, sorts: chosen.length > 0 ? chosen : byDate, fields, limit, from };
-  const page = await (isBySla ? readSlaPage : readSortedPage)(reader, request);
+  const isForAsked = named.includes(REQUESTED_FOR);
+  const [page, forAwaiting] = await Promise.all([
+    (isBySla ? readSlaPage : readSortedPage)(reader, request),
+    awaiting && (isForAsked || !columns.fields) ? orderedFor(reader, awaiting) : undefined,
+  ]);
+  const unnamed = isForAsked ? page.rows.filter(({ values }) => !values[REQUESTED_FOR]) : [];
+  const people =
+    forAwaiting ??
+    (await orderedFor(
+      reader,
+      unnamed.map(({ id }) => id),
+    ));
   const readAt = Math.floor(metadata.now() / SECOND);
   const computed = await fillColumns(reader, columns, page);
-  await warnOfMissingFields(reader, page.rows.length > 0 || columns.fields ? named : [], page.rows);
+  const expected = named.filter((field) => field !== REQUESTED_FOR || people.size === 0);
+  await warnOfMissingFields(reader, page.rows.length > 0 || columns.fields ? expected : [], page.rows);
   for (const field of named.filter(isJournalField))
     warnings.add("surprising", `\`${field}\` is always empty in a list; get_task reads it.`);
   if (page.hidden > 0)
@@ -167,11 +181,16 @@ async function pageOfTasks(
     );
   const records = page.rows.map(async (row, index) => {
     const kind = tasks.classOf(row);
+    const person = people.get(row.id);
     return {
       kind,
       ...pick(row, fields),
+      ...(person && { [REQUESTED_FOR]: person.id }),
       sla: computed[index]?.sla,
-      _labels: await labelsIn(reader, kind, row, fields),
+      _labels: {
+        ...(await labelsIn(reader, kind, row, fields)),
+        ...(person?.name && { [REQUESTED_FOR]: person.name }),
+      },
     };
   });
   return {
@@ -189,14 +208,14 @@ export async function listTasks(base: Reader, given: TaskListArguments): Promise
   const asked = (await parseSort(base.metadata, given.sort)).map((sort) =>
     sort.field === "kind" ? { ...sort, field: CLASS } : sort,
   );
-  const { reader, tasks, selection } = await selectTasks(
+  const { reader, tasks, selection, awaiting } = await selectTasks(
     base,
     given,
     asked.filter((sort) => !isSlaSort(sort)),
   );
   const { sent, ...found } = given.group_by
     ? await countTasks(reader, tasks, selection, given.group_by)
-    : await pageOfTasks(reader, tasks, selection, asked, given);
+    : await pageOfTasks(reader, tasks, selection, asked, given, awaiting);
   const { query, url, ...selected } = await describeSelection(reader, selection, sent);
   return { ...found, ...selected, ...(!tasks.isMerged && { query, url }) };
 }

@@ -95,11 +95,10 @@ export async function otherTasksOf(
 
 export async function approvalsWaiting(reader: Reader, limit: number): Promise<OtherTasks> {
   const read = async (): Promise<OtherTasks> => {
-    const { clauses, isPartial, isEmpty } = await awaitingMe(reader);
+    const { clauses, isPartial, ids } = await awaitingMe(reader);
     const classes = listableTables(reader.policy).map((table) => ({ table, clauses }));
-    const found = isEmpty
-      ? { ...UNKNOWN, total: 0 }
-      : await summarise(reader, classes, allOf(), limit, false);
+    const found =
+      ids.length === 0 ? { ...UNKNOWN, total: 0 } : await summarise(reader, classes, allOf(), limit, false);
     return { ...found, at_least: found.at_least || isPartial || undefined, list: { kind: ["approval"] } };
   };
   return (await orUnknown(reader.warnings, "approvals", read())) ?? UNKNOWN;

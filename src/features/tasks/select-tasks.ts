@@ -1,6 +1,6 @@
 // Which tasks a call is about: the classes, the conditions of each, and the selection that they share.
 import { invalid } from "../../core/failure.ts";
-import { unique } from "../../core/words.ts";
+import { fold, quoted, unique } from "../../core/words.ts";
 import { meansMe } from "../../instance/choice-words.ts";
 import type { Selection } from "../../records/filters/selection.ts";
 import { select } from "../../records/filters/selection.ts";
@@ -54,22 +54,40 @@ function classesLeft(tables: string[], filters: ClassFilter[]): TaskClass[] {
   return classes;
 }
 
-/** `reader` is the given one, with the tasks as its subject. */
+/** Beside `kind: approval`, these words are about the approval and not its task, whose state Pending is something else. */
+function statesBesideApproval(typed: string[] = []): string[] | undefined {
+  const decided = typed.find((word) => /^(approved|rejected|(aprovad|rejeitad)[oa]s?)$/.test(fold(word)));
+  if (decided)
+    throw invalid(
+      `\`kind: approval\` lists only what still waits, and nothing ${quoted(decided)}. get_task shows who decided a task, and the query \`approval=approved\` finds approved ones.`,
+    );
+  const isWaiting = (word: string) => /^(requested|pend|a?waiting|aguardando|solicitad)/.test(fold(word));
+  return typed.length === 0 || typed.some(isWaiting) ? undefined : typed;
+}
+
+/** `reader` is the given one, with the tasks as its subject. `awaiting` are the sys_ids of those that I am to approve. */
 export async function selectTasks(
   base: Reader,
   given: TaskFilters,
   sorts: Sort[],
-): Promise<{ reader: Reader; tasks: TaskSet; selection: Selection }> {
-  const { kind = [], state, requested_for, priority, group, text, query, period, since, until } = given;
+): Promise<{ reader: Reader; tasks: TaskSet; selection: Selection; awaiting?: string[] }> {
+  const { kind = [], requested_for, priority, group, text, query, period, since, until } = given;
   const isApproval = kind.some(meansApproval);
   const kinds = kind.filter((word) => !meansApproval(word));
   if (isApproval && kinds.length > 0) throw invalid("Ask for `kind: approval` in a call of its own.");
+  const state = isApproval ? statesBesideApproval(given.state) : given.state;
   const tables = tablesOf(base, kinds, given);
   const isChanges = tables.join() === CHANGE;
   const hasWindow = Boolean(period || since || until);
   const date_field = given.date_field ?? (isChanges && hasWindow ? "planned" : "opened");
   if (date_field === "planned" && !isChanges)
     throw invalid("Only changes have a planned time. Give `kind: change`, or another `date_field`.");
+  const asksEnded = state?.every((word) => /^(closed|fulfil|complete|done|encerrad|conclu)/.test(fold(word)));
+  if (asksEnded && hasWindow && !given.date_field && !isChanges)
+    base.warnings.add(
+      "assumed",
+      "The period is when they were opened. For those that ended in it, give `date_field: closed`.",
+    );
   const isAhead = date_field === "planned" || date_field === "due";
 
   const [own, approvals, window] = await Promise.all([
@@ -120,6 +138,7 @@ export async function selectTasks(
   return {
     reader,
     tasks,
+    awaiting: approvals?.ids,
     selection: { ...selection, descriptions, ...(isAhead && { window: window ?? {}, dateField }) },
   };
 }

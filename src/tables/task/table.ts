@@ -2,7 +2,7 @@
 
 import { Failure, invalid, orFailure } from "../../core/failure.ts";
 import { listed } from "../../core/words.ts";
-import { kindOf } from "../../records/kinds.ts";
+import { kindOf, TASK_KINDS } from "../../records/kinds.ts";
 import type { Reader } from "../../records/reader.ts";
 import { otherTask, relatedTask } from "../../records/spec.ts";
 import { recordUrl } from "../../servicenow/links.ts";
@@ -16,6 +16,7 @@ import { withPriorityInputs } from "../incident/priority-inputs.ts";
 import { plainEffects, plainTable } from "../plain-table.ts";
 import { holds, isNote, namesOf } from "../planned.ts";
 import type { Change, Table } from "../table.ts";
+import { AWAITING_DECISION } from "./approvals.ts";
 import { endsTask } from "./states.ts";
 
 /** A process moves these, and the Table API would answer 200 and leave them as they are. */
@@ -62,10 +63,15 @@ function taskAudience({ policy }: Reader, table: string, { plan, before }: Chang
   return { ...audience, description: audience.description.replace("the caller and the watch list", notSeen) };
 }
 
-/** The other open tasks under the same item, or items under the same request. Undefined if they cannot all be read. */
-async function openSiblings(reader: Reader, table: string, row: Row): Promise<string[] | undefined> {
+/** The open tasks of an item, or items of a request, but for `row`. Undefined if they cannot all be read. */
+async function openUnder(
+  reader: Reader,
+  table: string,
+  ownerId: string,
+  row: Row,
+): Promise<string[] | undefined> {
   const column = kindOf(table).owner?.column ?? "";
-  const query = allOf(where(column, "=", row.values[column] ?? ""), where("active", "=", "true"));
+  const query = allOf(where(column, "=", ownerId), where("active", "=", "true"));
   const page = await orFailure(
     reader.recordsOf(relatedTask(table)).find({ query, fields: ["number"], limit: 50 }),
   );
@@ -83,15 +89,31 @@ export function closableOwner(
   return id ? { table: owner.table, id, name: shown(row, owner.column) } : undefined;
 }
 
+async function warnOfUnfinished(reader: Reader, table: string, row: Row) {
+  const { policy, warnings } = reader;
+  if (row.values.approval === AWAITING_DECISION)
+    warnings.add(
+      "surprising",
+      "It still waits for approval, and closing it is not a decision. For your own, give `approval`.",
+    );
+  const under = TASK_KINDS.find(
+    (kind) => kind.owner?.table === table && policy.taskTables.includes(kind.table),
+  );
+  const open = under && (await openUnder(reader, under.table, row.id, row));
+  if (open?.length)
+    warnings.add("surprising", `Still open under it, and not closed by this call: ${listed(open.sort())}.`);
+}
+
 async function whatFollows(reader: Reader, table: string, { plan, before }: Change): Promise<string[]> {
   const state = plan.find((planned) => planned.field.name === "state" && !holds(before, planned));
   const owner = closableOwner(table, before);
-  if (!state || !owner || before.values.active === "false") return [];
+  if (!state || before.values.active === "false") return [];
   const [ends, others] = await Promise.all([
     endsTask(reader, table, state),
-    openSiblings(reader, table, before),
+    owner && openUnder(reader, table, owner.id, before),
   ]);
-  if (!ends) return [];
+  if (ends) await warnOfUnfinished(reader, table, before);
+  if (!ends || !owner) return [];
   if (others?.length)
     return [
       `${owner.name} stays open, as ${listed(others.sort())} ${others.length > 1 ? "are" : "is"} still open.`,

@@ -98,3 +98,32 @@ test("a queue summary names the task whose SLA is due first, and only my own has
   assert.equal((await desk.ok(TOOL, data.other_tasks.list)).data.total, data.other_tasks.total);
   assert.equal((await desk.ok("get_queue_summary", { assigned_to: "Priya Nair" })).data.approvals, undefined);
 });
+
+test("approvals say whom each order is for, also where only the item's request does", async () => {
+  const { ok, sim, marks } = await open();
+  const forWhom = async (given) =>
+    (await ok(TOOL, given)).data.records.map(({ _labels }) => _labels.requested_for);
+  assert.match((await ok(TOOL, { kind: ["approval"] })).text, /RITM0010002.*Elena Petrova/);
+  sim.update("sc_req_item", marks.itemToApprove, { requested_for: "" });
+  assert.deepEqual(await forWhom({ kind: ["approval"] }), ["Elena Petrova"]);
+  const mixed = { kind: ["request"], text: "licence", fields: ["requested_for"] };
+  assert.deepEqual(await forWhom(mixed), ["Elena Petrova", "Elena Petrova"]);
+  assert.deepEqual((await ok(TOOL, mixed)).data.warnings, []);
+  const hiding = await open({ settings: { HIDDEN_FIELDS: "requested_for" } });
+  assert.doesNotMatch(JSON.stringify(await hiding.ok(TOOL, { kind: ["approval"] })), /Petrova/);
+});
+
+test("a pending approval is one that waits, whatever the state of its task", async () => {
+  const { ok, fails } = await open();
+  for (const word of ["pending", "Requested", "pendentes", "open"])
+    assert.equal((await ok(TOOL, { kind: ["approval"], state: [word] })).data.total, 1, word);
+  await fails("invalid_input", TOOL, { kind: ["approval"], state: ["approved"] }, /only what still waits/);
+});
+
+test("a period beside an ended state says which time it is about", async () => {
+  const { ok } = await open();
+  const given = { kind: ["catalog task"], state: ["fulfilled"], since: "this_month" };
+  assert.match((await ok(TOOL, given)).text, /when they were opened.*date_field: closed/);
+  const { text, data } = await ok(TOOL, { ...given, date_field: "closed" });
+  assert.deepEqual([data.total, /when they were opened/.test(text)], [1, false]);
+});

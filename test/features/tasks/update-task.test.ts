@@ -184,3 +184,28 @@ test("where approvals are closed, deciding is refused with that cause", async ()
     /sysapproval_approver/,
   );
 });
+
+test("the question about a whole request shows its items and their forms, and an item's refusal leads there", async () => {
+  const desk = await open({}, openApprovingDesk);
+  const { number, request } = desk.sim.update("sc_req_item", desk.marks.itemToApprove, { requested_for: "" });
+  desk.sim.update("sysapproval_approver", myApproval(desk).sys_id, { sysapproval: request });
+  await desk.fails("not_found", TOOL, { identifier: number, approval: "approved" }, /belongs to REQ0010002/);
+  await desk.ok(TOOL, { identifier: "REQ0010002", approval: "approved" });
+  assert.match(desk.asked[0], /Its item "RITM0010002".*For: "Elena Petrova".*depot floor plans/s);
+});
+
+test("closing an item says what is unfinished under it", async () => {
+  const { ok, marks } = await open();
+  const closing = async (identifier, dry_run) =>
+    (await ok(TOOL, { identifier, state: "closed", dry_run })).text;
+  assert.match(await closing(marks.itemToApprove, true), /still waits for approval/);
+  for (const isDryRun of [true, false])
+    assert.match(await closing(marks.requestedItem, isDryRun), /Still open under it.*SCTASK0010002/);
+});
+
+for (const profile of PROFILE_NAMES)
+  test(`${profile}: a note leaves a problem's priority as it is`, async () => {
+    const { ok, sim } = await open({ profile });
+    await ok(TOOL, { identifier: "PRB0010001", work_note: "Asked the vendor" });
+    assert.equal(sim.rows("problem").find(({ number }) => number === "PRB0010001").priority, "2");
+  });
