@@ -130,13 +130,16 @@ export class Records {
   async #fetch(request: ListRequest, asked = request.query): Promise<Found> {
     const { policy } = this.#context;
     policy.assertVisible(...testedFields(asked), ...asked.sorts.map(({ field }) => field));
+    const { followed } = this.spec;
     const fields =
       request.fields &&
-      [...policy.visible(request.fields), ...testedFields(request.query)].filter(
-        (field) => isFetchable(field) || this.spec !== SLA,
-      );
+      [
+        ...policy.visible(request.fields),
+        ...(followed ? [followed] : []),
+        ...testedFields(request.query),
+      ].filter((field) => isFetchable(field) || this.spec !== SLA);
     const page = await this.#scoped.list(this.spec, { ...request, fields });
-    const rows = page.rows.map((row) => redact(row, policy));
+    const rows = page.rows.map((row) => redact(row, policy, followed));
     return { ...page, rows, hidden: hiddenOn(page, request.limit, request.offset) };
   }
 

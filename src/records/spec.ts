@@ -9,6 +9,8 @@ export interface TableSpec {
   isLinked?: true;
   /** Rows that are all withheld, or not the ones asked for, fail the read where they would only warn. */
   isStrict?: true;
+  /** A reference that lists hold even where the policy hides it, so that it can be followed. It must not be shown. */
+  followed?: string;
 }
 
 export const isTaskColumn = (path: string) => TASK_COLUMNS.has(path.split(".")[0] ?? "");

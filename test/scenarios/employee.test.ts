@@ -254,3 +254,61 @@ test("a ticket whose description only shares everyday words is not called alike"
   assert.equal(await alike("Webcam shows only a black square in meetings"), undefined);
   assert.ok(await alike("My calendar will not sync"));
 });
+
+for (const [who, roles] of Object.entries(ACCOUNTS))
+  test(`${who}: an order is found by its request, and waits for that request's approver`, async () => {
+    const { ok, sim, marks, account } = await openAsEmployee({ roles });
+    const order = (short_description, item) => {
+      const { sys_id, number } = sim.insert("sc_request", {
+        short_description,
+        requested_for: account.sysId,
+        approval: "requested",
+      });
+      sim.insert("sysapproval_approver", {
+        approver: marks.users.colleague,
+        sysapproval: sys_id,
+        state: "requested",
+      });
+      return [number, sim.insert("sc_req_item", { short_description, request: sys_id, ...item }).number];
+    };
+    const [request] = order("Monitor", {});
+    const [, item] = order("Dock", { requested_for: account.sysId });
+    const orders = (await ok("list_tasks")).data.records.filter(({ kind }) => kind !== "incident");
+    assert.deepEqual(orders.map(({ number }) => number).sort(), [request, item]);
+    for (const status of [
+      ...orders.map((one) => one.status),
+      (await ok("get_task", { identifier: item })).text,
+    ])
+      assert.match(status, /approval by Priya Nair/);
+  });
+
+test("words that my ticket lacks do not hide it", async () => {
+  const { ok, identifier } = await openAsEmployee();
+  const { text } = await ok("list_tasks", { text: "my VPN ticket", state: ["abertos"] });
+  assert.match(text, new RegExp(`None has all.*${identifier}`, "s"));
+  assert.match((await ok("list_tasks", { text: "remote access" })).text, /Leave out `text`.*no such ticket/s);
+});
+
+test("words on a ticket that is marked as fixed say that they do not reopen it", async () => {
+  const { ok, identifier, resolveAsDesk } = await openAsEmployee();
+  resolveAsDesk();
+  assert.match(
+    (await ok("add_incident_comment", { identifier, text: "It is back" })).text,
+    /does not reopen/,
+  );
+  assert.match(
+    (await ok("update_incident", { identifier, comment: "Help", urgency: "high" })).text,
+    /does not reopen/,
+  );
+});
+
+for (const label of ["Closed/Resolved by Caller", "Solucionado pelo próprio usuário"])
+  test(`it's fixed, where the code is ${label}`, async () => {
+    const { ok, sim, row, ticket, identifier } = await openAsEmployee();
+    sim.replaceChoices("close_code", [
+      { value: "other", label: "Sem retorno do solicitante" },
+      { value: "self", label },
+    ]);
+    await ok("resolve_incident", { identifier, notes: "It works again" });
+    assert.deepEqual([row(ticket.sys_id).state, row(ticket.sys_id).close_code], ["6", "self"]);
+  });

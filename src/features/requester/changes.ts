@@ -27,7 +27,9 @@ import { locateTicket } from "./tickets.ts";
 
 const URGENCIES = { high: "1", medium: "2", low: "3" };
 export type Urgency = keyof typeof URGENCIES;
-const BY_CALLER = /^resolv\S* (by|pelo|por) (the |el )?(caller|user|solicitante|usuario)$/;
+/** Any other code would claim something that the desk did. Older instances say "Closed/Resolved by Caller". */
+const BY_CALLER =
+  /^(closed ?\/ ?)?(resolv|resuelt|solved|solucionad)\S* (by|pel[oa]|por) (the |el )?(propri[oa] )?(caller|user|requester|customer|solicitante|usuari[oa]|cliente)$/;
 
 const STOCK_CODE = "Resolved by caller";
 
@@ -40,6 +42,14 @@ function assertNotFinished({ table, row }: Task) {
   if (row.values.active === "false")
     throw invalid(
       `${row.values.number} is finished (${quoted(shown(row, "state"))}), and nobody looks at it any more. ${table === INCIDENT.table ? "If the trouble is back, report it with create_incident, and mention this number." : "Order it again, or report a problem with create_incident."}`,
+    );
+}
+
+function remarkIfFixed({ metadata, warnings }: Call, { table, row }: Task) {
+  if (table === INCIDENT.table && !isOpen(metadata, row))
+    warnings.add(
+      "remark",
+      "It was marked as fixed, and this does not reopen it. If the trouble is back, use update_incident with `reopen`.",
     );
 }
 
@@ -60,8 +70,9 @@ async function write(
 }
 
 export async function comment(call: Call, given: TicketArguments & { text: string }): Promise<Incident> {
-  const task = await locateTicket(call, given.identifier);
+  const [task] = await Promise.all([locateTicket(call, given.identifier), call.metadata.schema()]);
   assertNotFinished(task);
+  remarkIfFixed(call, task);
   return write(call, task, { comments: given.text }, given.dry_run);
 }
 
@@ -132,6 +143,7 @@ export async function escalateOrReopen(
   const reopens = given.reopen && !isOpen(call.metadata, task.row);
   if (given.reopen && !reopens)
     call.warnings.add("remark", "It is still open, so there was nothing to reopen.");
+  if (!given.reopen) remarkIfFixed(call, task);
   const change = {
     ...(reopens && { state: STATE.inProgress }),
     ...(given.urgency && { urgency: URGENCIES[given.urgency] }),
