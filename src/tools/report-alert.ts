@@ -37,7 +37,11 @@ export const reportAlertTool = defineTool({
   ),
   async run({ dry_run, ...alert }, call) {
     const outcome = (await reportAlert(call, alert, { isDryRun: dry_run })) as AlertOutcome;
-    return { ...outcome, _dry_run: dry_run || undefined, warnings: call.warnings.messages };
+    // Advice on the form's fields is of no use here, as this tool cannot set them.
+    const warnings = call.warnings
+      .list()
+      .flatMap(({ code, message }) => (code === "form_rule" ? [] : message));
+    return { ...outcome, _dry_run: dry_run || undefined, warnings };
   },
   render({ number, action, reason, url, warnings, _dry_run }) {
     const subject = number ? label(number) : action === "opened" && "An incident";

@@ -15,6 +15,8 @@ export interface Alert {
   ci?: string;
   group?: string;
   priority?: string;
+  /** Stands in for a `priority` that the instance does not know. */
+  severity?: string;
   /** When it began to fire, or cleared. Without it, the order of the calls decides. */
   at?: number;
 }
@@ -70,10 +72,13 @@ export const printStamp = ({ status, worst, body, at, notedAt, flaps }: Stamp) =
 
 export const hashOfBody = (alert: Alert) => fingerprint(bodyOf(alert)).slice(0, 8);
 
+export const hasStamp = ({ values }: Row) => values.correlation_display?.startsWith("alert1 ") === true;
+
 /** An incident that another tool opened under this key has no stamp, and counts as firing as of its last change. */
-export function stampOn({ values }: Row): Stamp {
-  const [format, status, worst, body = "", at, notedAt, flaps] = values.correlation_display?.split(" ") ?? [];
-  if (format !== "alert1")
+export function stampOn(row: Row): Stamp {
+  const { values } = row;
+  const [, status, worst, body = "", at, notedAt, flaps] = values.correlation_display?.split(" ") ?? [];
+  if (!hasStamp(row))
     return {
       status: "firing",
       worst: 0,

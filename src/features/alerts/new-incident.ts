@@ -1,7 +1,6 @@
 // The fields of an alert's new incident. A name that the instance does not know never costs the ticket.
 import { failedWith, isRefusal } from "../../core/failure.ts";
 import { shorten } from "../../core/words.ts";
-import { matchChoices } from "../../instance/choices.ts";
 import { DIRECTORIES } from "../../instance/references.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -11,6 +10,7 @@ import type { Fields } from "../../tables/planned.ts";
 import { asInertText } from "../../writes/plan/normalise.ts";
 import type { Alert, Stamp } from "./alert.ts";
 import { bodyOf, hashOfBody, printStamp } from "./alert.ts";
+import { priorityOf } from "./priority.ts";
 
 const STOCK_TITLE_LENGTH = 160;
 
@@ -22,7 +22,7 @@ const orNone = <T>(finding: Promise<T>) =>
 
 /** Monitoring says `db1.example.com:9100`, where the CMDB says `db1` and may have the rest in `fqdn`. */
 async function findCi({ metadata, lookups }: Reader, typed: string): Promise<string | undefined> {
-  const host = typed.replace(/^\w+:\/\/|(:\d+)?(\/.*)?$/g, "");
+  const host = typed.replace(/^\w+:\/\/|\.?(:\d+)?(\/.*)?$/g, "");
   const byName = async (name: string) => (await orNone(metadata.resolve(DIRECTORIES.ci, name)))?.id;
   const by = async (column: string) => {
     const page = await orNone(
@@ -36,12 +36,6 @@ async function findCi({ metadata, lookups }: Reader, typed: string): Promise<str
   if (exact || !/^[\w-]+(\.[\w-]+)+$/.test(host)) return exact;
   if (/^[\d.]+$/.test(host)) return by("ip_address");
   return (await by("fqdn")) ?? byName(host.replace(/\..*/, ""));
-}
-
-/** The stored value, or 0 where the alert has none or the instance does not know it. */
-export async function priorityOf({ metadata }: Reader, { priority = "" }: Alert): Promise<number> {
-  const [match, other] = matchChoices(fieldOf(await metadata.schema(), "priority"), priority);
-  return Number(/^p?([1-5])$/i.exec(priority)?.[1] ?? (other ? 0 : match?.value)) || 0;
 }
 
 /** `last` is the incident that the same alert had before. */

@@ -1,7 +1,7 @@
 // Carries one report of an alert to its incident, once, whatever races with it or is lost on the way.
 
 import * as z from "zod";
-import { DAY, SECOND } from "../../core/clock.ts";
+import { DAY, MINUTE, SECOND } from "../../core/clock.ts";
 import { Failure, failedWith } from "../../core/failure.ts";
 import { fingerprint } from "../../core/fingerprint.ts";
 import { fieldOf } from "../../instance/schema.ts";
@@ -19,12 +19,16 @@ import { stillUnknown } from "../../writes/idempotency/exactly-once.ts";
 import { SETTLING_TIME } from "../../writes/idempotency/ledger.ts";
 import type { Write, WriteResult } from "../../writes/write.ts";
 import type { Call } from "../call.ts";
-import type { Alert, AlertOutcome } from "./alert.ts";
+import type { Alert, AlertOutcome, Stamp } from "./alert.ts";
 import { correlationIdOf, isOlder, stampOn } from "./alert.ts";
 import { onCleared, onFiring, REOPENS_WITHIN } from "./decide.ts";
-import { newIncidentFields, priorityOf } from "./new-incident.ts";
+import { newIncidentFields } from "./new-incident.ts";
+import { priorityOf } from "./priority.ts";
 
 const MEMORY_LIFETIME = 7 * DAY;
+/** Alertmanager gives up on a delivery after its `group_interval`, five minutes by default. */
+const LATEST_DELIVERY = 10 * MINUTE;
+const FIRST_FEW = 5;
 /** How many ended incidents are followed where the instance has not kept their `correlation_id`. */
 const MAX_HOPS = 20;
 /** Stock codes that claim no fix, in the order of preference. */
@@ -34,6 +38,8 @@ const STOCK_CLOSE_CODES = ["No resolution provided", "Resolved by caller", "Clos
 const Memory = z.object({
   version: z.literal(1),
   latest: z.object({ status: z.enum(["firing", "resolved"]), at: z.number() }).optional(),
+  /** When an event last came that was new by its own time. */
+  heardAt: z.number().optional(),
   /** A write whose outcome is not known: its stamp, and until when it may still be stored. */
   pending: z.object({ stamp: z.string(), until: z.number() }).optional(),
 });
@@ -45,11 +51,29 @@ export interface ReportOptions {
   mayOpen?(): Promise<boolean>;
 }
 
-async function latestIncident({ incidents }: Reader, correlationId: string): Promise<Row | undefined> {
-  const query = sorted(allOf(where("correlation_id", "=", correlationId)), "-sys_created_on", "-number");
-  const { rows } = await incidents.find({ query, limit: 5 });
+const ageKey = ({ values }: Row) => `${values.sys_created_on} ${values.number}`;
+
+/** An instance may ignore the sort, so where the first few have all ended, the rest are looked through. */
+async function latestIncident(
+  { incidents, metadata }: Reader,
+  correlationId: string,
+): Promise<Row | undefined> {
+  const query = allOf(where("correlation_id", "=", correlationId));
   // The instance compares without case.
-  return rows.find(({ values }) => values.correlation_id === correlationId);
+  const newestOf = (rows: Row[]) =>
+    rows
+      .filter(({ values }) => values.correlation_id === correlationId)
+      .sort((a, b) => ageKey(b).localeCompare(ageKey(a)))[0];
+  const [{ rows }] = await Promise.all([
+    incidents.find({ query: sorted(query, "-sys_created_on", "-number"), limit: FIRST_FEW }),
+    metadata.schema(),
+  ]);
+  const first = newestOf(rows);
+  if (rows.length < FIRST_FEW || (first && isOpen(metadata, first))) return first;
+  const all: Row[] = [];
+  for await (const page of incidents.scan(query, ["number", "sys_created_on"])) all.push(...page.rows);
+  const newest = newestOf(all);
+  return !newest || newest.id === first?.id ? first : incidents.locate({ field: "sys_id", value: newest.id });
 }
 
 async function resolutionFor({ metadata, settings }: Call): Promise<Fields | undefined> {
@@ -70,7 +94,7 @@ class Report {
 
   constructor(
     private readonly call: Call,
-    private readonly alert: Alert,
+    private alert: Alert,
     private readonly options: ReportOptions,
   ) {
     this.#correlationId = correlationIdOf(alert.key);
@@ -78,23 +102,15 @@ class Report {
   }
 
   async run(): Promise<AlertOutcome | undefined> {
-    const { call, alert } = this;
+    const { call } = this;
     const [stored, row] = await Promise.all([
       this.call.store.get(this.#key),
       latestIncident(call, this.#correlationId),
-      call.metadata.schema(),
     ]);
     this.#memory = Memory.safeParse(stored).data ?? this.#memory;
-    const { latest, pending } = this.#memory;
-    if (alert.at !== undefined) {
-      const event = { status: alert.status, at: alert.at };
-      if ([latest, row && stampOn(row)].some((known) => known && isOlder(event, known)))
-        return this.#outcome(row, {
-          action: "none",
-          reason: "A later event of this alert has come already.",
-        });
-      if (latest?.at !== event.at || latest.status !== event.status) await this.#remember({ latest: event });
-    }
+    const { pending } = this.#memory;
+    if (!(await this.#takesItsPlace(row && stampOn(row))))
+      return this.#outcome(row, { action: "none", reason: "A later event of this alert has come already." });
     // It could land after this one's write and undo it, as when a late clear resolves what is firing again.
     if (pending && pending.stamp !== row?.values.correlation_display && pending.until > call.metadata.now())
       throw stillUnknown(
@@ -102,6 +118,33 @@ class Report {
         "An earlier write for this alert got no clear answer.",
       );
     return this.#apply(row, 0);
+  }
+
+  /**
+   * Puts the event in order after those that are known; false for a late delivery. An alert can fire on after a clear
+   * with its old start, as when Alertmanager loses Prometheus for a while and times the alert out. So one that comes
+   * too long after to be a late delivery is believed.
+   */
+  async #takesItsPlace(stamp: Stamp | undefined): Promise<boolean> {
+    const { status, at } = this.alert;
+    if (at === undefined) return true;
+    const { latest, heardAt = 0 } = this.#memory;
+    const now = this.call.metadata.now();
+    const later = [latest, stamp].flatMap((known) =>
+      known && isOlder({ status, at }, known) ? known.at : [],
+    );
+    if (later.length === 0) {
+      if (latest?.at !== at || latest.status !== status)
+        await this.#remember({ latest: { status, at }, heardAt: now });
+      return true;
+    }
+    const clearedAt = stamp?.status === "resolved" ? stamp.notedAt : 0;
+    if (status === "resolved" || now - Math.max(heardAt, clearedAt, ...later) <= LATEST_DELIVERY)
+      return false;
+    const after = Math.max(...later) + 1;
+    this.alert = { ...this.alert, at: after };
+    await this.#remember({ latest: { status, at: after } });
+    return true;
   }
 
   async #apply(row: Row | undefined, hops: number): Promise<AlertOutcome | undefined> {

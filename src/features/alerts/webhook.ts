@@ -10,6 +10,7 @@ import { INCIDENTS } from "../../tables/incident/table.ts";
 import type { Call } from "../call.ts";
 import type { Alert, AlertOutcome } from "./alert.ts";
 import { bodyOf } from "./alert.ts";
+import { priorityBySeverity, priorityOf } from "./priority.ts";
 import { reportAlert } from "./report.ts";
 
 export const MAX_ALERTS = 1000;
@@ -33,16 +34,6 @@ const Delivered = z.object({
 });
 const Delivery = z.object({ alerts: z.array(Delivered), truncatedAlerts: z.number().optional() });
 
-const PRIORITIES = new Map(
-  Object.entries({
-    P1: "critical fatal emergency disaster",
-    P2: "high error major page",
-    P3: "warning warn medium moderate average",
-    P4: "minor low",
-    P5: "info informational none",
-  }).flatMap(([priority, words]) => words.split(" ").map((word) => [word, priority] as const)),
-);
-
 function alertOf({
   status,
   labels,
@@ -60,6 +51,7 @@ function alertOf({
       .sort();
   const ci = first("ci", "cmdb_ci", "host", "hostname", "node", "instance", "service");
   const name = labels.alertname ?? "Alert";
+  const severity = priorityBySeverity(labels.severity) ?? "P3";
   const at = Date.parse((status === "firing" ? startsAt : endsAt) ?? "");
   return {
     key: `${name} ${ids.fingerprint ?? fingerprint(lines(labels)).slice(0, 16)}`,
@@ -71,7 +63,8 @@ function alertOf({
     ),
     ci,
     group: first("assignment_group", "group", "team"),
-    priority: labels.priority || (PRIORITIES.get(labels.severity?.toLowerCase() ?? "") ?? "P3"),
+    priority: labels.priority || severity,
+    severity,
     // An unset time comes as the year 1.
     at: at > 0 ? at : undefined,
   };
@@ -89,12 +82,13 @@ export function readDelivery(body: unknown): { alerts: Alert[]; truncated: numbe
 /** Lists alerts in the work notes of one incident. One that still fires after the storm gets its own from a repeat. */
 async function gather(call: Call, alerts: Alert[]): Promise<AlertOutcome> {
   const { metadata, settings, store, writer } = call;
+  const priorities = await Promise.all(alerts.map((alert) => priorityOf(call, alert)));
   const storm = await reportAlert(call, {
     key: "servicenow-mcp alert storm",
     status: "firing",
     short_description: "Alert storm: more alerts are firing than get incidents of their own",
     description: `More than ${settings.ALERT_STORM_LIMIT} alerts began in ten minutes. The further ones are listed in the work notes.`,
-    priority: "P2",
+    priority: priorities.includes(1) ? "P1" : "P2",
   });
   const identifier = { field: "number", value: storm?.number ?? "" } as const;
   const keyOf = ({ key, at }: Alert) => `storm-${fingerprint(metadata.origin, identifier.value, key, at)}`;

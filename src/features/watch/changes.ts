@@ -7,6 +7,7 @@ import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
 import { type Row, shown } from "../../servicenow/row.ts";
 import { isAccountShared } from "../../writes/context.ts";
 import { markOf } from "../../writes/own-writes.ts";
+import { hasStamp } from "../alerts/alert.ts";
 import type { Call } from "../call.ts";
 import type { Seen } from "./snapshot.ts";
 
@@ -14,6 +15,8 @@ const NAMED_FIELDS =
   "state hold_reason priority assignment_group assigned_to short_description description category cmdb_ci caller_id parent_incident".split(
     " ",
   );
+/** It changes with each write that an alert makes. */
+const ALERT_STAMP = "correlation_display";
 /** More updates than this between two polls are not all looked up, and count as someone else's. */
 const MAX_OWN_UPDATES = 30;
 
@@ -21,7 +24,7 @@ export const READ_FIELDS = [
   ...NAMED_FIELDS,
   ...JOURNALS,
   ...CLOCK_FIELDS,
-  ...["number", "active", "sys_mod_count", "sys_updated_by"],
+  ...["number", "active", "sys_mod_count", "sys_updated_by", ALERT_STAMP],
 ];
 
 /** The title, state and priority are the incident's now, and are absent where it can no longer be read. */
@@ -67,7 +70,9 @@ export async function readingOf(call: Call, row: Row): Promise<Reading> {
     version: Number(values.sys_mod_count),
     isActive: values.active !== "false",
     marks: Object.fromEntries(
-      NAMED_FIELDS.filter((field) => field in values).map((field) => [field, markOf(row.id, values[field])]),
+      [...NAMED_FIELDS, ...(hasStamp(row) ? [ALERT_STAMP] : [])]
+        .filter((field) => field in values)
+        .map((field) => [field, markOf(row.id, values[field])]),
     ),
     notes: Object.fromEntries(journals.map((field) => [field, sizeOf(field)])),
   };
@@ -96,14 +101,16 @@ function newEntries({ entries, seen }: Reading, known: Seen): JournalEntry[] {
 /** For each update since `known`, newest first: the marks of what it set if it is the watcher's own, or else undefined. */
 async function updatesSince(call: Call, { row, seen }: Reading, known: Seen | undefined) {
   const count = Math.min(seen.version - (known?.version ?? -1), MAX_OWN_UPDATES + 1);
+  // What monitoring reports is news, even if it signs in with the watcher's account.
+  const isByAlert = seen.marks[ALERT_STAMP] !== known?.marks[ALERT_STAMP];
   const updates = await Promise.all(
     Array.from({ length: Math.max(0, count) }, (_, back) =>
-      back < MAX_OWN_UPDATES ? call.writer.ownWrite(row.id, seen.version - back) : undefined,
+      back < MAX_OWN_UPDATES && !isByAlert ? call.writer.ownWrite(row.id, seen.version - back) : undefined,
     ),
   );
   // An update in ServiceNow itself is the watcher's too, unless others share the account.
   const me = isAccountShared(call) ? undefined : await call.metadata.instance.identity();
-  if (me && count > 0 && row.values.sys_updated_by === me.userName) updates[0] ??= {};
+  if (me && count > 0 && !isByAlert && row.values.sys_updated_by === me.userName) updates[0] ??= {};
   return updates;
 }
 
@@ -143,7 +150,7 @@ export async function eventsOf(
   const added = newEntries(reading, known);
   const notes = isAllOwn ? [] : await othersNotes(call, added, updates);
   const fields = Object.entries(seen.marks)
-    .filter(([field, mark]) => !isAllOwn && mark !== (known.marks[field] ?? mark))
+    .filter(([field, mark]) => field !== ALERT_STAMP && !isAllOwn && mark !== (known.marks[field] ?? mark))
     .filter(([field, mark]) => !updates.some((own) => own?.[field] === mark))
     .map(([field]) => field);
   const events = notes.map(({ field, author, time }) =>

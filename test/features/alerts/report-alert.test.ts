@@ -145,3 +145,32 @@ test("a clear that commits late cannot undo the firing that follows it", async (
   desk.clock.advance(SETTLED);
   assert.deepEqual([await desk.fire(), desk.incidents().map(({ state }) => state)], ["reopened", ["1"]]);
 });
+
+test("monitoring's words for a severity count in any language, and a domain name may end in a dot", async () => {
+  const { report, incidents, nameOf } = await open({ profile: "custom-pt-br" });
+  for (const priority of ["critical", "SEV2"])
+    await report({ key: priority, priority, ci: "vpn-gw-01.example.com.:9100" });
+  assert.deepEqual(
+    incidents().map((row) => [row.priority, nameOf("cmdb_ci", row.cmdb_ci)]),
+    [
+      ["1", "vpn-gw-01"],
+      ["2", "vpn-gw-01"],
+    ],
+  );
+});
+
+test("a reopening asks for no field that an alert cannot give", async () => {
+  const { fire, clear, report } = await open();
+  await fire();
+  await clear();
+  const { action, warnings } = await report();
+  assert.deepEqual([action, warnings], ["reopened", []]);
+});
+
+test("where the instance ignores sorts, each clear still finds the alert's latest incident", async () => {
+  const { fire, clear, clock } = await open({ behaviours: { rangeQueries: "dropped" } });
+  for (let round = 0; round < 9; round++) {
+    assert.deepEqual([await fire(), await clear()], ["opened", "resolved"], `round ${round}`);
+    clock.advance(61 * MINUTE);
+  }
+});

@@ -88,6 +88,41 @@ test("past the limit, alerts gather under one incident, and each is there once",
   );
 });
 
+test("an unknown priority label leaves it to the severity, and a critical alert makes the storm critical", async (t) => {
+  const { send, incidents } = await serve(t, { ALERT_STORM_LIMIT: 1 });
+  await send(delivered("A", T, undefined, { priority: "gold", severity: "page" }));
+  await send(delivered("B", T));
+  const priorities = () => incidents().map(({ priority }) => priority);
+  assert.deepEqual(priorities(), ["2", "2"]);
+  await send(delivered("C", T, undefined, { severity: "critical" }));
+  assert.deepEqual(priorities(), ["2", "1"]);
+});
+
+test("an alert that Alertmanager timed out, and that fires on with its old start, is not ignored for good", async (t) => {
+  const { sim, send, settings, incidents } = await serve(t);
+  const [start, timedOut] = [T - 7_200_000, T - 600_000];
+  await send(delivered("A", start));
+  const [{ sys_id }] = incidents();
+  // As another replica left it, twenty minutes ago.
+  sim.update("incident", sys_id, {
+    state: "6",
+    close_code: "No resolution provided",
+    close_notes: "The alert has cleared.",
+    correlation_display: `alert1 resolved 3 0 ${timedOut} ${timedOut} 0`,
+  });
+  const other = await startReplica(t, { ...settings, STATE_DIR: tempFolder() });
+  const states = [];
+  for (const end of [undefined, timedOut, undefined, T]) {
+    await postAlerts(other.origin, TOKEN, [delivered("A", start, end)]);
+    states.push(
+      incidents()
+        .map(({ state }) => state)
+        .join(),
+    );
+  }
+  assert.deepEqual(states, ["1", "1", "1", "6"]);
+});
+
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

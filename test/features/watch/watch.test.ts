@@ -250,3 +250,16 @@ test("the command rides out an outage, and resumes where it stopped", async (t) 
   const { stdout } = await run(["watch", number, "--once", "--json"], { env });
   assert.deepEqual(kinds(stdout.trim().split("\n").map(JSON.parse)), ["note"]);
 });
+
+test("what an alert does is news, although it came through the watcher's account", async () => {
+  const { ok, next } = await open({ priority: ["P1"], state: ["open"] }, { settings: { ALERTS: true } });
+  const alert = async (status) => {
+    const { number } = (await ok("report_alert", { key: "down", status, priority: "P1" })).data;
+    return { number, events: (await next()).map(({ kind, fields }) => [kind, fields]) };
+  };
+  const { number, events } = await alert("firing");
+  assert.deepEqual(events, [["entered", undefined]]);
+  await ok("add_incident_comment", { identifier: number, field: "work_notes", text: "Looking" });
+  assert.deepEqual(await next(), []);
+  assert.deepEqual((await alert("resolved")).events, [["left", ["state"]]]);
+});
