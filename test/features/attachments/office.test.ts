@@ -201,7 +201,7 @@ test("dates, times and durations have one form, and other numbers are not rounde
     ["mm:ss.000", 1.25 / 86400, "00:00:01.250"],
     ["0%", 0.155, "15.5%"],
     ["00000", 501, "00501"],
-    ["0 &quot;days&quot;", 2.75, "2.75"],
+    ["0 &quot;days&quot;", 2.75, "2.75 (3 days)"],
     ["[Red]0.00E+00", 1234.5, "1234.5"],
   ];
   const rows = cases.map(([, value], index) => row(index + 1, value, index + 1)).join("");
@@ -286,4 +286,99 @@ test("RTF is text in its code page, with its tick boxes and deletions, and is re
     /state not stored/,
   );
   await refuses("note.rtf", rtf.slice(0, -5), /cut off/);
+});
+
+test("symbol fonts, ticks used as bullets, and raised or hidden text keep their meaning in a docx", async () => {
+  const styled = (style, text) => `<w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r>`;
+  const wingdings = '<w:rFonts w:ascii="Wingdings" w:hAnsi="Wingdings"/>';
+  const bullet = (level, mark, font = "") =>
+    `<w:lvl w:ilvl="${level}"><w:numFmt w:val="bullet"/><w:lvlText w:val="${mark}"/><w:rPr>${font}</w:rPr></w:lvl>`;
+  const item = (level, text) =>
+    p(`<w:pPr><w:numPr><w:ilvl w:val="${level}"/><w:numId w:val="1"/></w:numPr></w:pPr>${run(text)}`);
+  const levels = bullet(0, "\uf0fe", wingdings) + bullet(1, "☐") + bullet(2, "o");
+  const body =
+    p(
+      `${styled(wingdings, "þ")}${run(" VPN ")}${styled(wingdings, "o")}${run(" Admin ")}${styled("<w:vanish/>", "draft")}<w:r><w:footnoteReference w:id="2"/></w:r>`,
+    ) +
+    item(0, "Backup") +
+    item(1, "Restore") +
+    item(2, "Disk");
+  const parts = {
+    "word/numbering.xml": root(
+      "w:numbering",
+      `<w:abstractNum w:abstractNumId="0">${levels}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>`,
+    ),
+    "word/footnotes.xml": root(
+      "w:footnotes",
+      `<w:footnote w:id="2">${p(run("10") + styled('<w:vertAlign w:val="superscript"/>', "3"))}</w:footnote>`,
+    ),
+  };
+  const { text, warnings } = await read(
+    "a.docx",
+    docx(body, parts, [
+      ["numbering", "numbering.xml"],
+      ["footnotes", "footnotes.xml"],
+    ]),
+  );
+  assert.equal(
+    text,
+    "☑ VPN ☐ Admin (hidden: draft)[fn2]\n- ☑ Backup\n  - ☐ Restore\n    - Disk\n[fn2] 10^(3)",
+  );
+  assert.deepEqual(warnings, []);
+});
+
+test("the same keep their meaning in RTF", async () => {
+  const { text, warnings } = await read(
+    "a.rtf",
+    String.raw`{\rtf1\ansi{\fonttbl{\f0\fswiss Arial;}{\f1\fnil\fcharset2{\*\panose 05}Wingdings;}}{\stylesheet{\*\cs1\super Anchor;}}
+\f0 {\f1\fs20 \'fe} VPN \f1 o\f0  Admin {\field{\*\fldinst SYMBOL 253 \\f "Wingdings" \\s 11}{\fldrslt\f1\fs22}} SAP\par
+10\super 6\nosupersub  rows {\v draft}\par
+{\listtext\pard\plain\f1 \'fc\tab}Backup\par}`,
+  );
+  assert.match(text, /^☑ VPN ☐ Admin ☒ SAP\n10\^\(6\) rows \(hidden: draft\)\n- ✓ Backup$/);
+  assert.deepEqual(warnings, []);
+});
+
+test("the same keep their meaning on a slide", async () => {
+  const lines = [
+    '<a:pPr><a:buFont typeface="Wingdings"/><a:buChar char="þ"/></a:pPr><a:r><a:rPr/><a:t>Backup</a:t></a:r>',
+    '<a:r><a:rPr><a:sym typeface="Wingdings"/></a:rPr><a:t>\uf0a8 R&amp;D 10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r>',
+  ];
+  const shape = `<p:sp><p:txBody>${lines.map((line) => `<a:p>${line}</a:p>`).join("")}</p:txBody></p:sp>`;
+  const deck = packageOf("ppt/presentation.xml", "presentationml.presentation", {
+    "ppt/presentation.xml": root("p:presentation", '<p:sldIdLst><p:sldId id="256" r:id="r0"/></p:sldIdLst>'),
+    "ppt/_rels/presentation.xml.rels": relations(["slide", "slides/slide1.xml"]),
+    "ppt/slides/slide1.xml": root("p:sld", `<p:cSld><p:spTree>${shape}</p:spTree></p:cSld>`),
+  });
+  const { text, warnings } = await read("a.pptx", deck);
+  assert.deepEqual([text, warnings], ["[Slide 1 of 1]\n- ☑ Backup\n☐ R&D 10^(6)", []]);
+});
+
+test("a sheet keeps its currencies, units, struck-out text, merged cells and page header", async () => {
+  const numbers = [
+    [1234.567, "#,##0.00 [$€-407]", "1234.567 €"],
+    [16, '0 "GB"', "16 GB"],
+    [1.26, '0.0 "GB"', "1.26 (1.3 GB)"],
+    [7, 'General" ms"', "7 ms"],
+    [42, '"INC"0000000', "INC0000042"],
+    [0, '"Yes";;"No"', "0 (No)"],
+    [5, "[$-409]0.0", "5"],
+  ];
+  const formats = numbers.map(
+    ([, code], index) => `<numFmt numFmtId="${164 + index}" formatCode="${code.replaceAll('"', "&quot;")}"/>`,
+  );
+  const styles = numbers.map((_, index) => `<xf numFmtId="${164 + index}" fontId="0"/>`);
+  const cells = numbers.map(
+    ([value], index) => `<c r="${"ABCDEFG"[index]}1" s="${index + 2}"><v>${value}</v></c>`,
+  );
+  const book = packageOf("xl/workbook.xml", "spreadsheetml.sheet", {
+    "xl/workbook.xml": `<workbook xmlns="${OOXML}/spreadsheetml/2006/main" ${NAMESPACES}><sheets><sheet name="A" sheetId="1" r:id="r0"/></sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": relations(["worksheet", "worksheets/sheet1.xml"], ["styles", "styles.xml"]),
+    "xl/styles.xml": `<styleSheet><numFmts>${formats.join("")}</numFmts><fonts><font/><font><strike/></font></fonts><cellXfs><xf numFmtId="0" fontId="0"/><xf numFmtId="0" fontId="1"/>${styles.join("")}</cellXfs></styleSheet>`,
+    "xl/worksheets/sheet1.xml": `<worksheet><sheetData><row r="1">${cells.join("")}</row><row r="2"><c r="A2" s="1" t="str"><v>web01</v></c><c r="B2" t="inlineStr"><is><r><t>web</t></r><r><rPr><strike/></rPr><t>02</t></r></is></c></row></sheetData><mergeCells><mergeCell ref="A2:A4"/></mergeCells><headerFooter><oddHeader>&amp;C&amp;"Arial,Bold"&amp;12Draft</oddHeader><oddFooter>&amp;CPage &amp;P</oddFooter></headerFooter></worksheet>`,
+  });
+  assert.equal(
+    (await read("a.xlsx", book)).text,
+    `[Sheet "A"]\n${numbers.map(([, , shown]) => shown)}\n~~web01~~,web~~02~~\n[Merged cells]\nA2:A4\n[Page headers and footers]\nDraft\n`,
+  );
 });

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 // unpdf 3 needs Node 24.
 import { getDocumentProxy } from "unpdf";
 import { SECOND } from "../../../core/clock.ts";
-import { listed } from "../../../core/words.ts";
+import { listed, quoted } from "../../../core/words.ts";
 import { damaged, encrypted, LIMITS, Unreadable } from "../limits.ts";
 import {
   countOf,
@@ -28,6 +28,8 @@ interface EmbeddedFile {
 /** The part of PDF.js's untyped annotation that is read here. */
 interface Annotation {
   subtype: string;
+  /** Left, bottom, right and top. */
+  rect: [number, number, number, number];
   fieldName?: string;
   alternativeText?: string;
   fieldValue?: string | string[] | null;
@@ -62,6 +64,30 @@ const hasPictures = (bytes: Buffer) => /\/Subtype\s*\/Image\b/.test(bytes.toStri
 /** A font that does not say which letters it draws gives control or private characters. */
 const isGarbled = (text: string) => countOf(text, /[^\P{Cc}\s]|[\p{Co}\ufffd]/gu) * 5 > countOf(text, /\S/gu);
 
+interface TextItem {
+  str?: string;
+  hasEOL?: boolean;
+  /** The last two numbers are where it starts. */
+  transform?: number[];
+}
+
+/** A tick box is often named "Check Box3". Its label may be on either side, so the words on both are given. */
+function placeOf(
+  { checkBox, radioButton, alternativeText, rect: [left, bottom, , top] }: Annotation,
+  items: TextItem[],
+) {
+  if (alternativeText || !(checkBox || radioButton)) return "";
+  const line = items
+    .map(({ str = "", transform: [, , , , x = 0, y = 0] = [] }) => ({ words: str.trim(), x, y }))
+    .filter(({ words, y }) => words && y >= bottom - (top - bottom) / 4 && y < top)
+    .sort((first, second) => first.x - second.x);
+  const sides = Object.entries({
+    after: line.filter(({ x }) => x < left).at(-1),
+    before: line.find(({ x }) => x >= left),
+  }).flatMap(([side, item]) => (item ? [`${side} ${quoted(item.words)}`] : []));
+  return sides.length > 0 ? ` (${sides.join(", ")})` : "";
+}
+
 function fieldLine(field: Annotation): string {
   const name = field.alternativeText || field.fieldName;
   if (field.checkBox) return `${tickBox(field.fieldValue === field.exportValue)} ${name}`;
@@ -74,7 +100,7 @@ function fieldLine(field: Annotation): string {
 
 async function readPage(pdf: Pdf, number: number) {
   const page = await pdf.getPage(number);
-  const { items }: { items: { str?: string; hasEOL?: boolean }[] } = await page.getTextContent();
+  const { items }: { items: TextItem[] } = await page.getTextContent();
   const body = items.map(({ str = "", hasEOL }) => (hasEOL ? `${str}\n` : str)).join("");
   const annotations: Annotation[] = await page.getAnnotations();
   const fields = annotations.filter(({ subtype, pushButton }) => subtype === "Widget" && !pushButton);
@@ -87,7 +113,10 @@ async function readPage(pdf: Pdf, number: number) {
   const isUnreadable = isGarbled(body);
   const sections = [
     ...(isUnreadable ? [] : [body]),
-    ...labelled("Form fields", fields.map(fieldLine)),
+    ...labelled(
+      "Form fields",
+      fields.map((field) => fieldLine(field) + placeOf(field, items)),
+    ),
     ...labelled("Comments", comments),
     ...labelled("Links", [...new Set(links)]),
   ];

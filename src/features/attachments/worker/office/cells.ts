@@ -33,6 +33,19 @@ function timeText(days: number, format: string, is1904: boolean): string {
   return date.toISOString().slice(0, 23).replace("T", " ").replace(".000", "").replace(" 00:00:00", "");
 }
 
+/** A format can add a currency, a unit or a prefix, or show a word in place of the number. */
+function numberText(value: number, format: string, shown = ""): string {
+  const [, named, sign] = /\[\$([^\]-]+)|(?<![[_])(\p{Sc})/u.exec(format) ?? [];
+  if (named ?? sign) return `${plain(value)} ${named ?? sign}`;
+  // SheetJS drops what follows "General".
+  const [, unit] = /^General(?:\\? )?"([^"]+)"$/i.exec(format) ?? [];
+  if (unit) return `${plain(value)} ${unit.trim()}`;
+  const addsWords = format.match(/"[^"]*"|\\./g)?.some((literal) => /\p{L}/u.test(literal));
+  if (!addsWords || !/\p{L}/u.test(shown)) return plain(value);
+  const isExact = Number(/-?\d[\d.]*/.exec(shown)?.[0]) === value;
+  return isExact ? shown.trim() : `${plain(value)} (${shown.trim()})`;
+}
+
 function valueText({ t: type, v: value, w: shown, z }: CellObject, is1904: boolean): string {
   if (type === "e") return shown ?? "#ERROR";
   if (typeof value !== "number") return String(value ?? "");
@@ -41,11 +54,14 @@ function valueText({ t: type, v: value, w: shown, z }: CellObject, is1904: boole
   if (SSF.is_date(format)) return timeText(value, format, is1904);
   if (format.replace(/"[^"]*"|\\./g, "").includes("%")) return `${plain(value * 100)}%`;
   // A postcode or an asset tag is a number padded with zeros. Any other is given whole, not rounded as on screen.
-  return shown && Number.isInteger(value) && /^00[-0\\ ]*$/.test(format) ? shown : plain(value);
+  return shown && Number.isInteger(value) && /^00[-0\\ ]*$/.test(format)
+    ? shown
+    : numberText(value, format, shown);
 }
 
-function cellText(cell: CellObject, is1904: boolean): string {
-  const text = valueText(cell, is1904);
+function cellText(cell: CellObject, is1904: boolean, isStruck: boolean): string {
+  const value = valueText(cell, is1904);
+  const text = value && isStruck && !value.includes("~~") ? `~~${value}~~` : value;
   const target = cell.l?.Target.replace(/^mailto:/, "");
   return text && target && target !== text ? `${text} (${target})` : text;
 }
@@ -54,9 +70,13 @@ const cellsOf = (sheet: WorkSheet) =>
   Object.entries<CellObject>(sheet).filter(([address]) => !address.startsWith("!"));
 
 /** It visits only the cells that exist, so one in the far corner costs no more than any other. */
-export function csvOf(sheet: WorkSheet, is1904: boolean): string {
+export function csvOf(sheet: WorkSheet, is1904: boolean, struck: Set<string | undefined>): string {
   const cells = cellsOf(sheet)
-    .map(([address, cell]) => ({ ...utils.decode_cell(address), address, text: cellText(cell, is1904) }))
+    .map(([address, cell]) => ({
+      ...utils.decode_cell(address),
+      address,
+      text: cellText(cell, is1904, struck.has(address)),
+    }))
     .filter(({ text }) => text !== "")
     .sort((first, second) => first.r - second.r || first.c - second.c);
   const rows: string[][] = [];

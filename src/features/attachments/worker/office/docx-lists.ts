@@ -1,8 +1,9 @@
 // anydoc keeps one counter for each list, while Word keeps one for each list definition, which many lists can share.
 // The paragraphs are rewritten so that anydoc's counting gives Word's numbers.
 import { UNSEEN_ITEM } from "./anydoc.ts";
-import { paragraph, valueIn } from "./docx-rewrite.ts";
+import { fontIn, paragraph, runOf, valueIn } from "./docx-rewrite.ts";
 import { attribute, elementsOf } from "./package.ts";
+import { tickOfBullet } from "./symbols.ts";
 
 const DEEPEST_LEVEL = 8;
 const MAX_STYLE_DEPTH = 20;
@@ -20,6 +21,15 @@ const byAttribute = (xml: string, element: string, key: string) =>
 const listMark = (id: string, level: number) =>
   `<w:numPr><w:ilvl w:val="${level}"/><w:numId w:val="${id}"/></w:numPr>`;
 
+/** By level, the tick or box that a list has for a bullet. anydoc prints every bullet alike. */
+const ticksOf = (list: string) =>
+  new Map(
+    [...byAttribute(list, "w:lvl", "w:ilvl")].map(([level, xml]) => [
+      Number(level),
+      tickOfBullet(fontIn(xml), valueIn(xml, "w:lvlText")),
+    ]),
+  );
+
 /**
  * "Restart at 1" gives one paragraph a new list with an override, and the paragraphs after it go on from there
  * though they name the old list. So each item is moved to the list that last restarted its definition.
@@ -27,6 +37,14 @@ const listMark = (id: string, level: number) =>
  */
 export function withWordsCounting(xml: string, numbering: string, stylesXml: string): string {
   const lists = byAttribute(numbering, "w:num", "w:numId");
+  const definitions = byAttribute(numbering, "w:abstractNum", "w:abstractNumId");
+  // A list's own levels come last, and so override those of its definition.
+  const ticks = new Map(
+    [...lists].map(([id, list]) => [
+      id,
+      ticksOf(`${definitions.get(valueIn(list, "w:abstractNumId"))}${list}`),
+    ]),
+  );
   const styles = byAttribute(stylesXml, "w:style", "w:styleId");
   const inherited = (properties: string, name: string, depth = 0): string | undefined => {
     const parent = styles.get(valueIn(properties, depth === 0 ? "w:pStyle" : "w:basedOn"));
@@ -54,6 +72,7 @@ export function withWordsCounting(xml: string, numbering: string, stylesXml: str
       );
       const moved = () =>
         start.replace(elementsOf("w:numPr"), "").replace("</w:pPr>", `${listMark(counting, level)}</w:pPr>`);
-      return unseen.join("") + (counting === id ? start : moved());
+      const tick = ticks.get(id)?.get(level);
+      return unseen.join("") + (counting === id ? start : moved()) + (tick ? runOf(tick) : "");
     });
 }

@@ -1,43 +1,21 @@
 // anydoc passes over some of Word's markup that carries meaning. Each such piece is rewritten as plain runs first.
-import { encodeXML } from "entities";
+import { decodeXML, encodeXML } from "entities";
 import { tickBox } from "../document.ts";
 import { attribute, elementsOf } from "./package.ts";
+import { drawnIn, isSymbolFont, symbolOf } from "./symbols.ts";
 
 const text = (words: string) => `<w:t xml:space="preserve">${encodeXML(words)}</w:t>`;
-export const paragraph = (words: string, properties = "") =>
-  `<w:p>${properties}<w:r>${text(words)}</w:r></w:p>`;
+export const runOf = (words: string) => `<w:r>${text(words)}</w:r>`;
+export const paragraph = (words: string, properties = "") => `<w:p>${properties}${runOf(words)}</w:p>`;
 
 const tagsOf = (xml: string, name: string) => xml.match(new RegExp(`<${name}(?=[\\s/>])[^>]*>`, "g")) ?? [];
 export const valueIn = (xml: string, name: string) => attribute(tagsOf(xml, name)[0] ?? "", "w:val");
 
-/** By font and character code. Forms made by hand draw their boxes and ticks with these. */
-const SYMBOLS: Record<string, Record<string, string>> = {
-  Wingdings: {
-    "6F": "☐",
-    "70": "☐",
-    "71": "☐",
-    "72": "☐",
-    A8: "☐",
-    "78": "☒",
-    FD: "☒",
-    FE: "☑",
-    FB: "✗",
-    FC: "✓",
-    DF: "←",
-    E0: "→",
-    E8: "→",
-    "4A": "☺",
-    "4C": "☹",
-  },
-  "Wingdings 2": { A3: "☐", "2A": "☐", "52": "☑", "51": "☒", "53": "☒", "54": "☒", "4F": "✗", "50": "✓" },
-  Symbol: { A3: "≤", B3: "≥", B1: "±", B0: "°", "6D": "µ", AE: "→", B7: "•", B4: "×" },
-};
-
-export const UNKNOWN_SYMBOL = "(symbol)";
+/** The font that a run or a bullet names for Latin letters. */
+export const fontIn = (xml: string) => attribute(/<w:rFonts\s[^>]*>/.exec(xml)?.[0] ?? "", "w:ascii");
 
 const symbol = (tag: string) =>
-  SYMBOLS[attribute(tag, "w:font") ?? ""]?.[attribute(tag, "w:char")?.slice(-2).toUpperCase() ?? ""] ??
-  UNKNOWN_SYMBOL;
+  symbolOf(attribute(tag, "w:font") ?? "", Number.parseInt(attribute(tag, "w:char") ?? "", 16));
 
 /** An old-style tick box or drop-down list keeps its answer in its settings, and has no text. */
 function formAnswer(field: string): string {
@@ -49,9 +27,18 @@ function formAnswer(field: string): string {
   return attribute(tagsOf(field, "w:listEntry")[chosen] ?? "", "w:val") ?? "";
 }
 
-/** 10⁶ must not read as 106. */
-const raised = (run: string) =>
-  /<w:vertAlign w:val="superscript"/.test(run) ? run.replace(/(<w:t(?: [^>]*)?>)([^<]+)/g, "$1^($2)") : run;
+/** Spells out the formatting that changes what a run says: 10⁶ must not read as 106. */
+function spelledOut(run: string): string {
+  const font = fontIn(run);
+  const isRaised = run.includes('<w:vertAlign w:val="superscript"');
+  const isHidden = /<w:vanish(?: w:val="(?:1|true)")? ?\/>/.test(run);
+  if (!isRaised && !isHidden && !isSymbolFont(font)) return run;
+  return run.replace(/<w:t(?: [^>]*)?>([^<]+)<\/w:t>/g, (_, stored: string) => {
+    const drawn = drawnIn(font, decodeXML(stored));
+    const words = isRaised ? `^(${drawn})` : drawn;
+    return text(isHidden && words.trim() ? `(hidden: ${words})` : words);
+  });
+}
 
 export const withPlainRuns = (xml: string) =>
   xml
@@ -62,11 +49,11 @@ export const withPlainRuns = (xml: string) =>
     .replace(elementsOf("w:sdtEndPr"), "")
     .replace(/<\/?w:sdt(Content|Pr|EndPr)?(\s[^>]*)?\/?>/g, "")
     .replace(/<w:ruby>.*?<w:rubyBase>(.*?)<\/w:rubyBase>\s*<\/w:ruby>/gs, "</w:r>$1<w:r>")
+    .replace(elementsOf("w:r"), spelledOut)
     .replace(elementsOf("w:fldChar"), (field) => {
       const answer = formAnswer(field);
       return answer ? `${text(answer)}</w:r><w:r>${field}` : field;
     })
     .replace(/<w:sym\s[^>]*\/>/g, (tag) => text(symbol(tag)))
     .replace(/<w:noBreakHyphen\s*\/>/g, text("-"))
-    .replace(/<w:commentReference\s[^>]*\/>/g, (tag) => text(`[comment ${attribute(tag, "w:id")}]`))
-    .replace(elementsOf("w:r"), raised);
+    .replace(/<w:commentReference\s[^>]*\/>/g, (tag) => text(`[comment ${attribute(tag, "w:id")}]`));

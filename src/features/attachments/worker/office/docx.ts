@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { countOf, type Document, embeddedWarnings, labelled, type ReadOptions, tally } from "../document.ts";
 import { convert, droppedText } from "./anydoc.ts";
 import { withKnownNumberFormats, withWordsCounting } from "./docx-lists.ts";
-import { paragraph, UNKNOWN_SYMBOL, withPlainRuns } from "./docx-rewrite.ts";
+import { paragraph, withPlainRuns } from "./docx-rewrite.ts";
 import { attribute, elementsOf, type Package, paragraphsOf, readEnough, runsOf } from "./package.ts";
+import { UNKNOWN_SYMBOL } from "./symbols.ts";
 
 const commentLine = (comment: string) =>
   `[comment ${attribute(comment, "w:id")}] ${attribute(comment, "w:author") ?? ""}: ${paragraphsOf(comment).join(" ")}`;
@@ -42,9 +43,13 @@ function readStart(parts: Package, main: string, xmlBytes: number): Document {
     const name = inserted.find(({ id }) => id === attribute(tag, "r:id"))?.name ?? "";
     return paragraph(`(embedded file: ${posix.basename(name)})`) + tag;
   });
+  const notes = related
+    .filter(({ type }) => /^(foot|end)notes$/.test(type))
+    .map(({ name }) => [name, withPlainRuns(parts.xml(name))]);
   const { text } = convert(
     parts.zipped({
       [main]: body,
+      ...Object.fromEntries(notes),
       ...(numbering && { [nameOf("numbering")]: withKnownNumberFormats(numbering) }),
     }),
     "docx",

@@ -1,9 +1,34 @@
+import { decodeXML, encodeXML } from "entities";
 import { type Document, embeddedWarnings } from "../document.ts";
 import { convert, droppedText } from "./anydoc.ts";
-import { attribute, type Package, paragraphsOf } from "./package.ts";
+import { attribute, elementsOf, type Package, paragraphsOf } from "./package.ts";
+import { drawnIn, tickOfBullet } from "./symbols.ts";
 
 const textShape = (words: string) =>
   `<p:sp><p:txBody><a:p><a:pPr><a:buNone/></a:pPr><a:r><a:t>${words}</a:t></a:r></a:p></p:txBody></p:sp>`;
+
+const attributeOf = (xml: string, tag: string, name: string) =>
+  attribute(new RegExp(`<${tag}\\s[^>]*>`).exec(xml)?.[0] ?? "", name);
+
+/** anydoc passes over raised text, symbol fonts and ticks used as bullets, so they are spelled out first. */
+const withPlainRuns = (xml: string) =>
+  xml
+    .replace(elementsOf("a:r"), (run) =>
+      run.replace(/(?<=<a:t>)[^<]+/, (stored) => {
+        const drawn = drawnIn(attributeOf(run, "a:latin", "typeface"), decodeXML(stored)).replace(
+          /[\uf021-\uf0ff]/g,
+          (letter) => drawnIn(attributeOf(run, "a:sym", "typeface"), letter),
+        );
+        return encodeXML(Number(attributeOf(run, "a:rPr", "baseline")) > 0 ? `^(${drawn})` : drawn);
+      }),
+    )
+    .replace(/<a:pPr(?:\s[^>]*)?(?<!\/)>.*?<\/a:pPr>(<a:r>)?/gs, (start, firstRun?: string) => {
+      const tick = tickOfBullet(
+        attributeOf(start, "a:buFont", "typeface"),
+        attributeOf(start, "a:buChar", "char"),
+      );
+      return tick && firstRun ? `${start}<a:t>${tick}</a:t></a:r><a:r>` : start;
+    });
 
 export function readPptx(parts: Package, main: string): Document {
   const related = parts.related(main);
@@ -12,7 +37,7 @@ export function readPptx(parts: Package, main: string): Document {
   );
   // anydoc runs the slides together, so each is given its number as its first shape.
   const slides = names.map((name, index): [string, string] => {
-    const xml = parts.xml(name);
+    const xml = withPlainRuns(parts.xml(name));
     const isHidden = /<p:sld\s[^>]*\bshow="(0|false)"/.test(xml);
     const heading = textShape(`[Slide ${index + 1} of ${names.length}${isHidden ? ", hidden" : ""}]`);
     return [name, xml.replace(/<p:spTree(\s[^>]*)?>/, `$&${heading}`)];

@@ -1,4 +1,4 @@
-import { read } from "@e965/xlsx";
+import { read, utils } from "@e965/xlsx";
 import { decodeHTML } from "entities";
 import { type Document, embeddedWarnings, labelled, type ReadOptions, tickBox } from "../document.ts";
 import { commentsOf, csvOf } from "./cells.ts";
@@ -11,6 +11,40 @@ const withBareFormulas = (xml: string) =>
     (cell, address: string, formula: string) =>
       cell.includes(' t="str"') ? cell : `<c ${address} t="str"><v>=${formula}</v></c>`,
   );
+
+const STRIKE = /<strike(?: val="(?:1|true)")? ?\/>/;
+
+/** SheetJS gives a cell's text without its formatting, so struck and raised parts are spelled out first. */
+const withPlainRuns = (xml: string) =>
+  xml.replace(elementsOf("r"), (run) => {
+    const form = STRIKE.test(run) ? "~~$&~~" : run.includes('val="superscript"') ? "^($&)" : undefined;
+    return form ? run.replace(/[^<>]+(?=<\/t>)/, form) : run;
+  });
+
+/** The addresses of the cells whose whole text is struck out. */
+function struckCells(sheet: string, styles: string): Set<string | undefined> {
+  const listIn = (list: string, item: string) =>
+    (styles.match(elementsOf(list))?.[0] ?? "").split(new RegExp(`(?=<${item}[\\s/>])`)).slice(1);
+  const fonts = listIn("fonts", "font").map((font) => STRIKE.test(font));
+  if (!fonts.includes(true)) return new Set();
+  const isStruck = listIn("cellXfs", "xf").map((style) => fonts[Number(attribute(style, "fontId"))]);
+  const cells = (sheet.match(/<c [^>]*>/g) ?? []).filter((tag) => isStruck[Number(attribute(tag, "s") ?? 0)]);
+  return new Set(cells.map((tag) => attribute(tag, "r")));
+}
+
+/** Codes such as &P stand for a page number or a font. A margin with no more than "Page" says nothing. */
+function marginsOf(sheet: string): string[] {
+  const margins = sheet
+    .slice(sheet.lastIndexOf("</sheetData>"))
+    .matchAll(/<(?:odd|even|first)(?:Header|Footer)>([^<]+)/g);
+  const texts = [...margins].map(([, text = ""]) =>
+    decodeHTML(text)
+      .replace(/&(?:"[^"]*"|K[\w+-]{6}|\d+|.)/g, (code) => (code === "&&" ? "&" : " "))
+      .replace(/\s+/g, " ")
+      .trim(),
+  );
+  return [...new Set(texts)].filter((text) => !/^(Page( of)?)?$/.test(text));
+}
 
 /** The sheet without the rows that begin past `length`, or undefined if there are none. */
 function firstRows(xml: Buffer, length: number): string | undefined {
@@ -52,13 +86,18 @@ function readSheets(parts: Package, main: string, xmlBytes: number) {
   for (const sheet of sheetsOf(parts, main)) {
     const whole = parts.bytes(sheet.part);
     const start = firstRows(whole, Math.max(0, room));
-    sheets.push({ ...sheet, xml: withBareFormulas(start ?? whole.toString()) });
+    sheets.push({ ...sheet, xml: withPlainRuns(withBareFormulas(start ?? whole.toString())) });
     room -= whole.length;
     isPartial = start !== undefined;
     if (isPartial) break;
   }
+  const strings = parts
+    .names(/\/sharedStrings\.xml$/)
+    .filter((part) => parts.bytes(part).includes("<rPr>"))
+    .map((part) => ({ part, xml: withPlainRuns(parts.xml(part)) }));
+  const [styles = ""] = parts.relatedXml(main, /^styles$/);
   const { Sheets, Workbook } = read(
-    parts.zipped(Object.fromEntries(sheets.map(({ part, xml }) => [part, xml]))),
+    parts.zipped(Object.fromEntries([...sheets, ...strings].map(({ part, xml }) => [part, xml]))),
     {
       sheets: sheets.map((_, index) => index),
       cellNF: true,
@@ -66,7 +105,7 @@ function readSheets(parts: Package, main: string, xmlBytes: number) {
       cellFormula: false,
     },
   );
-  const texts = sheets.map(({ title, isHidden, part }, index) => {
+  const texts = sheets.map(({ title, isHidden, part, xml }, index) => {
     const sheet = Sheets[title];
     // SheetJS leaves out a sheet that it cannot parse.
     if (!sheet)
@@ -77,7 +116,10 @@ function readSheets(parts: Package, main: string, xmlBytes: number) {
       .related(part)
       .flatMap(({ type, name }) => (type === "drawing" ? parts.related(name) : []))
       .flatMap(({ type, target }) => (type === "hyperlink" ? [target] : []));
+    const merged = (sheet["!merges"] ?? []).map((range) => utils.encode_range(range)).join(", ");
     const extras = [
+      ...labelled("Merged cells", merged ? [merged] : []),
+      ...labelled("Page headers and footers", marginsOf(xml)),
       ...labelled("Tick boxes", parts.relatedXml(part, /^vmlDrawing$/).flatMap(tickBoxesIn)),
       ...labelled("Text boxes", parts.relatedXml(part, /^drawing$/).flatMap(paragraphsOf)),
       ...labelled("Links in shapes", links),
@@ -85,7 +127,8 @@ function readSheets(parts: Package, main: string, xmlBytes: number) {
     ];
     const ending =
       isPartial && index === sheets.length - 1 ? "" : extras.map((extra) => `${extra}\n`).join("");
-    return { unread: [], text: `${heading}\n${csvOf(sheet, Workbook?.WBProps?.date1904 === true)}${ending}` };
+    const csv = csvOf(sheet, Workbook?.WBProps?.date1904 === true, struckCells(xml, styles));
+    return { unread: [], text: `${heading}\n${csv}${ending}` };
   });
   return {
     text: texts.map(({ text }) => text).join("\n"),
