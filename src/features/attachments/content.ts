@@ -1,11 +1,11 @@
 import { Failure, invalid } from "../../core/failure.ts";
 import type { Attachment, Image } from "../../core/results.ts";
 import { counted, listed, quoted } from "../../core/words.ts";
-import { declaredEncoding, UTF8 } from "./encoding.ts";
+import { declaredEncoding, statedEncoding, UTF8 } from "./encoding.ts";
 import { formatOf, HEAD_BYTES } from "./format.ts";
-import { assertHeadWithinLimit, inspectImage, MAX_IMAGE_BYTES } from "./image-fit.ts";
-import type { Opened, Section } from "./job.ts";
-import { LIMITS, MB, pastLimit } from "./limits.ts";
+import { assertHeadWithinLimit, inspectImage } from "./image-fit.ts";
+import { asBuffer, type Opened, type Section } from "./job.ts";
+import { LIMITS, MAX_IMAGE_BYTES, MB, pastLimit } from "./limits.ts";
 import { openCached } from "./opened-cache.ts";
 import { runWorker, withWorkerSlot } from "./run-worker.ts";
 import { type NamedSource, type Searched, searchSections } from "./search-sections.ts";
@@ -29,9 +29,6 @@ export interface Content extends Partial<Searched> {
   _image?: Image;
 }
 
-const asBuffer = ({ buffer, byteOffset, byteLength }: Uint8Array) =>
-  Buffer.from(buffer, byteOffset, byteLength);
-
 function showText(sources: [NamedSource, ...NamedSource[]], wanted: Reading, hasGaps = false) {
   const { offset = 0, search, part = 1 } = wanted;
   const size = sources.reduce((sum, source) => sum + source.size, 0);
@@ -43,13 +40,14 @@ function showText(sources: [NamedSource, ...NamedSource[]], wanted: Reading, has
     : readPage(sources[0], start, wanted);
 }
 
-function sourceOf({ kind, member, ...section }: Section, named: string | undefined): NamedSource {
+function sourceOf({ kind, member, charset, ...section }: Section, named: string | undefined): NamedSource {
   const bytes = asBuffer(section.bytes);
   return {
     member,
     size: bytes.length,
     slice: async (start, end) => bytes.subarray(start, end),
-    encoding: kind === "extracted" ? UTF8 : declaredEncoding(bytes, named),
+    encoding:
+      kind === "extracted" ? UTF8 : (declaredEncoding(bytes, named) ?? statedEncoding(bytes, charset)),
   };
 }
 
@@ -96,8 +94,9 @@ export async function readContent(
   if (size > LIMITS.fileBytes)
     throw pastLimit(`${LIMITS.fileBytes / MB} MB for a file that is not plain text`);
   return withWorkerSlot(async () => {
+    const bytes = await slice(0, size);
     const job = {
-      bytes: await slice(0, size),
+      bytes,
       name,
       type,
       member,
@@ -106,7 +105,9 @@ export async function readContent(
       opensMembers: Boolean(search),
     };
     const neededBytes = search || offset < 0 ? Infinity : offset + PAGE_REACH;
-    const reply = await (format === "image" ? runWorker(job) : openCached(job, neededBytes));
+    const reply = await (format === "image" && !member
+      ? runWorker({ ...job, image: (await inspectImage(bytes)).header })
+      : openCached(job, neededBytes));
     if (reply.kind !== "no_member") return show(reply, wanted);
     throw new Failure(
       "not_found",

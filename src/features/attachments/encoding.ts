@@ -43,6 +43,12 @@ export function isMostlyUtf8(bytes: Buffer): boolean {
   return beyondAscii.replaceAll("\ufffd", "").length * 2 >= beyondAscii.length;
 }
 
+/** Mail programs state UTF-8, ASCII or Latin-1 for files that they have not looked at, so those tell nothing. */
+export const statedEncoding = (bytes: Buffer, charset = "") =>
+  iconv.encodingExists(charset) && !/utf|ascii|8859-1$|base64|hex/i.test(charset) && !isUtf8(bytes)
+    ? charset
+    : undefined;
+
 export function guessEncoding(bytes: Buffer): string {
   const usable = ({ name }: { name: string }) => !NOT_GUESSED.test(name) && iconv.encodingExists(name);
   const name = analyse(bytes.subarray(0, SAMPLE_BYTES)).find(usable)?.name ?? UTF8;

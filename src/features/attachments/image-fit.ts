@@ -1,17 +1,7 @@
 import { fileTypeFromBuffer } from "file-type";
 import { imageSize } from "image-size";
 import type { Picture } from "./job.ts";
-import { damaged, LIMITS, pastLimit, Unreadable } from "./limits.ts";
-
-export const MAX_SIDE = 2000;
-/** In base64, and with the text beside it, this stays under the 1 MB that hosts accept for a result. */
-export const MAX_IMAGE_BYTES = 740_000;
-
-export interface ImageHeader {
-  mimeType: string;
-  /** As EXIF gives it, from 1 (upright) to 8. */
-  orientation: number;
-}
+import { damaged, LIMITS, MAX_IMAGE_BYTES, MAX_SIDE, pastLimit, Unreadable } from "./limits.ts";
 
 /** Reads the header alone, so that an image with too many pixels is refused before any is decoded. */
 export async function inspectImage(bytes: Buffer) {

@@ -1,5 +1,11 @@
 // What passes between the server and the worker.
 
+export interface ImageHeader {
+  mimeType: string;
+  /** As EXIF gives it, from 1 (upright) to 8. */
+  orientation: number;
+}
+
 export interface Job {
   bytes: Uint8Array;
   name: string;
@@ -13,6 +19,8 @@ export interface Job {
   textBytes?: number;
   /** Opens the members too, and theirs, for a search. */
   opensMembers?: boolean;
+  /** Set where the file is known to be an image that needs scaling. */
+  image?: ImageHeader;
 }
 
 export interface Picture {
@@ -28,6 +36,8 @@ export interface Section {
   /** `extracted` is UTF-8 that was made from a document; `text` is a file's own bytes. */
   kind: "text" | "extracted";
   bytes: Uint8Array;
+  /** The encoding that the mail around it states. */
+  charset?: string;
   /** Set where this is not the text of the file that was asked for, but of one inside it. */
   member?: string;
 }
@@ -47,3 +57,13 @@ export type Opened = Picture | Text;
 export type Outcome = Opened | { kind: "no_member"; names: string[] };
 
 export type Reply = Outcome | { kind: "refused"; why: string };
+
+/** A Buffer arrives in the other thread as a plain Uint8Array. */
+export const asBuffer = ({ buffer, byteOffset, byteLength }: Uint8Array) =>
+  Buffer.from(buffer, byteOffset, byteLength);
+
+/** Bytes that fill their own memory are handed over without a copy. Small buffers share a pool, which cannot be. */
+export function ownMemory(pieces: { bytes: Uint8Array }[]): ArrayBuffer[] {
+  const whole = pieces.filter(({ bytes }) => bytes.length > 0 && bytes.length === bytes.buffer.byteLength);
+  return [...new Set(whole.map(({ bytes }) => bytes.buffer as ArrayBuffer))];
+}

@@ -13,6 +13,10 @@ export const LIMITS = {
   seconds: 20,
 };
 
+export const MAX_SIDE = 2000;
+/** In base64, and with the text beside it, this stays under the 1 MB that hosts accept for a result. */
+export const MAX_IMAGE_BYTES = 740_000;
+
 /** Why a file cannot be shown. The message continues a sentence that begins with the file's name. */
 export class Unreadable extends Error {}
 

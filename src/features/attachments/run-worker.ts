@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import PQueue from "p-queue";
 import { SECOND } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
-import type { Job, Outcome, Reply } from "./job.ts";
+import { type Job, type Outcome, ownMemory, type Reply } from "./job.ts";
 import { damaged, LIMITS, MB, pastLimit, Unreadable } from "./limits.ts";
 
 /** The build defines this. Run from source, the server starts the built worker. */
@@ -32,11 +32,12 @@ export function withWorkerSlot<T>(work: () => Promise<T>): Promise<T> {
   return queue.add(begin, { signal: waiting.signal });
 }
 
-/** Opens a file in a thread of its own, which is ended at a limit. Call it inside `withWorkerSlot`. */
+/** Opens a file in a thread of its own, which is ended at a limit. It takes the bytes away. Call it inside `withWorkerSlot`. */
 export async function runWorker(job: Job, limits = LIMITS): Promise<Outcome> {
   const memoryBefore = process.memoryUsage.rss();
   const worker = new Worker(WORKER, {
     workerData: job,
+    transferList: ownMemory([job]),
     resourceLimits: { maxOldGenerationSizeMb: limits.heapMb },
     env: {},
     execArgv: [],

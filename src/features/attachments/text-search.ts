@@ -92,7 +92,10 @@ export async function searchText(
   const withLead = await source.slice(base - leadLength, Math.min(source.size, base + WINDOW_BYTES));
   const bytes = withLead.subarray(leadLength);
   const encoding = encodingOfPiece(withLead, source.encoding);
-  const lines = new Lines(bytes, lineFeedIn(encoding ?? UTF8));
+  const lineFeed = lineFeedIn(encoding ?? UTF8);
+  // Excel for Mac and some serial consoles end their lines with a carriage return alone.
+  const carriageReturn = Buffer.from(lineFeed.map((byte) => byte && 0x0d));
+  const lines = new Lines(bytes, bytes.includes(lineFeed) ? lineFeed : carriageReturn);
   // The window may end inside a line, which is left for the next call.
   const end = (base + bytes.length < source.size && lines.before(bytes.length)) || bytes.length;
   const pattern = patternFor(presenter.asSeen(wanted) || wanted);
@@ -110,7 +113,7 @@ export async function searchText(
 
   const passageAt = (line: number): Passage => {
     const next = lines.after(line);
-    const [text = "", lineEnd = ""] = textOf(line, next).split(/(\r?\n$)/);
+    const [text = "", lineEnd = ""] = textOf(line, next).split(/(\r\n$|[\r\n]$)/);
     const before = textOf(Math.max(-leadLength, line - CONTEXT_LENGTH), line);
     return { before, text, after: lineEnd + textOf(next, next + CONTEXT_LENGTH) };
   };

@@ -184,6 +184,24 @@ test("a CMYK photo is read, and one that is cut off is refused", { skip }, async
   );
 });
 
+test("a grey or progressive photo keeps its shades, and a flaw is named", { skip }, async () => {
+  const shade = "convert image -format '%w %[fx:round(10*p{1999,0}.r)] %[fx:round(10*p{1999,400}.b)]' info:";
+  for (const [options, expected] of [
+    ["gradient:white-gray20 -colorspace Gray", "2000 10 6"],
+    ["gradient:red-blue -interlace JPEG", "2000 10 5"],
+    ["gradient:red-blue -colorspace CMYK", "2000 10 5"],
+  ]) {
+    const photo = output(`convert -size 2101x901 ${options} jpg:-`);
+    const { content, data } = await read(attach(photo));
+    assert.equal(String(output(shade, { image: Buffer.from(content[1].data, "base64") })), expected);
+    assert.equal(data.warnings.length, 1);
+    await desk.fails("invalid_input", "read_attachment", attach(photo.subarray(0, -2000)), /cut off/);
+  }
+  const whole = output("convert -size 2100x900 gradient:red-blue jpg:-");
+  const { data } = await read(attach(Buffer.concat([whole.subarray(0, -2000), whole.subarray(-2)])));
+  assert.match(data.warnings[1], /has a flaw/);
+});
+
 test("a mail's HTML keeps its table, links and struck-out words", async () => {
   const html =
     '<style>p{}</style><table><tr><td><p>a</p></td><td></td><td>b</td></tr><tr><td>c</td></tr></table><s>Wipe</s> <a href="https://x.example/">it</a>';
@@ -205,9 +223,9 @@ test("a screenshot of 6 MB makes a result under 1 MB, and other calls go on mean
 
 test("the worker is ended at its limits on buffers, heap and time", async () => {
   const job = (bytes, name) => ({ bytes, name, type: "" });
-  const zeros = job(Buffer.concat(Array(190).fill(gzipSync(Buffer.alloc(MB)))), "zeros.gz");
-  await assert.rejects(runWorker(zeros, { ...LIMITS, memoryBytes: 50 * MB }), /50 MB of memory/);
-  await assert.rejects(runWorker(zeros, { ...LIMITS, seconds: 0.001 }), /0.001 s/);
+  const zeros = () => job(Buffer.concat(Array(190).fill(gzipSync(Buffer.alloc(MB)))), "zeros.gz");
+  await assert.rejects(runWorker(zeros(), { ...LIMITS, memoryBytes: 50 * MB }), /50 MB of memory/);
+  await assert.rejects(runWorker(zeros(), { ...LIMITS, seconds: 0.001 }), /0.001 s/);
   const tags = job(Buffer.from(`Content-Type: text/html\n\n${"<p>a</p>".repeat(500_000)}`), "tags.eml");
   await assert.rejects(runWorker(tags, { ...LIMITS, heapMb: 32 }), /32 MB of heap/);
 });

@@ -181,3 +181,42 @@ test("a quarantined file is listed as such, and is not downloaded", async () => 
   await desk.fails("invalid_input", "read_attachment", file, /quarantined/);
   assert.ok(!desk.sim.requests.some(({ path }) => path.includes(`${sys_id}/file`)));
 });
+
+test("a PDF's tick box comes with the words beside it", async () => {
+  const box = (name, x, y) =>
+    `<</Type/Annot/Rect[${x} ${y} ${x + 12} ${y + 12}]/Subtype/Widget/FT/Btn/T(${name})/V/Yes/AS/Yes/AP<</N<</Yes 5 0 R>>>>>>`;
+  const boxes = box("Box1", 30, 698) + box("Box2", 200, 698) + box("Box3", 30, 600);
+  const { text } = await read(
+    "a.pdf",
+    onePage("/Subtype/Type1/BaseFont/Helvetica", "(VPN)", boxes, pdfStream("")),
+  );
+  assert.match(text, /☒ Box1 \(before "VPN"\)\n☒ Box2 \(after "VPN"\)\n☒ Box3$/);
+});
+
+const mailWith = (charset, bytes) =>
+  `From: a@example.com\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nSee the log.\n--b\nContent-Type: text/plain; charset=${charset}\nContent-Disposition: attachment; filename=a.log\nContent-Transfer-Encoding: base64\n\n${bytes.toString("base64")}\n--b--\n`;
+
+test("a mail's file is read in the code page that the mail states, unless it is UTF-8", async () => {
+  for (const bytes of [iconv.encode("Ошибка диска", "cp866"), Buffer.from("Ошибка диска")]) {
+    const file = attach("a.eml", mailWith("cp866", bytes));
+    const { data } = await call(file, { member: "a.log" });
+    assert.deepEqual([data.text, data.warnings], ["Ошибка диска", []]);
+    assert.equal((await call(file, { search: "диска" })).data.matches, 1);
+  }
+});
+
+test("a mail that is cut off says so", async () => {
+  const whole = mailWith("utf-8", Buffer.alloc(90, "a"));
+  assert.deepEqual((await read("a.eml", whole)).warnings, []);
+  assert.match((await read("a.eml", whole.slice(0, -50))).warnings[0], /cut off/);
+});
+
+test("a search finds each line of a file whose lines end with a carriage return alone", async () => {
+  for (const encoding of ["utf8", "utf16le"]) {
+    const { text, matches } = await read("a.csv", Buffer.from("\ufeffa,down\rb,up\rc,down\r", encoding), {
+      search: "down",
+    });
+    assert.equal(matches, 2);
+    assert.match(text, /^0:a,down\n\d+-b,up\n\d+:c,down$/);
+  }
+});

@@ -6,6 +6,8 @@ export interface Member {
   /** Other readings of a name whose encoding is not declared. */
   otherNames?(): string[];
   type?: string;
+  /** The encoding that a mail states for it. */
+  charset?: string;
   /** As the container declares it. */
   size: number;
   read(): Promise<Buffer>;

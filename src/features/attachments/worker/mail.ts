@@ -1,7 +1,7 @@
 import mime from "mime";
 import PostalMime, { type Address } from "postal-mime";
 import { damaged, encrypted, Unreadable } from "../limits.ts";
-import { type Document, type Member, memberOf } from "./document.ts";
+import { type Document, memberOf } from "./document.ts";
 import { htmlAsText } from "./html.ts";
 
 /** S/MIME, OpenPGP and Microsoft Purview each carry the real message as an attachment. */
@@ -22,11 +22,8 @@ export function mail(
   };
 }
 
-export const attached = (
-  name: string | null | undefined,
-  type: string | undefined,
-  bytes: Uint8Array,
-): Member => memberOf(name || `unnamed.${mime.getExtension(type ?? "") ?? "bin"}`, bytes, type);
+export const attachedName = (name: string | null | undefined, type: string | undefined) =>
+  name || `unnamed.${mime.getExtension(type ?? "") ?? "bin"}`;
 
 export const mailbox = (name?: string, address?: string) =>
   [name, address && `<${address}>`].filter(Boolean).join(" ");
@@ -36,14 +33,32 @@ const addresses = (list: Address[] = []): string =>
     .map(({ name, address, group }) => (group ? `${name}: ${addresses(group)};` : mailbox(name, address)))
     .join(", ");
 
+/** The part of postal-mime's internal tree that is read here. Its result leaves out what each part declares. */
+interface MimePart {
+  contentType: { parsed: { value: string; params: { charset?: string; boundary?: string } } };
+  content: ArrayBuffer | null;
+  childNodes: MimePart[];
+}
+
+const partsOf = (part: MimePart): MimePart[] => [part, ...part.childNodes.flatMap(partsOf)];
+
 export async function parseMime(bytes: Buffer) {
-  const { text, html, attachments, ...headers } = await PostalMime.parse(bytes);
+  const parser = new PostalMime();
+  const { text, html, attachments, ...headers } = await parser.parse(bytes);
+  const { root } = parser as unknown as { root: MimePart };
+  const charsets = new Map(
+    partsOf(root).map((part) => [part.content, part.contentType.parsed.params.charset]),
+  );
+  const { boundary } = root.contentType.parsed.params;
   const content: Document = {
     // The plain part is often a stub that says to view the HTML.
     text: html ? htmlAsText(html) : (text ?? ""),
-    members: attachments.map(({ filename, mimeType, content }) =>
-      attached(filename, mimeType, Buffer.from(content as ArrayBuffer)),
-    ),
+    members: attachments.map(({ filename, mimeType, content }) => ({
+      ...memberOf(attachedName(filename, mimeType), Buffer.from(content as ArrayBuffer), mimeType),
+      charset: charsets.get(content as ArrayBuffer),
+    })),
+    missing:
+      boundary && bytes.lastIndexOf(`--${boundary}--`) < 0 ? ["the end of the mail, which is cut off"] : [],
   };
   return { headers, content };
 }

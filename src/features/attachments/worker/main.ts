@@ -1,17 +1,20 @@
 // The worker's entry point: it opens one file and answers once.
 import { parentPort, workerData } from "node:worker_threads";
-import type { Job, Reply } from "../job.ts";
+import { asBuffer, type Job, ownMemory, type Reply } from "../job.ts";
 import { asUnreadable } from "../limits.ts";
-import { open } from "./open.ts";
 
 const refusal = (error: unknown): Reply => ({ kind: "refused", why: asUnreadable(error).message });
 
 function answer(reply: Reply) {
-  // Bytes that fill their own memory are handed over without a copy. Small buffers share a pool, which cannot be.
   const pieces = "bytes" in reply ? [reply, ...(("inner" in reply && reply.inner) || [])] : [];
-  const whole = pieces.filter(({ bytes }) => bytes.length > 0 && bytes.length === bytes.buffer.byteLength);
-  parentPort?.postMessage(reply, [...new Set(whole.map(({ bytes }) => bytes.buffer as ArrayBuffer))]);
+  parentPort?.postMessage(reply, ownMemory(pieces));
 }
 
+/** An image needs none of the code that tells formats and encodings. */
+const run = async (job: Job) =>
+  job.image
+    ? (await import("./image.ts")).scaleImage(asBuffer(job.bytes), job.image, job.part || 1)
+    : (await import("./open.ts")).open(job);
+
 process.on("uncaughtException", (error) => answer(refusal(error)));
-answer(await open(workerData as Job).catch(refusal));
+answer(await run(workerData as Job).catch(refusal));

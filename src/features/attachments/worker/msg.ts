@@ -3,11 +3,12 @@ import msgReader, { type FieldsData } from "@kenjiuno/msgreader";
 import iconv from "iconv-lite";
 import { deEncapsulateSync } from "rtf-stream-parser";
 import { decode } from "../encoding.ts";
+import { asBuffer } from "../job.ts";
 import { damaged } from "../limits.ts";
 import { ansiEncodingOf, encodingOfCodePage } from "./code-pages.ts";
-import { type Document, type ReadOptions, tally } from "./document.ts";
+import { type Document, type Member, memberOf, type ReadOptions, tally } from "./document.ts";
 import { htmlAsText } from "./html.ts";
-import { attached, mail, mailbox, parseMime } from "./mail.ts";
+import { attachedName, mail, mailbox, parseMime } from "./mail.ts";
 
 async function bodyOf({
   body,
@@ -58,9 +59,15 @@ export async function readMsg(bytes: Buffer, { encoding }: ReadOptions): Promise
       .join(", ");
   const attachments = fields.attachments ?? [];
   const stored = attachments.filter(({ dataId, innerMsgContent }) => dataId !== undefined || innerMsgContent);
-  const members = stored.map((attachment) => {
-    const { fileName, content } = reader.getAttachment(attachment);
-    return attached(fileName, attachment.attachMimeTag, content);
+  const members = stored.map((attachment): Member => {
+    const { fileName, fileNameShort, attachMimeTag: type, contentLength: size } = attachment;
+    // A file is copied out only when it is asked for. An attached mail has no size until it is.
+    if (attachment.innerMsgContent || size === undefined) {
+      const inner = reader.getAttachment(attachment);
+      return memberOf(attachedName(inner.fileName, type), inner.content, type);
+    }
+    const read = async () => asBuffer(reader.getAttachment(attachment).content);
+    return { name: attachedName(fileName ?? fileNameShort, type), type, size, read };
   });
   // A signed mail keeps its body and its files together in one MIME attachment.
   const isSigned = /SMIME\.MultipartSigned/i.test(fields.messageClass ?? "");

@@ -2,7 +2,7 @@ import { SECOND } from "../../../core/clock.ts";
 import { counted, listed, quoted } from "../../../core/words.ts";
 import { assertIsText, declaredEncoding, decode, encodingOfPiece, UTF8 } from "../encoding.ts";
 import { inspectImage } from "../image-fit.ts";
-import type { Job, Outcome, Section, Text } from "../job.ts";
+import { asBuffer, type Job, type Outcome, type Section, type Text } from "../job.ts";
 import { asUnreadable, LIMITS, Unreadable } from "../limits.ts";
 import type { ReadOptions } from "./document.ts";
 import { follow, listing } from "./members.ts";
@@ -50,7 +50,7 @@ async function openMembers(files: Unwrapper, top: Container, prefix: string, opt
           const sample = opened.bytes.subarray(0, SAMPLE_BYTES);
           const encoding = encodingOfPiece(sample, declaredEncoding(sample, options.encoding));
           assertIsText(decode(sample, encoding ?? UTF8));
-          inner.push({ kind: "text", bytes: opened.bytes, member });
+          inner.push({ kind: "text", bytes: opened.bytes, charset: opened.charset, member });
           continue;
         }
         inner.push({ kind: "extracted", bytes: extracted(opened, `${member}/`).bytes, member });
@@ -71,7 +71,7 @@ async function openMembers(files: Unwrapper, top: Container, prefix: string, opt
 
 /** Unpacks level by level until it reaches the file that the job names. */
 export async function open(job: Job): Promise<Outcome> {
-  const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.byteLength);
+  const bytes = asBuffer(job.bytes);
   const options = { textBytes: job.textBytes ?? Infinity, encoding: job.encoding };
   const files = new Unwrapper();
   let file: File = { bytes, name: job.name, type: job.type, level: 0 };
@@ -94,7 +94,7 @@ export async function open(job: Job): Promise<Outcome> {
     const { inner, gaps } = await openMembers(files, opened, prefix, options);
     return { ...text, inner, gaps: [...text.gaps, ...gaps] };
   }
-  if (opened.kind === "text") return { kind: "text", bytes: opened.bytes, warnings: [], gaps: [] };
+  if (opened.kind === "text") return { ...opened, kind: "text", warnings: [], gaps: [] };
   const { unchanged, header } = await inspectImage(opened.bytes);
   return unchanged ?? (await import("./image.ts")).scaleImage(opened.bytes, header, job.part || 1);
 }

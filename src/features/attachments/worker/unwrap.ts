@@ -8,12 +8,13 @@ export interface File {
   bytes: Buffer;
   name: string;
   type: string;
+  charset?: string;
   /** How many files it lies inside. */
   level: number;
 }
 
 export type Unwrapped =
-  | { kind: "text" | "image"; bytes: Buffer }
+  | { kind: "text" | "image"; bytes: Buffer; charset?: string }
   | (Document & { kind: "document"; members: Member[]; level: number });
 
 /** A docx, xlsx or pptx is a zip whose parts say what it is. */
@@ -46,7 +47,8 @@ export class Unwrapper {
   async extract(member: Member, { level }: { level: number }): Promise<File> {
     if (member.size > this.#room) throw tooLargeUnpacked();
     this.#room -= member.size;
-    return { bytes: await member.read(), name: member.name, type: member.type ?? "", level: level + 1 };
+    const { name, type = "", charset } = member;
+    return { bytes: await member.read(), name, type, charset, level: level + 1 };
   }
 
   #gunzip({ bytes, name, level }: File): File {
@@ -64,7 +66,8 @@ export class Unwrapper {
     if (file.level > LIMITS.levels) throw pastLimit(`${LIMITS.levels} levels of files inside files`);
     const applied = isTarget ? options : { textBytes: Infinity, encoding: undefined };
     const format = await formatOf(file.bytes, { ...file, encoding: applied.encoding });
-    if (format === "text" || format === "image") return { kind: format, bytes: file.bytes };
+    if (format === "text" || format === "image")
+      return { kind: format, bytes: file.bytes, charset: file.charset };
     if (format === "gz") return this.unwrap(this.#gunzip(file), options, isTarget);
     const read = await READERS[format](file.bytes, applied);
     if ("read" in read) return this.unwrap(await this.extract(read, file), options, isTarget);

@@ -18,6 +18,14 @@ declare module "@cornerstonejs/codec-libjpeg-turbo-8bit/wasmjs" {
     componentCount: number;
     isSigned: boolean;
   }
+  class JPEGDecoder {
+    getEncodedBuffer(length: number): Uint8Array;
+    /** A copy, which outlives the decoder. */
+    getDecodedBuffer(): Uint8ClampedArray;
+    getFrameInfo(): Frame;
+    decode(): void;
+    delete(): void;
+  }
   class JPEGEncoder {
     getDecodedBuffer(frame: Frame): Uint8Array;
     getEncodedBuffer(): Uint8Array;
@@ -29,5 +37,5 @@ declare module "@cornerstonejs/codec-libjpeg-turbo-8bit/wasmjs" {
   }
   export default function load(options: {
     wasmBinary: Uint8Array;
-  }): Promise<{ JPEGEncoder: typeof JPEGEncoder }>;
+  }): Promise<{ JPEGDecoder: typeof JPEGDecoder; JPEGEncoder: typeof JPEGEncoder }>;
 }
