@@ -23,9 +23,11 @@ export interface FieldMeta {
 export interface ListsBehind {
   /** The arguments that all the lists share. */
   filters: Arguments;
+  /** The metrics whose lists do not take them. */
+  unfiltered: string[];
   /**
    * For each group, the `query` behind its `count` and each of its metrics: what a count counts, and what a mean or a
-   * share was worked out from. Behind a figure of SLAs are all the group's incidents. Absent where no filter can say it.
+   * share was worked out from. Behind a figure of SLAs are the incidents that have them. Absent if it would be too long.
    */
   queries: Record<string, string>[];
   /** The same for the period before. */

@@ -14,6 +14,7 @@ import type { Requester } from "../writes/context.ts";
 import { Ledger } from "../writes/idempotency/ledger.ts";
 import { Writer } from "../writes/writer.ts";
 import type { Account } from "./account.ts";
+import type { Counted } from "./reports/figures.ts";
 
 /** What a tool is handed. A read passes on only the `Reader` in it. */
 export interface Call extends Reader {
@@ -32,6 +33,8 @@ export interface Call extends Reader {
   signal: AbortSignal;
   /** The time until the assistant stops waiting. */
   msLeft(): number;
+  /** Present if a view will show the result. A count leaves its tallies here, for the lists behind its figures. */
+  forView?: { counted?: Counted };
 }
 
 /** `given` is the tool's arguments. */

@@ -69,6 +69,7 @@ async function resultOf(
   assertToolAllowed(backend.surface, tool);
   const given = readArguments(tool, rawArguments, (warning) => call.warnings.add("assumed", warning));
   const output = new Output(call);
+  if (showsViews) call.forView = {};
   const whole = await runAssuming(tool, given, call, output);
   const view = await call.metadata.view();
   if (await lacksRole(call)) call.warnings.add("hidden_rows", NO_ROLE);

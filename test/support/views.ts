@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { addressOf, startHost, VIEW_CAPABILITIES } from "../../scripts/ui-host.mjs";
+import { PROFILE_NAMES } from "../../src/simulator/profiles.ts";
 import { CHROMIUM } from "./company.ts";
 import { openDesk } from "./desk.ts";
 import { unless } from "./files.ts";
@@ -11,6 +13,18 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 
 export const NEEDS_CHROMIUM = { skip: unless(CHROMIUM, "chromium") };
 export const PHONE = { width: 360, height: 740 };
+
+let scenarios = 0;
+
+/**
+ * A test that must pass on any of `profiles`, on a phone and by keyboard. `run` gets the options for `openViews`.
+ * Scenarios take the profiles in turn, and with ALL_PROFILES=true each runs on all of them.
+ */
+export function scenario(name, run, profiles = PROFILE_NAMES) {
+  const chosen = process.env.ALL_PROFILES === "true" ? profiles : [profiles[scenarios++ % profiles.length]];
+  for (const profile of chosen)
+    test(`${name} (${profile})`, (t) => run(t, { profile, viewport: PHONE, checksEachStep: true }));
+}
 
 /**
  * A page of `browser` on the stand-in host, with a desk behind it. The page's clock starts at the
@@ -23,6 +37,7 @@ export async function openViews(t, browser, options = {}) {
     viewport = { width: 800, height: 900 },
     hasTouch,
     hasStorage,
+    checksEachStep,
     ...deskOptions
   } = options;
   const desk = await openDesk({ capabilities: VIEW_CAPABILITIES, ...deskOptions });
@@ -51,6 +66,25 @@ export async function openViews(t, browser, options = {}) {
   });
   const view = page.frameLocator("iframe");
   const settled = () => view.locator('main:not([aria-busy="true"])').waitFor();
+  async function assertAxePasses(screen) {
+    const frame = page.frames()[1];
+    if (!(await frame.evaluate("'axe' in window"))) await frame.evaluate(AXE);
+    const { violations, passes } = await frame.evaluate("axe.run()");
+    assert.deepEqual(
+      violations.map(({ id, nodes }) => `${screen} ${id} ${nodes[0].html}`),
+      [],
+    );
+    assert.ok(passes.some(({ id }) => id === "color-contrast"));
+  }
+  /** The keyboard has not lost its place, and nothing overflows. Axe is slow, so it waits for a notice. */
+  async function checkStep(step) {
+    const faults = await view.locator("html").evaluate((html) => ({
+      lostFocus: document.activeElement === document.body,
+      overflows: html.scrollWidth > innerWidth,
+    }));
+    assert.deepEqual({ step, ...faults }, { step, lostFocus: false, overflows: false });
+    if ((await view.locator(".notice").count()) > 0) await assertAxePasses(step);
+  }
   return {
     desk,
     page,
@@ -83,8 +117,13 @@ export async function openViews(t, browser, options = {}) {
       await settled();
     },
     async press(name) {
-      await view.getByRole("button", { name }).first().press("Enter");
+      await view
+        .getByRole("button", { name })
+        .and(view.locator(':not([tabindex="-1"])'))
+        .first()
+        .press("Enter");
       await settled();
+      if (checksEachStep) await checkStep(`after ${name}`);
     },
     /** The focused element has this text, and is wholly inside the window. */
     async assertFocusInView(expected) {
@@ -105,7 +144,6 @@ export async function openViews(t, browser, options = {}) {
     /** In both themes, at each width: axe finds nothing, and nothing overflows. */
     async assertAccessible(screen, widths = [PHONE.width]) {
       const frame = page.frames()[1];
-      await frame.evaluate(AXE);
       for (const colorScheme of ["dark", "light"])
         for (const width of widths) {
           await page.emulateMedia({ colorScheme });
@@ -114,12 +152,7 @@ export async function openViews(t, browser, options = {}) {
           await frame.waitForFunction(
             `innerWidth <= ${width} && document.documentElement.scrollWidth <= innerWidth`,
           );
-          const { violations, passes } = await frame.evaluate("axe.run()");
-          assert.deepEqual(
-            violations.map(({ id, nodes }) => `${screen} ${colorScheme} ${width} ${id} ${nodes[0].html}`),
-            [],
-          );
-          assert.ok(passes.some(({ id }) => id === "color-contrast"));
+          await assertAxePasses(`${screen} ${colorScheme} ${width}`);
         }
     },
   };

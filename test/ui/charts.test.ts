@@ -4,7 +4,7 @@ import { VIEW_CAPABILITIES } from "../../scripts/ui-host.mjs";
 import { chartData } from "../../ui/charts/data.ts";
 import { openBrowser } from "../support/company.ts";
 import { openDesk } from "../support/desk.ts";
-import { NEEDS_CHROMIUM, openViews, PHONE } from "../support/views.ts";
+import { NEEDS_CHROMIUM, openViews, PHONE, scenario } from "../support/views.ts";
 
 /** Each row of a bar chart: its name, the amounts beside its bars, and the bars' length in all. */
 const barsIn = (view) =>
@@ -35,6 +35,10 @@ test("the list behind each figure has exactly that many incidents", async () => 
     { since: "14d", bucket: "week", compare: true, metrics: ["mttr", "resolved"] },
     { since: "9d", compare: true, group_by: ["weekday"], metrics: ["first_time_fix"] },
     { since: "20d", group_by: ["age", "priority"], top: 2 },
+    { since: "9d", group_by: ["weekday"], metrics: ["resolved", "backlog", "cancelled"], compare: true },
+    { since: "9d", group_by: ["age"], metrics: ["resolved"] },
+    { since: "9d", group_by: ["category"], top: 1, metrics: ["backlog"], bucket: "week" },
+    { since: "30d", group_by: ["group"], metrics: ["reassignment_rate", "first_time_fix"] },
   ];
   for (const profile of ["itil", "custom-pt-br"]) {
     const desk = await openDesk({ profile, capabilities: VIEW_CAPABILITIES });
@@ -42,22 +46,27 @@ test("the list behind each figure has exactly that many incidents", async () => 
     for (const given of [
       ...questions,
       { state: [profile === "itil" ? "new" : "aberto"], group_by: ["age"] },
+      { group: desk.marks.groups.network, bucket: "month", metrics: ["reassignment_rate", "first_time_fix"] },
     ]) {
       const { structuredContent, _meta } = await desk.client.callTool({
         name: "count_incidents",
         arguments: given,
       });
-      const { filters, queries, previous } = _meta["servicenow/view"].lists;
+      const { filters, unfiltered, queries, previous } = _meta["servicenow/view"].lists;
       const all = structuredContent.groups.flatMap((group, index) => [
         [group, queries[index]],
         [group.previous, previous[index]],
       ]);
       for (const [figures, behind] of all) {
-        assert.ok(!figures?.count || behind.count !== undefined, JSON.stringify([given, figures]));
+        for (const [figure, { denominator }] of Object.entries({
+          count: { denominator: figures?.count },
+          ...figures?.metrics,
+        }))
+          assert.ok(!denominator || figure in behind, JSON.stringify([figure, given, figures]));
         for (const [figure, query] of Object.entries(behind)) {
           const list = await desk.client.callTool({
             name: "list_incidents",
-            arguments: { ...filters, query, limit: 1 },
+            arguments: { ...(!unfiltered.includes(figure) && filters), query, limit: 1 },
           });
           // The view wrote this filter, so it does not show the warnings about how one is written.
           const caveats = list._meta["servicenow/view"].warnings.filter(
@@ -139,6 +148,57 @@ describe("charts", NEEDS_CHROMIUM, async () => {
     await press("Back");
     await press(/Resolved, Week of Jun 1$/);
     assert.equal(await title(), `${groups.at(-3).metrics.resolved.value} incidents`);
+  });
+
+  scenario("ageing, the period before, a mean and hand-offs open lists of their own size", async (t, on) => {
+    const { desk, show, press, title } = await openViews(t, browser, on);
+    const open = on.profile === "custom-pt-br" ? "aberto" : "open";
+    const group = desk.marks.groups.network;
+    for (const [given, name, sizeIn] of [
+      [{ state: [open], group_by: ["age"] }, /^\d+: /, ({ count }) => count],
+      [{ since: "14d", bucket: "week", compare: true }, /^before/, ({ previous }) => previous.count],
+      [
+        { priority: ["3"], group_by: ["priority"], metrics: ["mttr"] },
+        /: Mean time/,
+        ({ metrics }) => metrics.mttr.denominator,
+      ],
+      [
+        { since: "9d", group_by: ["weekday"], metrics: ["resolved"] },
+        /: Resolved/,
+        ({ metrics }) => metrics.resolved.value,
+      ],
+      [
+        { group, priority: ["3"], group_by: ["priority"], metrics: ["reassignment_rate"] },
+        /%/,
+        ({ metrics }) => metrics.reassignment_rate?.denominator,
+      ],
+    ]) {
+      const { data } = await desk.call("count_incidents", given);
+      const size = data?.groups.map(sizeIn).find(Boolean);
+      // Hand-offs need the history, which a locked-down instance withholds.
+      if (!size && given.group && on.profile === "locked-down") continue;
+      await show("count_incidents", given);
+      await press(name);
+      assert.equal(Number.parseInt(await title(), 10), size, JSON.stringify(given));
+    }
+  });
+
+  test("a figure of SLAs opens the incidents that have those SLAs, and no others", async (t) => {
+    const { desk, show, press, numbers, text } = await openViews(t, browser);
+    const { sim } = desk;
+    const [twice, once] = [["completed", "completed"], ["completed"], ["in_progress"], []].map((stages) => {
+      const { sys_id, number } = sim.insert("incident", { short_description: "Timed", category: "network" });
+      for (const stage of stages) sim.insert("task_sla", { task: sys_id, stage, has_breached: "false" });
+      return number;
+    });
+    await show("count_incidents", {
+      query: "short_description=Timed",
+      group_by: ["category"],
+      metrics: ["sla_met"],
+    });
+    await press(/^100/);
+    assert.deepEqual((await numbers()).sort(), [twice, once]);
+    assert.match(await text(), /SLAs met · based on 3 SLAs/);
   });
 
   test("a group with no data says so, and has no bar or point", async (t) => {

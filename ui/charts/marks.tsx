@@ -6,7 +6,7 @@ import { windowText } from "../format.ts";
 import { filtersText, questionText } from "../parts/question.ts";
 import { openList } from "../state/navigation.ts";
 import type { ChartData, Point, Series } from "./data.ts";
-import { amountText, COUNT, groupText, isOfSlas, measureTitle, type Unit } from "./figures.ts";
+import { amountText, baseText, COUNT, groupText, isOfSlas, measureTitle, type Unit } from "./figures.ts";
 import { chartWords } from "./words.ts";
 
 export interface ChartProps {
@@ -34,8 +34,7 @@ export function listBehind(
   const parts = groups
     .map((group) => {
       const figures = isPrevious ? group.previous : group;
-      const size =
-        measure === COUNT || isOfSlas(measure) ? figures?.count : figures?.metrics?.[measure]?.denominator;
+      const size = measure === COUNT ? figures?.count : figures?.metrics?.[measure]?.denominator;
       const index = count.groups.indexOf(group);
       return {
         group,
@@ -53,9 +52,11 @@ export function listBehind(
   const id = `${place}-${measure}-${first.index}${isPrevious ? "-before" : ""}`;
   const earlier = isPrevious && (group.previous?.window ?? count.previous?.window);
   const isFlow = count.metrics?.[measure]?.unit === "count";
+  const size = parts.reduce((sum, part) => sum + part.size, 0);
   const caption = () =>
     [
       measure !== COUNT && measureTitle(count, measure),
+      isOfSlas(measure) && baseText(size, "seconds", measure),
       parts.length > 1
         ? chartWords().others
         : groupText(count, isPrevious ? { ...group, bucket: undefined } : group),
@@ -64,9 +65,9 @@ export function listBehind(
     ]
       .filter(Boolean)
       .join(" · ");
-  const readableSize =
-    count.basis === "readable" ? parts.reduce((sum, { size }) => sum + size, 0) : undefined;
-  return { id, onClick: () => openList(id, { ...lists?.filters, query }, { caption, readableSize }) };
+  const readableSize = count.basis === "readable" && !isOfSlas(measure) ? size : undefined;
+  const filters = lists?.unfiltered.includes(measure) ? {} : lists?.filters;
+  return { id, onClick: () => openList(id, { ...filters, query }, { caption, readableSize }) };
 }
 
 interface MarkProps {

@@ -21,12 +21,17 @@ export interface CellKey {
   labels: Values;
 }
 
+/** The most incidents of one figure that a view lists by their numbers. */
+export const MAX_NUMBERS = 200;
+
 /** One bucket of one group, as in a pivot table. It holds sums and counts, never averages, so cells merge exactly. */
 export class PivotCell {
   count = 0;
   readonly totals = new Map<Measure, { count: number; sum: number }>();
   /** Each time to resolve, for the quantiles. */
   times: number[] = [];
+  /** The numbers of the incidents behind a figure, up to one more than MAX_NUMBERS. Blank where none was read. */
+  readonly numbers = new Map<Measure | "count", Set<string>>();
 
   constructor(readonly place: CellKey) {}
 
@@ -37,6 +42,17 @@ export class PivotCell {
     this.totals.set(measure, { count: held.count + count, sum: held.sum + sum });
   }
 
+  addNumber(figure: Measure | "count", number = "") {
+    const held = this.numbers.get(figure) ?? new Set();
+    if (held.size <= MAX_NUMBERS) this.numbers.set(figure, held.add(number));
+  }
+
+  /** Adds one record of the incident that has this number. */
+  addOne(measure: Measure, amount: number, number?: string) {
+    this.add(measure, amount);
+    if (!Number.isNaN(amount)) this.addNumber(measure, number);
+  }
+
   countOf(measure: Measure): number {
     return this.totals.get(measure)?.count ?? 0;
   }
@@ -45,6 +61,8 @@ export class PivotCell {
     this.count += other.count;
     for (const [measure, { count, sum }] of other.totals) this.add(measure, sum, count);
     for (const time of other.times) this.times.push(time);
+    for (const [figure, numbers] of other.numbers)
+      for (const number of numbers) this.addNumber(figure, number);
   }
 }
 

@@ -10,7 +10,15 @@ import { ENDINGS, endedBetween, endingOf, notEndedBefore, openAt } from "./endin
 import { METRICS } from "./metrics.ts";
 import type { Span } from "./periods.ts";
 import { assertReadable, bucketAt, placeOf, placingFields } from "./place.ts";
-import { asks, type CountContext, type CountRequest, only, type SourceCount, wholeSpan } from "./request.ts";
+import {
+  asks,
+  type CountContext,
+  type CountRequest,
+  numberField,
+  only,
+  type SourceCount,
+  wholeSpan,
+} from "./request.ts";
 
 /** The bucket that is still running ends now. */
 const endOfSpan = ({ now }: CountRequest, { to }: Span) => Math.min(to, now + SECOND);
@@ -41,10 +49,8 @@ export async function flowOnInstance(
   return { tally, caveats: [] };
 }
 
-export async function flowFromRows(
-  { incidents, metadata, budget, maxRows }: CountContext,
-  request: CountRequest,
-): Promise<SourceCount> {
+export async function flowFromRows(context: CountContext, request: CountRequest): Promise<SourceCount> {
+  const { incidents, metadata, budget, maxRows } = context;
   const ends = request.spans.map((span) => endOfSpan(request, span));
   const [firstEnd = 0, lastEnd = 0] = [ends[0], ends.at(-1)];
   const earliest = ENDINGS.some((ending) => asks(request, ending)) ? wholeSpan(request).from : firstEnd;
@@ -57,18 +63,22 @@ export async function flowFromRows(
   const hidden = await scanRows(
     budget.track(),
     { records: incidents, query, limit: maxRows },
-    fields,
+    [...fields, ...numberField(context)],
     (row) => {
       assertReadable(row, fields);
       const opened = fromStoredTime(row.values.opened_at);
       const { ending, at: end } = endingOf(metadata, row.values);
       const endedIn = end < lastEnd ? bucketAt(request, end) : -1;
       if (ending && asks(request, ending) && endedIn >= 0)
-        tally.at(placeOf(request, row, endedIn, { at: end, age: end - opened })).add(ending, 1);
+        tally
+          .at(placeOf(request, row, endedIn, { at: end, age: end - opened }))
+          .addOne(ending, 1, row.values.number);
       if (!asks(request, "backlog")) return;
       for (const [bucket, time] of ends.entries())
         if (opened < time && !(end < time))
-          tally.at(placeOf(request, row, bucket, { at: opened, age: time - opened })).add("backlog", 1);
+          tally
+            .at(placeOf(request, row, bucket, { at: opened, age: time - opened }))
+            .addOne("backlog", 1, row.values.number);
     },
   );
   return { tally, hidden, caveats: [] };

@@ -12,7 +12,7 @@ import { wasResolved } from "./endings.ts";
 import { METRICS } from "./metrics.ts";
 import { assertReadable, placingFields } from "./place.ts";
 import type { CountContext, CountRequest, SourceCount } from "./request.ts";
-import { metricsOf, wholeSpan, within } from "./request.ts";
+import { metricsOf, numberField, wholeSpan, within } from "./request.ts";
 
 const GROUP = "assignment_group";
 
@@ -32,7 +32,7 @@ export async function holdersFromRows(context: CountContext, request: CountReque
   const hidden = await scanRows(
     budget.track(),
     { records: incidents, query, limit: maxRows },
-    fields,
+    [...fields, ...numberField(context)],
     (row) => {
       assertReadable(row, fields);
       rows.push(row);
@@ -49,9 +49,13 @@ export async function holdersFromRows(context: CountContext, request: CountReque
         labels: { ...row.labels, [GROUP]: name },
       };
       const cell = tally.at(placeIncident(metadata, request, held));
-      cell.add("reassigned", Number(passedOn));
+      cell.addOne("reassigned", Number(passedOn), row.values.number);
       if (wasResolved(metadata, row.values))
-        cell.add("firstFix", Number(!passedOn && !(Number(row.values.reopen_count) > 0)));
+        cell.addOne(
+          "firstFix",
+          Number(!passedOn && !(Number(row.values.reopen_count) > 0)),
+          row.values.number,
+        );
     }
   return { tally, hidden, caveats: [] };
 }

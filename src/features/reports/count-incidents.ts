@@ -17,6 +17,7 @@ import {
   type CountContext,
   type CountRequest,
   metricsOf,
+  numberField,
   only,
   type SourceCount,
   wholeSpan,
@@ -101,19 +102,17 @@ export function placeIncident(metadata: Metadata, request: CountRequest, row: Ro
 }
 
 export interface IncidentRows extends SourceCount {
-  /** By sys_id, kept only where SLAs are to be joined: where each incident is counted, and its state. */
-  placed: Map<string, { place: CellKey; state: string }>;
+  /** By sys_id, kept only where SLAs are to be joined: where each incident is counted, its state and its number. */
+  placed: Map<string, { place: CellKey; state: string; number?: string }>;
 }
 
-export async function incidentsFromRows(
-  { incidents, metadata, budget, maxRows }: CountContext,
-  request: CountRequest,
-): Promise<IncidentRows> {
+export async function incidentsFromRows(context: CountContext, request: CountRequest): Promise<IncidentRows> {
+  const { incidents, metadata, budget, maxRows } = context;
   const joinsSlas = metricsOf(request, "slas").length > 0;
   const keepsTimes = asks(request, "resolveTime");
   const own = metricsOf(request, "incidents").flatMap((name) => METRICS[name].fields);
   const needed = unique([...placingFields(request), ...own]);
-  const fields = [...needed, ...(joinsSlas ? ["state"] : [])];
+  const fields = [...needed, ...(joinsSlas ? ["state"] : []), ...numberField(context)];
   const tally = new Tally();
   const placed: IncidentRows["placed"] = new Map();
   const query = within(request.query, request.dateField, wholeSpan(request));
@@ -126,7 +125,9 @@ export async function incidentsFromRows(
       const { values } = row;
       const cell = tally.at(placeIncident(metadata, request, row));
       addIncidents(request, cell, values, 1);
-      if (joinsSlas) placed.set(row.id, { place: cell.place, state: values.state ?? "" });
+      cell.addNumber("count", values.number);
+      if (joinsSlas)
+        placed.set(row.id, { place: cell.place, state: values.state ?? "", number: values.number });
       if (!wasResolved(metadata, values)) return;
       if (!request.holders) cell.add("firstFix", Number(isFirstFix(values)));
       // Not from calendar_stc, which imports and local rules leave empty or wrong on some rows.

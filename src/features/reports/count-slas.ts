@@ -15,7 +15,7 @@ import { SLA, viaTask } from "../../records/spec.ts";
 import type { Query } from "../../servicenow/query/query.ts";
 import { allOf, anyOf, narrowed } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
-import { type PivotCell, Tally } from "./cells.ts";
+import { type Measure, type PivotCell, Tally } from "./cells.ts";
 import type { IncidentRows } from "./count-incidents.ts";
 import {
   asks,
@@ -54,8 +54,13 @@ class Verdicts {
     private readonly resolvedStates: string[],
   ) {}
 
-  add(cell: PivotCell, { values, labels }: Pick<Row, "values" | "labels">, incidentState = "", count = 1) {
-    const isMet = wasMet(values, [...this.resolvedStates, STATE.closed].includes(incidentState));
+  add(
+    cell: PivotCell,
+    { values, labels }: Pick<Row, "values" | "labels">,
+    { state = "", number }: { state?: string; number?: string },
+    count = 1,
+  ) {
+    const isMet = wasMet(values, [...this.resolvedStates, STATE.closed].includes(state));
     if (isMet === undefined) {
       if (values.stage !== SLA_STAGE.paused) this.#unknownStages.add(labels.stage || values.stage || "");
       return;
@@ -63,9 +68,12 @@ class Verdicts {
     const target = values[TARGET];
     const name = labels.sla || "unnamed";
     if (target === undefined && needsTargets(this.request)) this.#isTargetWithheld = true;
-    cell.add("sla", isMet ? count : 0, count);
-    if (target === "response" || target === "resolution")
-      cell.add(BY_TARGET[target], isMet ? count : 0, count);
+    const addTo = (measure: Measure) => {
+      cell.add(measure, isMet ? count : 0, count);
+      cell.addNumber(measure, number);
+    };
+    addTo("sla");
+    if (target === "response" || target === "resolution") addTo(BY_TARGET[target]);
     else if (needsTargets(this.request))
       this.#untargeted.set(name, (this.#untargeted.get(name) ?? 0) + count);
   }
@@ -118,7 +126,7 @@ export async function slasOnInstance(
         values: only(group.values, groupBy, viaTask),
         labels: only(group.labels, groupBy, viaTask),
       };
-      verdicts.add(verdicts.tally.at(place), group, group.values[viaTask("state")], group.count);
+      verdicts.add(verdicts.tally.at(place), group, { state: group.values[viaTask("state")] }, group.count);
     }
   });
   // A closed table can count its rows and show none, so one page is read beside the count.
@@ -156,8 +164,8 @@ export async function slasFromRows(
         const incident = placed.get(sla.values.task ?? "");
         if (!incident) return;
         const cell = verdicts.tally.at(incident.place);
-        verdicts.add(cell, sla, incident.state);
-        cell.add("respondTime", secondsToRespond(sla.values));
+        verdicts.add(cell, sla, incident);
+        cell.addOne("respondTime", secondsToRespond(sla.values), incident.number);
       },
     );
   const near = new Verdicts(request, metadata.knownResolvedStates);

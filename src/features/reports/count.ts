@@ -167,6 +167,7 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
     };
 
   const counted = await (started && sample.usedIndex ? started : count(await requestOn(sample.usedIndex)));
+  if (context.forView) context.forView.counted = counted;
   const { current, earlier } = counted;
   for (const { code, message, reasons } of current.caveats) warnings.addFirst(code, message, reasons);
   for (const { code, message, reasons } of earlier?.caveats ?? [])

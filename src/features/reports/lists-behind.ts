@@ -2,15 +2,13 @@
 
 import { DateTime, type Zone } from "luxon";
 import { SECOND } from "../../core/clock.ts";
-import { Failure, orFailure } from "../../core/failure.ts";
-import type { CountGroup, IncidentCount, ListsBehind, TimeWindow, Values } from "../../core/results.ts";
+import type { CountGroup, IncidentCount, ListsBehind, TimeWindow } from "../../core/results.ts";
 import { Warnings } from "../../core/warnings.ts";
 import { unique } from "../../core/words.ts";
 import { DATE_FIELDS } from "../../instance/stock.ts";
 import { select } from "../../records/filters/selection.ts";
 import { readQuery } from "../../records/input/pasted-query.ts";
 import type { Reader } from "../../records/reader.ts";
-import { scanRows } from "../../records/scan-rows.ts";
 import { solvedCondition } from "../../records/states.ts";
 import {
   allOf,
@@ -21,21 +19,18 @@ import {
   SCRIPT,
   where,
 } from "../../servicenow/query/query.ts";
-import { fromStoredTime } from "../../servicenow/row.ts";
-import { placeIncident } from "./count-incidents.ts";
+import type { Call } from "../call.ts";
+import { MAX_NUMBERS, type Measure, type PivotCell, type Tally } from "./cells.ts";
 import { ageLimits, DIMENSIONS } from "./dimensions.ts";
 import { endedBetween, openAt, resolvedConditions } from "./endings.ts";
 import type { MetricName } from "./metrics.ts";
 import { METRICS } from "./metrics.ts";
 import type { Span } from "./periods.ts";
-import { placingFields } from "./place.ts";
 import type { CountArguments } from "./request.ts";
 import { within } from "./request.ts";
-import { OTHERS } from "./top.ts";
 
-/** A group that no filter can express is listed by its incidents' numbers, which takes a read of its own. */
-const MAX_ROWS_READ = 2000;
-const MAX_NUMBERS = 200;
+/** A figure that no filter can express is listed by its incidents' numbers. One result holds no more than this. */
+const MAX_NUMBERS_IN_ALL = 20_000;
 
 type Figures = NonNullable<CountGroup["previous"]>;
 
@@ -56,6 +51,14 @@ function bucketSpan({ window, buckets = [] }: IncidentCount, { bucket }: CountGr
   };
 }
 
+/** The period before can have more buckets than this one. Those come last, and have no date. */
+function bucketOf({ buckets, groups }: IncidentCount, { bucket, previous }: CountGroup): number {
+  if (!buckets) return 0;
+  if (bucket) return buckets.indexOf(bucket);
+  const starts = groups.flatMap((group) => (group.bucket ? [] : [group.previous?.window?.from]));
+  return buckets.length + unique(starts).indexOf(previous?.window?.from);
+}
+
 /** Those that at `time` were in this band of age, such as `3-7d`. */
 function agedAt(query: Query, band: string, time: number): Query {
   const { least, most } = ageLimits(band);
@@ -69,42 +72,6 @@ const hasFilter = ({ values, others }: CountGroup) =>
     name === "age" ? value !== "" : !DIMENSIONS.has(name) && !SCRIPT.test(value),
   );
 
-/** Each incident of the count, with its time and the values of its group. None where there are too many. */
-async function placedIncidents(
-  reader: Reader,
-  filters: CountArguments,
-  count: IncidentCount,
-  dateField: string,
-) {
-  const placed: { number: string; at: number; values: Values }[] = [];
-  if (count.total + (count.previous?.total ?? 0) > MAX_ROWS_READ) return placed;
-  const { metadata, incidents } = reader;
-  const span = { from: spanOf(count.previous?.window ?? count.window).from, to: spanOf(count.window).to };
-  const query = within((await select(reader, filters)).query, dateField, span);
-  const [zone, now] = [await metadata.zone(), metadata.now()];
-  const request = {
-    query,
-    flowQuery: query,
-    dateField,
-    spans: [span],
-    groupBy: count.group_by,
-    metrics: [],
-    zone,
-    now,
-  };
-  const fields = unique(["number", dateField, ...placingFields(request)]);
-  await scanRows(
-    () => {},
-    { records: incidents, query, limit: 2 * MAX_ROWS_READ },
-    fields,
-    (row) => {
-      const { values } = placeIncident(metadata, request, row);
-      placed.push({ number: row.values.number ?? "", at: fromStoredTime(row.values[dateField]), values });
-    },
-  );
-  return placed;
-}
-
 /** A finished incident's age is the time between two of its fields, which a filter cannot band. */
 async function selectsOnlyOpen(reader: Reader, state: string[] | undefined): Promise<boolean> {
   const queryOf = async (words?: string[]) => printQuery((await select(reader, { state: words })).query);
@@ -112,7 +79,7 @@ async function selectsOnlyOpen(reader: Reader, state: string[] | undefined): Pro
 }
 
 export async function listsBehind(
-  call: Reader,
+  call: Call,
   given: CountArguments,
   count: IncidentCount,
 ): Promise<ListsBehind> {
@@ -127,27 +94,22 @@ export async function listsBehind(
   const dateField = DATE_FIELDS[date_field ?? "opened"];
   const standing = date_field === "resolved" && count.window ? [solvedCondition(metadata)] : [];
   const bandsAges = !count.group_by.includes("age") || (await selectsOnlyOpen(reader, filters.state));
-  const needsRows = !bandsAges || !count.groups.every(hasFilter);
-  const narrowedFilters = { ...filters, query: printQuery(narrowed(own, ...standing)) };
-  const placed = needsRows ? await orFailure(placedIncidents(reader, narrowedFilters, count, dateField)) : [];
+  const namesIn = (figures: { metrics?: object }) => Object.keys(figures.metrics ?? {}) as MetricName[];
+  // A group's hand-offs include the incidents that other groups now have.
+  const unfiltered = namesIn(count).filter((name) => METRICS[name].byHolder && count.reading?.by_holder);
+  let numbersLeft = MAX_NUMBERS_IN_ALL;
 
-  function byNumbers(group: CountGroup, size: number, { from, to }: Span): Query | undefined {
-    if (placed instanceof Failure || size === 0 || size > MAX_NUMBERS) return undefined;
-    const fits = (values: Values) => (each: CountGroup) =>
-      Object.entries(each.values).every(([name, value]) => value === OTHERS || value === values[name]);
-    // Others come last in their bucket, so they get what no other group holds.
-    const peers = count.groups.filter(({ bucket }) => bucket === group.bucket);
-    const numbers = placed
-      .filter(
-        ({ at, values }) =>
-          !(at < from || at >= to) && fits(values)(group) && peers.find(fits(values)) === group,
-      )
-      .flatMap(({ number }) => number || []);
-    return numbers.length === size ? allOf(anyOf("number", numbers)) : undefined;
+  function byNumbers(cell: PivotCell | undefined, figure: Measure | "count"): Query | undefined {
+    const numbers = cell?.numbers.get(figure);
+    if (!numbers || numbers.has("") || numbers.size > Math.min(MAX_NUMBERS, numbersLeft)) return undefined;
+    numbersLeft -= numbers.size;
+    return allOf(anyOf("number", [...numbers]));
   }
 
-  function queriesOf(group: CountGroup, figures: Figures, span: Span): Record<string, string> {
+  function queriesOf(group: CountGroup, figures: Figures, span: Span, tally?: Tally): Record<string, string> {
     const { age, ...values } = group.values;
+    // A bucket that only the period before has is not among these, and so has no cell.
+    const cell = tally?.find({ ...group, bucket: bucketOf(count, group) });
     const terms = () =>
       Object.entries(values).map(([name, value]) => where(name, value ? "=" : "ISEMPTY", value));
     const inGroup = hasFilter(group) ? narrowed(own, ...terms()) : undefined;
@@ -156,32 +118,43 @@ export async function listsBehind(
     const counted =
       inGroup && bandsAges
         ? aged(narrowed(within(inGroup, dateField, span), ...standing), now)
-        : byNumbers(group, figures.count, span);
+        : byNumbers(cell, "count");
     const behind = (name: MetricName) => {
-      const { measure, byHolder } = METRICS[name];
-      if (name === "backlog") return inGroup && aged(openAt(metadata, inGroup, end), end);
-      if (name === "resolved" || name === "cancelled")
-        return inGroup && !age ? endedBetween(metadata, inGroup, name, span.from, end) : undefined;
-      if (!counted || (byHolder && count.reading?.by_holder)) return undefined;
-      return measure === "resolveTime" || measure === "firstFix"
+      const { measure, source } = METRICS[name];
+      if (name === "backlog" && inGroup) return aged(openAt(metadata, inGroup, end), end);
+      if ((name === "resolved" || name === "cancelled") && inGroup && !age)
+        return endedBetween(metadata, inGroup, name, span.from, end);
+      if (source !== "incidents" || unfiltered.includes(name)) return byNumbers(cell, measure);
+      return counted && (measure === "resolveTime" || measure === "firstFix")
         ? narrowed(counted, ...resolvedConditions(metadata))
         : counted;
     };
-    const names = Object.keys(figures.metrics ?? {}) as MetricName[];
-    const queries = [["count", counted] as const, ...names.map((name) => [name, behind(name)] as const)];
+    const queries = [
+      ["count", counted] as const,
+      ...namesIn(figures).map((name) => [name, behind(name)] as const),
+    ];
     return Object.fromEntries(
       queries.flatMap(([figure, each]) => (each ? [[figure, printQuery(each)]] : [])),
     );
   }
 
+  const { current, earlier } = call.forView?.counted ?? {};
   return {
     filters,
+    unfiltered,
     queries: count.groups.map((group) =>
-      count.bucket && !group.bucket ? {} : queriesOf(group, group, bucketSpan(count, group, zone)),
+      count.bucket && !group.bucket
+        ? {}
+        : queriesOf(group, group, bucketSpan(count, group, zone), current?.tally),
     ),
     previous: count.groups.map((group) =>
       group.previous
-        ? queriesOf(group, group.previous, spanOf(group.previous.window ?? count.previous?.window))
+        ? queriesOf(
+            group,
+            group.previous,
+            spanOf(group.previous.window ?? count.previous?.window),
+            earlier?.tally,
+          )
         : {},
     ),
   };
