@@ -49,8 +49,12 @@ const main = document.querySelector("main") as HTMLElement;
 onChange((ids) => {
   const mayReveal = mayTakeFocus();
   main.ariaBusy = String(state.pending.size > 0);
+  const hadFocus = main.contains(document.activeElement);
   render(<Page />, main);
   if (mayReveal) reveal(ids);
+  // The control that had the focus is gone, and the keyboard needs a place to go on from.
+  if (hadFocus && document.hasFocus() && !main.contains(document.activeElement))
+    document.getElementById("title")?.focus({ preventScroll: true });
 });
 setInterval(changed, TICK_MS);
 

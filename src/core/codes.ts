@@ -93,6 +93,8 @@ export const REASON_CODES = [
   "part_failed",
   /** Only incidents of the policy's groups were compared. */
   "one_sided",
+  /** The record or the group is not of the policy's groups, which `text` names. */
+  "outside_groups",
   /** The cap on writes in an hour is reached. */
   "hourly_cap",
   /** A write needs a person's approval, and the host cannot ask for it. */
@@ -100,6 +102,34 @@ export const REASON_CODES = [
   /** A requester's words were stored, and the change that they asked for was not. */
   "desk_only",
   "export_lacks_sla",
+  /** The person was asked to approve a write, and did not. */
+  "declined",
+  /** What the server could not check: the records that a write reaches, the value in `text`, the user's groups. */
+  "children_unchecked",
+  "tasks_unchecked",
+  "choice_unchecked",
+  "groups_unchecked",
+  /** The write unassigns the person in `text`, who is not known to be in the group in `stored`. */
+  "assignee_cleared",
+  /** `text` names those who have yet to decide, and `stored` is the overall approval. */
+  "other_approvers",
+  "approval_now",
+  /** What ending a task does to the item or request in `text`. `stored` names its other open tasks. */
+  "owner_stays_open",
+  "owner_may_close",
+  "owner_closed",
+  /** The record's own process moves `field`, and the API cannot. */
+  "process_only",
+  /** A requester's ticket has ended, or was in the state that they asked for. */
+  "finished",
+  "already_so",
+  /** A requester wrote on a ticket that stays resolved. */
+  "not_reopened",
+  /** The task that is being closed has a pending approval, or the open tasks in `text`. */
+  "awaits_approval",
+  "open_under",
+  /** Changes are found by an incident's CI, and it has none. */
+  "no_ci",
   /** Who sees a write. `text` names the people on a mailing list. */
   "seen_by_staff",
   "seen_by_caller",

@@ -38,6 +38,7 @@ const declined = () =>
   new Failure(
     "policy",
     "The person did not approve this write. Do not try it another way; ask them what they want.",
+    { reasons: [{ code: "declined" }] },
   );
 
 interface ApprovalToken {

@@ -1,4 +1,5 @@
 import type { Settings } from "../config/schema.ts";
+import type { Reason } from "../core/codes.ts";
 import { Failure, failedWith } from "../core/failure.ts";
 import { listed } from "../core/words.ts";
 import type { Instance } from "../instance/instance.ts";
@@ -22,8 +23,10 @@ import {
   requesterMayWrite,
 } from "./requester.ts";
 
-export const refusedByPolicy = (why: string) =>
-  new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`);
+export const refusedByPolicy = (why: string, reasons?: Reason[]) =>
+  new Failure("policy", `${why} This is the server's policy; only whoever runs it can change that.`, {
+    reasons,
+  });
 
 /** A condition that a record must meet to be read. A scope is a list of these, all of which must hold. */
 export interface RowRule {
@@ -38,6 +41,7 @@ export interface RowRule {
 const outsideGroups = (groups: Named[], what: string) =>
   refusedByPolicy(
     `${what} outside the groups that this server works for (SERVICENOW_GROUPS: ${listed(groups.map(({ name }) => name))}).`,
+    [{ code: "outside_groups", text: groups.map(({ name }) => name).join(", ") }],
   );
 
 /**

@@ -1,5 +1,6 @@
 // The fields of a write, with names and labels already resolved to what the instance stores.
 
+import type { Reason } from "../core/codes.ts";
 import type { FieldChange } from "../core/results.ts";
 import type { Warnings } from "../core/warnings.ts";
 import type { Named } from "../instance/references.ts";
@@ -28,6 +29,8 @@ export interface Planned {
   derivedFrom?: readonly string[];
   /** Tells the reader why the write holds more than was named. */
   reason?: string;
+  /** The same as values. */
+  forView?: Reason[];
 }
 
 export const itemsOf = (list: string) =>
@@ -70,7 +73,7 @@ export function holds(row: Row, { field, value }: Planned): boolean {
 /** Why the write holds more than was named. The result says so, and the sentences are returned for the approval. */
 export function explainImplied(warnings: Warnings, plan: Planned[]): string[] {
   const reasons = plan.flatMap(({ reason }) => reason ?? []);
-  for (const reason of reasons) warnings.add("assumed", reason);
+  for (const { reason, forView } of plan) if (reason) warnings.add("assumed", reason, forView);
   return reasons;
 }
 

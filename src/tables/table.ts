@@ -1,5 +1,6 @@
 // What the write path needs to know about a class of record. Each class implements it in a file or folder here.
 
+import type { Reason } from "../core/codes.ts";
 import type { Failure } from "../core/failure.ts";
 import type { Brief, FieldChange } from "../core/results.ts";
 import type { Identifier } from "../records/input/identifier.ts";
@@ -43,6 +44,8 @@ export interface Effects {
   title?: string;
   /** What a person who approves it must also know. */
   details?: string[];
+  /** The same as values, for a view. */
+  detailReasons?: Reason[];
   /** It is a person's own decision, so they are asked whatever the policy says. */
   isDecision?: boolean;
   /** Why we would not send it. */

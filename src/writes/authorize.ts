@@ -128,7 +128,9 @@ export async function authorize(
   await context.requester.approve?.(question).catch((error) => {
     // A host with nobody at it says no without showing the question, so the refusal gives the reason too.
     const reasons = unique(judged.flatMap(({ risks }) => riskLines(risks))).slice(0, MAX_REASONS);
-    throw failedWith(error, "policy") ? new Failure("policy", [error.message, ...reasons].join(" ")) : error;
+    throw failedWith(error, "policy")
+      ? new Failure("policy", [error.message, ...reasons].join(" "), error.details)
+      : error;
   });
   return approved;
 }

@@ -7,7 +7,7 @@ import { fieldTitle } from "../format.ts";
 import { rowsFor } from "../parts/controls.tsx";
 import { Reasons } from "../parts/notices.tsx";
 import { draftOf, setDraft } from "../state/drafts.ts";
-import { changed } from "../state/state.ts";
+import { changed, state } from "../state/state.ts";
 import { draftKeyOf, type Form, type Input } from "./form.ts";
 import { editWords } from "./words.ts";
 
@@ -62,6 +62,9 @@ export function FormInput({ form, input, isReadOnly, onEnter }: Props) {
   ];
   const set = (text: string, wasTyped: boolean) => {
     editing.problems = editing.problems?.filter((problem) => problem.field !== field);
+    // A preview that failed only for its inputs has nothing more to say once they are mended.
+    if (problems.length > 0 && !editing.problems?.length && !state.notices.read?.reasons?.length)
+      state.notices.read = undefined;
     setTyped(wasTyped ? text : "");
     setDraft(key, text);
   };

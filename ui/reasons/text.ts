@@ -29,7 +29,7 @@ const isSpecific = (code: ReasonCode): code is keyof ReturnType<typeof reasonWor
 
 export function reasonText({ code, field, text = "", stored, seconds = 0 }: Reason, meta?: ViewMeta): string {
   if (!isSpecific(code)) return { ...failureWords(), ...warningWords() }[code];
-  const isLabelled = code === "required" && text && !meta?.fields[field ?? ""];
+  const isLabelled = code === "required" && text;
   return reasonWords()[code]({
     field: isLabelled ? text : field && meta ? fieldTitle(meta, field) : (field ?? ""),
     text: code.startsWith("part_") ? (partWords()[text] ?? "") : text,

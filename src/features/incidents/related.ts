@@ -81,7 +81,7 @@ export async function readCiChanges(reader: Reader, row: Row, window: Window): P
   const ci = row.values.cmdb_ci;
   if (ci === undefined) throw new Failure("forbidden", "The incident's CI is hidden or unreadable.");
   if (ci === "") {
-    warnings.add("no_match", "The incident has no CI, so no changes were looked for.");
+    warnings.add("no_match", "The incident has no CI, so no changes were looked for.", [{ code: "no_ci" }]);
     return [];
   }
   const opened = fromStoredTime(row.values.opened_at) || metadata.now();

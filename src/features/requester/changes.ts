@@ -40,8 +40,10 @@ interface TicketArguments {
 
 function assertNotFinished({ table, row }: Task) {
   if (row.values.active === "false")
-    throw invalid(
+    throw new Failure(
+      "invalid_input",
       `${row.values.number} is finished (${quoted(shown(row, "state"))}), and nobody looks at it any more. ${table === INCIDENT.table ? "If the trouble is back, report it with create_incident, and mention this number." : "Order it again, or report a problem with create_incident."}`,
+      { reasons: [{ code: "finished" }] },
     );
 }
 
@@ -50,6 +52,7 @@ function remarkIfFixed({ metadata, warnings }: Call, { table, row }: Task) {
     warnings.add(
       "remark",
       "It was marked as fixed, and this does not reopen it. If the trouble is back, use update_incident with `reopen`.",
+      [{ code: "not_reopened" }],
     );
 }
 
@@ -142,7 +145,9 @@ export async function escalateOrReopen(
   assertNotFinished(task);
   const reopens = given.reopen && !isOpen(call.metadata, task.row);
   if (given.reopen && !reopens)
-    call.warnings.add("remark", "It is still open, so there was nothing to reopen.");
+    call.warnings.add("remark", "It is still open, so there was nothing to reopen.", [
+      { code: "already_so" },
+    ]);
   if (!given.reopen) remarkIfFixed(call, task);
   const change = {
     ...(reopens && { state: STATE.inProgress }),
@@ -167,7 +172,7 @@ export async function markFixed(call: Call, given: TicketArguments & { notes: st
   };
   // The desk's own resolution is not written over.
   const isResolved = task.table === INCIDENT.table && !isOpen(metadata, task.row);
-  if (isResolved) call.warnings.add("remark", "It was already marked as fixed.");
+  if (isResolved) call.warnings.add("remark", "It was already marked as fixed.", [{ code: "already_so" }]);
   return changeOrComment(call, task, isResolved ? {} : resolution, given.notes, given.dry_run);
 }
 

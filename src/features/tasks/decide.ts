@@ -136,6 +136,8 @@ export async function decide(
     dry_run,
   );
   if (decision === "approved" && others.length > 0)
-    warnings.add("assumed", `Also asked to approve: ${listed(others)}.`);
+    warnings.add("assumed", `Also asked to approve: ${listed(others)}.`, [
+      { code: "other_approvers", text: others.join(", ") },
+    ]);
   return result;
 }

@@ -35,7 +35,9 @@ async function reportOwner(call: Call, { table, row }: Task) {
         .locate({ field: "sys_id", value: owner.id }, ["state", "active"]),
     ));
   if (!owner || !read || read instanceof Failure || read.values.active !== "false") return false;
-  call.warnings.add("assumed", `That closed ${owner.name} too: it is ${quoted(shown(read, "state"))}.`);
+  call.warnings.add("assumed", `That closed ${owner.name} too: it is ${quoted(shown(read, "state"))}.`, [
+    { code: "owner_closed", text: owner.name, stored: shown(read, "state") },
+  ]);
   return true;
 }
 
@@ -60,7 +62,9 @@ export async function updateTask(call: Call, given: UpdateTaskArguments): Promis
         : task;
     const latest = now instanceof Failure ? task : now;
     if (result.status === "written" && latest.row.values.approval && latest !== task)
-      warnings.add("assumed", `Its overall approval is now ${quoted(shown(latest.row, "approval"))}.`);
+      warnings.add("assumed", `Its overall approval is now ${quoted(shown(latest.row, "approval"))}.`, [
+        { code: "approval_now", stored: shown(latest.row, "approval") },
+      ]);
     // The changes are those of the approval's own record, whose `state` is not the task's.
     const renamed = ("changes" in result ? result.changes : undefined)?.map((change) =>
       change.field === "state" ? { ...change, field: "my_approval" } : change,
@@ -85,6 +89,7 @@ export async function updateTask(call: Call, given: UpdateTaskArguments): Promis
   const hasEnded =
     result.status === "written" && task.row.values.active !== "false" && result.row.values.active === "false";
   if (!(hasEnded && (await reportOwner(call, task))) && (hasEnded || result.status === "previewed"))
-    for (const detail of result.write?.details ?? []) warnings.add("assumed", detail);
+    for (const detail of result.write?.details ?? [])
+      warnings.add("assumed", detail, result.write?.detailReasons);
   return present(call, { table: task.table, row: result.row }, result);
 }

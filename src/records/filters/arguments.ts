@@ -144,6 +144,7 @@ async function myGroupsFilter({ metadata, warnings }: Context): Promise<Filter> 
     warnings.add(
       "unchecked",
       "Group memberships cannot be read, so the instance's own “one of my groups” filter was used, unverified.",
+      [{ code: "groups_unchecked" }],
     );
     return { clauses: [[where("assignment_group", "DYNAMIC", MY_GROUPS_FILTER)]], description: whose };
   }

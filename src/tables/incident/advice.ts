@@ -121,7 +121,11 @@ export async function explainRejection(
     .replace(/.*:/, "")
     .split(",")
     .map((label) => label.trim());
-  const named = [...(await metadata.schema()).fields.values()].filter(({ label }) => labels.includes(label));
+  // Where the dictionary is closed, a column's label is its name, which is often the real label in snake case.
+  const named = [...(await metadata.schema()).fields.values()].flatMap((field) => {
+    const label = labels.find((one) => [one, one.toLowerCase().replaceAll(" ", "_")].includes(field.label));
+    return label ? [{ ...field, label }] : [];
+  });
   const columns = named.length > 0 ? ` Those are ${named.map(({ name }) => `\`${name}\``).join(", ")}.` : "";
   const code = plan.find(({ field }) => field.name === "close_code");
   const seen = code?.field.choices?.map(({ label }) => label).join(", ");

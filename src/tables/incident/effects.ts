@@ -124,6 +124,7 @@ function tellOfCascade(warnings: Warnings, { children, unnamed }: Cascade, isSee
     warnings.add(
       "unchecked",
       "Child incidents, to which a stock instance passes on notes and state, cannot be checked or cannot be named.",
+      [{ code: "children_unchecked" }],
     );
   else if (children.length + unnamed > 0)
     warnings.add(

@@ -1,5 +1,6 @@
 // Fields that a call does not name, but that follow from what it asks and from the incident as it stands.
 
+import type { Reason } from "../../core/codes.ts";
 import { quoted } from "../../core/words.ts";
 import { fieldOf } from "../../instance/schema.ts";
 import type { Reader } from "../../records/reader.ts";
@@ -30,13 +31,21 @@ export async function clearedAssignee(reader: Reader, plan: Planned[], before: R
   if (!stranded) return [];
   const belongs = await isMember(reader, stranded.user, stranded.group);
   if (belongs ?? (await holdsIncidentOf(reader, stranded.user, stranded.group))) return [];
-  const [name, group] = [quoted(shown(before, "assigned_to") || stranded.user), quoted(stranded.groupName)];
+  const assignee = shown(before, "assigned_to") || stranded.user;
+  const [name, group] = [quoted(assignee), quoted(stranded.groupName)];
+  const forView: Reason[] = [{ code: "assignee_cleared", text: assignee, stored: stranded.groupName }];
   const reason =
     belongs === false
       ? `This clears the assignee, as ${name} is not in ${group}.`
       : `This clears the assignee, as ${name} is not known to be in ${group}: memberships cannot be read. Naming them in \`assigned_to\` keeps them.`;
   return [
-    { field: fieldOf(await reader.metadata.schema(), "assigned_to"), value: "", isImplied: true, reason },
+    {
+      field: fieldOf(await reader.metadata.schema(), "assigned_to"),
+      value: "",
+      isImplied: true,
+      reason,
+      forView,
+    },
   ];
 }
 

@@ -67,6 +67,7 @@ export async function warnOfOpenTasks(
     warnings.add(
       "unchecked",
       `It may have open tasks that could not be checked: ${TABLE} is not fully readable.`,
+      [{ code: "tasks_unchecked" }],
     );
   if (open.length === 0) return;
   const named: string[] = [];

@@ -1,5 +1,6 @@
 // Catalog tasks, requested items, problems and any other class that extends `task`.
 
+import type { Reason } from "../../core/codes.ts";
 import { Failure, invalid, orFailure } from "../../core/failure.ts";
 import { listed } from "../../core/words.ts";
 import { kindOf, TASK_KINDS } from "../../records/kinds.ts";
@@ -40,8 +41,10 @@ function assertMovable({ metadata }: Reader, table: string, { plan, before }: Ch
       );
     if (name === "active") throw invalid("`active` follows from `state`; set that.");
     if (MOVED_BY_PROCESS[table]?.includes(name))
-      throw invalid(
+      throw new Failure(
+        "invalid_input",
         `The \`${name}\` of ${kindOf(table).noun} cannot be changed through the Table API. A person can do it at ${link}`,
+        { reasons: [{ code: "process_only", field: name }] },
       );
   }
 }
@@ -95,32 +98,45 @@ async function warnOfUnfinished(reader: Reader, table: string, row: Row) {
     warnings.add(
       "surprising",
       "It still waits for approval, and closing it is not a decision. For your own, give `approval`.",
+      [{ code: "awaits_approval" }],
     );
   const under = TASK_KINDS.find(
     (kind) => kind.owner?.table === table && policy.taskTables.includes(kind.table),
   );
   const open = under && (await openUnder(reader, under.table, row.id, row));
   if (open?.length)
-    warnings.add("surprising", `Still open under it, and not closed by this call: ${listed(open.sort())}.`);
+    warnings.add("surprising", `Still open under it, and not closed by this call: ${listed(open.sort())}.`, [
+      { code: "open_under", text: open.join(", ") },
+    ]);
 }
 
-async function whatFollows(reader: Reader, table: string, { plan, before }: Change): Promise<string[]> {
+async function whatFollows(
+  reader: Reader,
+  table: string,
+  { plan, before }: Change,
+): Promise<{ details: string[]; detailReasons?: Reason[] }> {
   const state = plan.find((planned) => planned.field.name === "state" && !holds(before, planned));
   const owner = closableOwner(table, before);
-  if (!state || before.values.active === "false") return [];
+  if (!state || before.values.active === "false") return { details: [] };
   const [ends, others] = await Promise.all([
     endsTask(reader, table, state),
     owner && openUnder(reader, table, owner.id, before),
   ]);
   if (ends) await warnOfUnfinished(reader, table, before);
-  if (!ends || !owner) return [];
+  if (!ends || !owner) return { details: [] };
   if (others?.length)
-    return [
-      `${owner.name} stays open, as ${listed(others.sort())} ${others.length > 1 ? "are" : "is"} still open.`,
-    ];
-  return [
-    `${others ? "It is" : "If it is"} the last open one under ${owner.name}, so a stock instance closes that too, and tells the requester.`,
-  ];
+    return {
+      details: [
+        `${owner.name} stays open, as ${listed(others.sort())} ${others.length > 1 ? "are" : "is"} still open.`,
+      ],
+      detailReasons: [{ code: "owner_stays_open", text: owner.name, stored: others.join(", ") }],
+    };
+  return {
+    details: [
+      `${others ? "It is" : "If it is"} the last open one under ${owner.name}, so a stock instance closes that too, and tells the requester.`,
+    ],
+    detailReasons: [{ code: "owner_may_close", text: owner.name }],
+  };
 }
 
 export const taskTable = (table: string): Table<undefined> => ({
@@ -139,9 +155,9 @@ export const taskTable = (table: string): Table<undefined> => ({
     return [...asked, ...cleared];
   },
   async effectsOf(reader, change) {
-    const details = await whatFollows(reader, table, change);
+    const follows = await whatFollows(reader, table, change);
     const audience = taskAudience(reader, table, change);
-    const isInternal = audience.isInternal && details.length === 0;
-    return { ...plainEffects({ ...audience, isInternal }, change.plan, change.before), details };
+    const isInternal = audience.isInternal && follows.details.length === 0;
+    return { ...plainEffects({ ...audience, isInternal }, change.plan, change.before), ...follows };
   },
 });

@@ -68,6 +68,7 @@ async function resolveChoice(
     warnings.add(
       "unchecked",
       `${quoted(text)} could not be checked against the choices of \`${name}\`. ${validChoices(field)}`,
+      [{ code: "choice_unchecked", field: name, text }],
     );
   return { value };
 }
