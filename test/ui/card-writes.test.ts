@@ -3,7 +3,7 @@ import { after, describe, test } from "node:test";
 import { createSimulator } from "../../src/simulator/index.ts";
 import { openBrowser } from "../support/company.ts";
 import { testClock } from "../support/desk.ts";
-import { NEEDS_CHROMIUM, openViews } from "../support/views.ts";
+import { NEEDS_CHROMIUM, openViews, scenario } from "../support/views.ts";
 
 const notesOf = ({ sim }, id, text) => sim.journal(id).filter((entry) => entry.text === text);
 const WRITE_BUTTONS = /^(Assign to me|Take over|Add work note)/;
@@ -60,24 +60,30 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
     assert.match(await view.getByRole("status").innerText(), /Assigned to: Nobody → Alex Morgan/);
   });
 
-  test("a note that fails after Back is reported where the person is, and its draft is kept", async (t) => {
-    const views = await openViews(t, browser, { behaviours: { writeProtectedFields: ["work_notes"] } });
-    const { desk, view, show, press, button } = views;
-    const number = desk.number(desk.marks.unassigned);
-    await show("list_incidents", { query: `number=${number}` });
-    await press(number);
-    await view.getByLabel("Work note on").fill("Mine");
-    const release = holdNext(views, "add_incident_comment");
-    await button("Add work note").click();
-    await button("Back").click();
-    release();
-    assert.match(
-      await view.getByRole("alert").innerText(),
-      new RegExp(`^Work note, ${number}: ServiceNow did not accept`),
-    );
-    await press(number);
-    assert.equal(await view.getByLabel("Work note on").inputValue(), "Mine");
-  });
+  scenario(
+    "a note that fails after Back is reported where the person is, and its draft is kept",
+    async (t, on) => {
+      const views = await openViews(t, browser, {
+        ...on,
+        behaviours: { writeProtectedFields: ["work_notes"] },
+      });
+      const { desk, view, show, press, button } = views;
+      const number = desk.number(desk.marks.unassigned);
+      await show("list_incidents", { query: `number=${number}` });
+      await press(number);
+      await view.getByLabel("Work note on").fill("Mine");
+      const release = holdNext(views, "add_incident_comment");
+      await button("Add work note").press("Enter");
+      await button("Back").press("Enter");
+      release();
+      assert.match(
+        await view.getByRole("alert").innerText(),
+        new RegExp(`^Work note, ${number}: ServiceNow did not accept`),
+      );
+      await press(number);
+      assert.equal(await view.getByLabel("Work note on").inputValue(), "Mine");
+    },
+  );
 
   test("a second click never takes an incident from a colleague, and a deliberate step does", async (t) => {
     const { desk, page, view, show, press, button, settled } = await openViews(t, browser);
@@ -108,55 +114,65 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
     );
   });
 
-  test("when the card cannot be read again after a write, one message says both, and the card is true", async (t) => {
-    const { desk, view, show, press, button, text, interceptNext } = await openViews(t, browser);
-    await show("get_incident", { identifier: desk.marks.unassigned });
-    interceptNext("get_incident", () => Promise.reject(new Error("gone")));
-    await press("Assign to me");
-    const notices = await view.locator(".notice").allInnerTexts();
-    assert.equal(notices.length, 1);
-    assert.match(notices[0], /Nobody → Alex Morgan.*could not be read again/);
-    assert.match(await text(), /Assigned to\s+Alex Morgan/);
-    assert.equal(await button("Assign to me").count(), 0);
-  });
+  scenario(
+    "when the card cannot be read again after a write, one message says both, and the card is true",
+    async (t, on) => {
+      const { desk, view, show, press, button, text, interceptNext } = await openViews(t, browser, on);
+      await show("get_incident", { identifier: desk.marks.unassigned });
+      interceptNext("get_incident", () => Promise.reject(new Error("gone")));
+      await press("Assign to me");
+      const notices = await view.locator(".notice[role]").allInnerTexts();
+      assert.equal(notices.length, 1);
+      assert.match(notices[0], /Nobody → Alex Morgan.*could not be read again/);
+      assert.match(await text(), /^(Assigned to|Atribuído a)\s+Alex Morgan/m);
+      assert.equal(await button("Assign to me").count(), 0);
+    },
+  );
 
-  test("a note shows on a card opened with fields; a repeat is added, and a lost answer is checked", async (t) => {
-    const { desk, view, show, press, interceptNext } = await openViews(t, browser, {
-      settings: { RESULTS: "text" },
-    });
-    const identifier = desk.marks.unassigned;
-    const note = view.getByLabel("Work note on");
-    await show("get_incident", { identifier, fields: ["number", "state"] });
-    for (const count of [1, 2]) {
-      await note.fill("Rang <b>again</b>");
+  scenario(
+    "a note shows on a card opened with fields; a repeat is added, and a lost answer is checked",
+    async (t, on) => {
+      const { desk, view, show, press, interceptNext } = await openViews(t, browser, {
+        ...on,
+        settings: { RESULTS: "text" },
+      });
+      const identifier = desk.marks.unassigned;
+      const note = view.getByLabel("Work note on");
+      await show("get_incident", { identifier, fields: ["number", "state"] });
+      for (const count of [1, 2]) {
+        await note.fill("Rang <b>again</b>");
+        await press("Add work note");
+        assert.deepEqual(
+          [await view.locator(".entry .prose").allInnerTexts(), await note.inputValue()],
+          [Array(count).fill("Rang <b>again</b>"), ""],
+        );
+      }
+      await note.fill("Lost answer");
+      interceptNext("add_incident_comment", (call) => call().then(() => Promise.reject(new Error("gone"))));
       await press("Add work note");
-      assert.deepEqual(
-        [await view.locator(".entry .prose").allInnerTexts(), await note.inputValue()],
-        [Array(count).fill("Rang <b>again</b>"), ""],
-      );
-    }
-    await note.fill("Lost answer");
-    interceptNext("add_incident_comment", (call) => call().then(() => Promise.reject(new Error("gone"))));
-    await press("Add work note");
-    assert.match(await view.getByRole("status").innerText(), /it was checked: it is saved/);
-    assert.equal(await note.inputValue(), "");
-    assert.equal(notesOf(desk, identifier, "Lost answer").length, 1);
-  });
+      assert.match(await view.getByRole("status").innerText(), /it was checked: it is saved/);
+      assert.equal(await note.inputValue(), "");
+      assert.equal(notesOf(desk, identifier, "Lost answer").length, 1);
+    },
+  );
 
-  test("a note that the instance alters is shown as it was stored, and is not offered again", async (t) => {
-    const clock = testClock();
-    const sim = createSimulator({ now: clock.now });
-    const fetch = (url, init) => sim.fetch(url, { ...init, body: init.body?.replace?.("4711", "####") });
-    const { desk, view, show, press } = await openViews(t, browser, { clock, sim, fetch });
-    await show("get_incident", { identifier: desk.marks.unassigned });
-    await view.getByLabel("Work note on").fill("Ref 4711");
-    await press("Add work note");
-    assert.match(
-      await view.getByRole("status").innerText(),
-      /^It was not saved as asked[\s\S]*saved it differently, as “Ref ####”/,
-    );
-    assert.equal(await view.getByLabel("Work note on").inputValue(), "");
-  });
+  scenario(
+    "a note that the instance alters is shown as it was stored, and is not offered again",
+    async (t, on) => {
+      const clock = testClock();
+      const sim = createSimulator({ profile: on.profile, now: clock.now });
+      const fetch = (url, init) => sim.fetch(url, { ...init, body: init.body?.replace?.("4711", "####") });
+      const { desk, view, show, press } = await openViews(t, browser, { ...on, clock, sim, fetch });
+      await show("get_incident", { identifier: desk.marks.unassigned });
+      await view.getByLabel("Work note on").fill("Ref 4711");
+      await press("Add work note");
+      assert.match(
+        await view.getByRole("status").innerText(),
+        /^It was not saved as asked[\s\S]*saved it differently, as “Ref ####”/,
+      );
+      assert.equal(await view.getByLabel("Work note on").inputValue(), "");
+    },
+  );
 
   test("before a note is sent, the card says that children will get it too", async (t) => {
     const { desk, view, show, press, text } = await openViews(t, browser);
@@ -204,31 +220,40 @@ describe("the card's writes", NEEDS_CHROMIUM, async () => {
     }
   });
 
-  test("once a read-only account is refused, no write is offered, and the draft can be copied", async (t) => {
-    const clock = testClock();
-    const sim = createSimulator({ now: clock.now });
-    const account = sim.addAccount({ userName: "viewer", roles: ["itil", "snc_read_only"] });
-    const { view, show, press, numbers, button } = await openViews(t, browser, { clock, sim, account });
-    await show("list_incidents", { state: ["open"], assigned_to: "nobody" });
-    const [first, second] = await numbers();
-    await press(first);
-    await view.getByLabel("Work note on").fill("Keep me");
-    await press("Assign to me");
-    assert.match(await view.getByRole("alert").innerText(), /not allowed/);
-    assert.deepEqual(
-      [await button(WRITE_BUTTONS).count(), await view.getByLabel("Work note on").inputValue()],
-      [0, "Keep me"],
-    );
-    await press("Back");
-    assert.equal(await view.getByRole("checkbox").count(), 0);
-    await press(second);
-    assert.equal(await button(WRITE_BUTTONS).count(), 0);
-    await press("Turn it back on");
-    assert.equal(await button(WRITE_BUTTONS).count(), 2);
-  });
+  scenario(
+    "once a read-only account is refused, no write is offered, and the draft can be copied",
+    async (t, on) => {
+      const clock = testClock();
+      const sim = createSimulator({ profile: on.profile, now: clock.now });
+      const account = sim.addAccount({ userName: "viewer", roles: ["itil", "snc_read_only"] });
+      const { view, show, press, numbers, button } = await openViews(t, browser, {
+        ...on,
+        clock,
+        sim,
+        account,
+      });
+      await show("list_incidents", { state: ["open"], assigned_to: "nobody" });
+      const [first, second] = await numbers();
+      await press(first);
+      await view.getByLabel("Work note on").fill("Keep me");
+      await press("Assign to me");
+      assert.match(await view.getByRole("alert").innerText(), /not allowed/);
+      assert.deepEqual(
+        [await button(WRITE_BUTTONS).count(), await view.getByLabel("Work note on").inputValue()],
+        [0, "Keep me"],
+      );
+      await press("Back");
+      assert.equal(await view.getByRole("checkbox").count(), 0);
+      await press(second);
+      assert.equal(await button(WRITE_BUTTONS).count(), 0);
+      await press("Turn it back on");
+      assert.equal(await button(WRITE_BUTTONS).count(), 2);
+    },
+  );
 
-  test("a frozen closed incident stops offering notes, and open ones go on", async (t) => {
+  scenario("a frozen closed incident stops offering notes, and open ones go on", async (t, on) => {
     const { desk, view, show, press, button } = await openViews(t, browser, {
+      ...on,
       behaviours: { closedIncidents: "forbidden" },
     });
     const [closed, open] = [desk.marks.closed, desk.marks.catchUp].map(desk.number);

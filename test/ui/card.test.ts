@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { openBrowser } from "../support/company.ts";
 import { isOpen, stored } from "../support/desk.ts";
-import { NEEDS_CHROMIUM, openViews, PHONE } from "../support/views.ts";
+import { NEEDS_CHROMIUM, openViews, PHONE, scenario } from "../support/views.ts";
 
 function longJournal({ sim, clock }) {
   const { sys_id } = sim.insert("incident", { short_description: "Long", active: "true" });
@@ -141,8 +141,8 @@ describe("the card", NEEDS_CHROMIUM, async () => {
     assert.deepEqual([await button(/^PRB/).count(), await button(/^CHG/).count()], [0, 1]);
   });
 
-  test("a record that failed to open is not offered again", async (t) => {
-    const { desk, view, show, press, button } = await openViews(t, browser);
+  scenario("a record that failed to open is not offered again", async (t, on) => {
+    const { desk, view, show, press, button } = await openViews(t, browser, on);
     const child = desk.marks.outageChildren[0];
     await show("get_incident", { identifier: desk.marks.outage, include: ["related"] });
     const number = desk.number(child);
@@ -151,6 +151,25 @@ describe("the card", NEEDS_CHROMIUM, async () => {
     assert.match(await view.getByRole("alert").innerText(), /not found, or you may not see it/);
     assert.equal(await button(number).count(), 0);
   });
+
+  scenario(
+    "Refresh drops a child that was unlinked, from the related records and from a note's reach",
+    async (t, on) => {
+      const { desk, view, show, press, text } = await openViews(t, browser, on);
+      const [gone, kept] = desk.marks.outageChildren;
+      await show("get_incident", { identifier: desk.marks.outage });
+      await press("Show related records");
+      await view.getByLabel("Work note on").fill("To all");
+      await view.getByText(new RegExp(`^5 child incidents will get.*${desk.number(gone)}`)).waitFor();
+      desk.sim.update("incident", gone, { parent_incident: "" });
+      await press("Refresh");
+      assert.doesNotMatch(await text(), new RegExp(desk.number(gone)));
+      assert.match(
+        await text(),
+        new RegExp(`Related[\\s\\S]*${desk.number(kept)}[\\s\\S]*4 child incidents will get`),
+      );
+    },
+  );
 
   test("a card that was opened without its entries shows them on request, to a reader too", async (t) => {
     const { desk, view, show, press, button } = await openViews(t, browser, {
