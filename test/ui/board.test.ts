@@ -248,12 +248,11 @@ describe("the board", NEEDS_CHROMIUM, async () => {
       });
       const { records } = (await saving.desk.ok("list_incidents", { ...networkOn(on), sort: "sla" })).data;
       assert.deepEqual(
-        rows.map((row) => row.Number),
+        rows.map((row) => row.Number ?? row.Número),
         records.map(({ number }) => number),
       );
-      assert.deepEqual(rows.map((row) => row.Number).sort(), openInNetwork(saving.desk));
-      const [zone, hoursBehind] =
-        on.profile === "itil" ? ["America/Los_Angeles", 7] : ["America/Sao_Paulo", 3];
+      assert.deepEqual(rows.map((row) => row.Number ?? row.Número).sort(), openInNetwork(saving.desk));
+      const [zone, hoursBehind] = on.profile === "itil" ? ["America/Los_Angeles", 7] : ["UTC-3", 3];
       const due = new Date(
         Date.parse(`${records[0].sla[0].breach_time}Z`) - hoursBehind * 3600_000,
       ).toISOString();
