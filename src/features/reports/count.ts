@@ -69,7 +69,11 @@ function comparison(
   };
 }
 
-async function report(context: CountContext, given: CountArguments): Promise<IncidentCount> {
+async function report(
+  context: CountContext,
+  given: CountArguments,
+  forView: Call["forView"],
+): Promise<IncidentCount> {
   const { metadata, policy, warnings } = context;
   const { bucket, top } = given;
   const metrics = unique(given.metrics ?? []);
@@ -167,7 +171,7 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
     };
 
   const counted = await (started && sample.usedIndex ? started : count(await requestOn(sample.usedIndex)));
-  if (context.forView) context.forView.counted = counted;
+  if (forView) forView.counted = counted;
   const { current, earlier } = counted;
   for (const { code, message, reasons } of current.caveats) warnings.addFirst(code, message, reasons);
   for (const { code, message, reasons } of earlier?.caveats ?? [])
@@ -202,9 +206,10 @@ async function report(context: CountContext, given: CountArguments): Promise<Inc
 }
 
 export function countIncidents(
-  { clock, settings, ...reader }: Omit<Call, "writer">,
+  { clock, settings, forView, ...reader }: Omit<Call, "writer">,
   given: CountArguments,
 ): Promise<IncidentCount> {
   const budget = new TimeBudget(clock, reader.progress, settings.REPORT_TIMEOUT);
-  return report({ ...reader, budget, maxRows: SCAN.maxRows }, given).finally(() => budget.stop());
+  const context = { ...reader, budget, maxRows: SCAN.maxRows, isForView: forView !== undefined };
+  return report(context, given, forView).finally(() => budget.stop());
 }

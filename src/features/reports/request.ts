@@ -6,7 +6,6 @@ import type { Filters } from "../../records/filters/arguments.ts";
 import type { Reader } from "../../records/reader.ts";
 import { narrowed, type Query, where } from "../../servicenow/query/query.ts";
 import { toStoredTime } from "../../servicenow/row.ts";
-import type { Call } from "../call.ts";
 import type { Measure, Tally } from "./cells.ts";
 import type { Source } from "./metrics.ts";
 import { METRICS, type MetricName } from "./metrics.ts";
@@ -43,11 +42,11 @@ export interface CountContext extends Reader {
   budget: TimeBudget;
   /** The most incidents that one scan may read. */
   maxRows: number;
-  forView?: Call["forView"];
+  isForView: boolean;
 }
 
 /** Only a view needs the numbers of the incidents that are counted. */
-export const numberField = ({ forView }: CountContext) => (forView ? ["number"] : []);
+export const numberField = ({ isForView }: CountContext) => (isForView ? ["number"] : []);
 
 /** What one source adds to the answer. Its caveats are given only if its strategy is the one that is used. */
 export interface SourceCount {
