@@ -1,5 +1,6 @@
 import type { Element, ElementContent, Nodes } from "hast";
 import { toText } from "hast-util-to-text";
+import { AS_LEFT, gridOf, markItems } from "./layout.ts";
 import { EMBEDDED_TAGS, type HtmlLimits, parseHtml } from "./tree.ts";
 
 const words = (value: string): ElementContent => ({ type: "text", value });
@@ -13,9 +14,22 @@ function pictureName({ properties: { alt, title, src } }: Element): string {
   return [...new Set([alt || title, file].filter(Boolean))].join(", ") || "no description";
 }
 
+/** Mail is laid out with cells that span the rest of their row, and those need no mark. */
+function fillMergedCells(table: Element) {
+  for (const { row, cells } of gridOf(table))
+    row.children = cells
+      .slice(0, cells.findLastIndex((cell) => cell !== AS_LEFT) + 1)
+      .map((cell) =>
+        typeof cell === "string"
+          ? { type: "element", tagName: "td", properties: {}, children: [words(cell)] }
+          : cell,
+      );
+}
+
 /** Puts into words what bare text would lose: pictures, link targets, list marks and struck-out passages. */
 function spellOut(node: Nodes, marksCells: boolean) {
   if (!("children" in node)) return;
+  if (node.type === "element" && node.tagName === "table") fillMergedCells(node);
   for (const child of node.children) spellOut(child, marksCells);
   if (node.type !== "element") return;
   const { tagName, properties, children } = node;
@@ -39,12 +53,7 @@ function spellOut(node: Nodes, marksCells: boolean) {
   } else if (tagName === "a") {
     const target = String(properties.href ?? "").replace(/^(mailto|tel):|^#.*/, "");
     if (target && target !== toText(node).trim()) enclose("", ` (${target})`);
-  } else if (tagName === "ol" || tagName === "ul") {
-    let number = Number(properties.start ?? 1);
-    for (const item of children)
-      if (item.type === "element" && item.tagName === "li")
-        item.children.unshift(words(tagName === "ol" ? `${number++}. ` : "- "));
-  }
+  } else if (tagName === "ol" || tagName === "ul") markItems(node);
 }
 
 /** As a mail program would show it. Markdown would put backslashes into paths, and grids around mail's layout tables. */

@@ -1,6 +1,7 @@
 import type { Element, Root, RootContent } from "hast";
 import { fromParse5 } from "hast-util-from-parse5";
 import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment } from "parse5";
+import { makeAsDrawn } from "./as-drawn.ts";
 
 const MAX_DEPTH = 100;
 const MAX_ELEMENTS = 10_000;
@@ -36,6 +37,7 @@ function unwrapBlanks(parent: Root | Element) {
 
 function treeOf(parsed: Html.ParentNode) {
   const tree = fromParse5(parsed);
+  makeAsDrawn(tree);
   if ("children" in tree) unwrapBlanks(tree);
   return tree;
 }

@@ -1,16 +1,11 @@
 import type { Element, Nodes } from "hast";
-import { type Handle, toMdast } from "hast-util-to-mdast";
+import { defaultHandlers, type Handle, toMdast } from "hast-util-to-mdast";
 import { toText } from "hast-util-to-text";
 import { type Options, toMarkdown, type Handle as Writer } from "mdast-util-to-markdown";
+import { childrenOf, gridOf, isIrregular, markItems } from "../../core/html/layout.ts";
 import { EMBEDDED_TAGS, parseHtml } from "../../core/html/tree.ts";
 
-/** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
-const MAX_SPANNED_COLUMNS = 30;
-
 const words = (value: string) => ({ type: "text" as const, value });
-
-const childrenNamed = ({ children }: Element, tag: RegExp) =>
-  children.filter((child): child is Element => child.type === "element" && tag.test(child.tagName));
 
 const onOneLine = ({ children }: Element) =>
   convert({ type: "root", children })
@@ -20,29 +15,12 @@ const onOneLine = ({ children }: Element) =>
 
 /** The library's own would run a cell's lines together, drop the caption, and allocate any span that it is given. */
 const table: Handle = (_, node) => {
-  const rows = [node, ...childrenNamed(node, /^t(head|body|foot)$/)].flatMap((part) =>
-    childrenNamed(part, /^tr$/),
-  );
-  const spannedUntil: number[] = [];
-  const lines = rows.flatMap((row, line) => {
-    const cells: string[] = [];
-    const passSpanned = () => {
-      while ((spannedUntil[cells.length] ?? 0) > line) cells.push("(as above)");
-    };
-    for (const cell of childrenNamed(row, /^t[dh]$/)) {
-      passSpanned();
-      const { colSpan, rowSpan } = cell.properties;
-      const room = MAX_SPANNED_COLUMNS - cells.length;
-      for (let part = 0; part < Math.max(1, Math.min(Number(colSpan) || 1, room)); part++) {
-        if (room > 0) spannedUntil[cells.length] = line + (Number(rowSpan) || 1);
-        cells.push(part === 0 ? onOneLine(cell) : "(as left)");
-      }
-    }
-    passSpanned();
-    return line === 0 ? [cells, cells.map(() => "-")] : [cells];
+  const lines = gridOf(node).flatMap(({ cells }, line) => {
+    const texts = cells.map((cell) => (typeof cell === "string" ? cell : onOneLine(cell)));
+    return line === 0 ? [texts, texts.map(() => "-")] : [texts];
   });
   const blocks = [
-    ...childrenNamed(node, /^caption$/).map(onOneLine),
+    ...childrenOf(node, /^caption$/).map(onOneLine),
     lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n"),
   ];
   return { type: "paragraph", children: [{ type: "html", value: blocks.join("\n\n") }] };
@@ -55,6 +33,11 @@ const handlers: Record<string, Handle> = {
   img: (_, { properties }) => words(`(image: ${properties.alt || "no description"})`),
   sup: (state, node) => [words("^("), ...state.all(node), words(")")],
   table,
+  ol(state, node) {
+    if (!isIrregular(node)) return defaultHandlers.ol(state, node);
+    markItems(node);
+    return defaultHandlers.ul(state, { ...node, tagName: "ul" });
+  },
   ...Object.fromEntries(EMBEDDED_TAGS.map((tag) => [tag, embedded])),
 };
 

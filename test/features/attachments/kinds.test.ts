@@ -220,3 +220,27 @@ test("a search finds each line of a file whose lines end with a carriage return 
     assert.match(text, /^0:a,down\n\d+-b,up\n\d+:c,down$/);
   }
 });
+
+test("a page keeps its list's numbers, merged cells, choices, symbols and struck-out words", async () => {
+  for (const [html, text] of [
+    ['<ol type="a" start="26"><li>Stop<li>Start</ol>', "z. Stop\naa. Start"],
+    ['<ol style="list-style-type: upper-roman"><li value="9">Stop<li>Start</ol>', "IX. Stop\nX. Start"],
+    ["<ol reversed><li>Stop<li>Start</ol>", "2. Stop\n1. Start"],
+    [
+      '<table><tr><td rowspan="2">db1<td colspan="2">up<td>9<tr><td>a<td>b<td>7<tr><td colspan="4">end</table>',
+      "| db1 | up | (as left) | 9\n| (as above) | a | b | 7\n| end",
+    ],
+    ["Role: <select><option>Admin<option selected>Reader</select>", "Role: (chosen: Reader)"],
+    [
+      '<span style="font-family:Wingdings">þ</span> VPN <font face="Wingdings">o</font> Admin',
+      "☑ VPN ☐ Admin",
+    ],
+    ['<p style="color:red; text-decoration: line-through">Monday</p>Friday', "~~Monday~~\n\nFriday"],
+  ])
+    assert.equal((await read("a.html", html)).text, text);
+});
+
+test("a PDF's ticks in a dingbat font are ticks", async () => {
+  const { text } = await read("a.pdf", onePage("/Subtype/Type1/BaseFont/ZapfDingbats", "(48o)"));
+  assert.equal(text, "[Page 1 of 1]\n✓✗☐");
+});

@@ -70,6 +70,8 @@ test("an article keeps its facts in Markdown and in its snippet", async () => {
       "| A | B | (as left) |\n| - | - | - |\n| (as above) | 1 | 2 |",
     ],
     ['<ol start="4"><li>a<li>b</ol>', "4. a\n5. b"],
+    ['<ol type="a"><li>Stop<li>Start</ol>', "- a. Stop\n- b. Start"],
+    ['<span style="text-decoration:line-through">Reboot</span>', "~~Reboot~~"],
     ["<b>Do</b> <i>not</i> <s>reboot</s> ~~", "**Do** *not* ~~reboot~~ \\~~"],
     ["<b>x".repeat(90), "**x".repeat(90) + "**".repeat(90)],
     [`a${"<span> </span><o:p></o:p>".repeat(4000)}b<b></b>c`, "a bc"],

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 // unpdf 3 needs Node 24.
 import { getDocumentProxy } from "unpdf";
 import { SECOND } from "../../../core/clock.ts";
+import { drawnIn } from "../../../core/symbols.ts";
 import { listed, quoted } from "../../../core/words.ts";
 import { damaged, encrypted, LIMITS, Unreadable } from "../limits.ts";
 import {
@@ -67,6 +68,7 @@ const isGarbled = (text: string) => countOf(text, /[^\P{Cc}\s]|[\p{Co}\ufffd]/gu
 interface TextItem {
   str?: string;
   hasEOL?: boolean;
+  fontName?: string;
   /** The last two numbers are where it starts. */
   transform?: number[];
 }
@@ -98,10 +100,17 @@ function fieldLine(field: Annotation): string {
   return `${name}: ${[field.fieldValue ?? []].flat().map(shown).join(", ")}`;
 }
 
+/** PDF.js gives the ticks and boxes of a dingbat font that is not embedded as the letters that stand for them. */
+function drawnText({ str = "", fontName = "" }: TextItem, styles: Record<string, object>): string {
+  const { fontSubstitution = "" }: { fontSubstitution?: string } = styles[fontName] ?? {};
+  return drawnIn(/^"(ZapfDingbats|Wingdings)"/.exec(fontSubstitution)?.[1], str);
+}
+
 async function readPage(pdf: Pdf, number: number) {
   const page = await pdf.getPage(number);
-  const { items }: { items: TextItem[] } = await page.getTextContent();
-  const body = items.map(({ str = "", hasEOL }) => (hasEOL ? `${str}\n` : str)).join("");
+  const { items, styles }: { items: TextItem[]; styles: Record<string, object> } =
+    await page.getTextContent();
+  const body = items.map((item) => drawnText(item, styles) + (item.hasEOL ? "\n" : "")).join("");
   const annotations: Annotation[] = await page.getAnnotations();
   const fields = annotations.filter(({ subtype, pushButton }) => subtype === "Widget" && !pushButton);
   const comments = annotations.flatMap(({ subtype, contentsObj }) =>
@@ -135,6 +144,7 @@ export async function readPdf(bytes: Buffer, { textBytes }: ReadOptions): Promis
   const pdf = await getDocumentProxy(new Uint8Array(bytes), {
     stopAtErrors: true,
     isEvalSupported: false,
+    fontExtraProperties: true,
     CMapReaderFactory: CharacterMaps,
   }).catch((error: Error) => {
     throw error.name === "PasswordException" ? encrypted() : error;

@@ -1,9 +1,10 @@
 // anydoc keeps one counter for each list, while Word keeps one for each list definition, which many lists can share.
 // The paragraphs are rewritten so that anydoc's counting gives Word's numbers.
+
+import { tickOfBullet } from "../../../../core/symbols.ts";
 import { UNSEEN_ITEM } from "./anydoc.ts";
 import { fontIn, paragraph, runOf, valueIn } from "./docx-rewrite.ts";
 import { attribute, elementsOf } from "./package.ts";
-import { tickOfBullet } from "./symbols.ts";
 
 const DEEPEST_LEVEL = 8;
 const MAX_STYLE_DEPTH = 20;

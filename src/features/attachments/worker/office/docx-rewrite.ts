@@ -1,8 +1,8 @@
 // anydoc passes over some of Word's markup that carries meaning. Each such piece is rewritten as plain runs first.
 import { decodeXML, encodeXML } from "entities";
+import { drawnIn, isSymbolFont, symbolOf } from "../../../../core/symbols.ts";
 import { tickBox } from "../document.ts";
 import { attribute, elementsOf } from "./package.ts";
-import { drawnIn, isSymbolFont, symbolOf } from "./symbols.ts";
 
 const text = (words: string) => `<w:t xml:space="preserve">${encodeXML(words)}</w:t>`;
 export const runOf = (words: string) => `<w:r>${text(words)}</w:r>`;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
+import { UNKNOWN_SYMBOL } from "../../../../core/symbols.ts";
 import { countOf, type Document, embeddedWarnings, labelled, type ReadOptions, tally } from "../document.ts";
 import { convert, droppedText } from "./anydoc.ts";
 import { withKnownNumberFormats, withWordsCounting } from "./docx-lists.ts";
 import { paragraph, withPlainRuns } from "./docx-rewrite.ts";
 import { attribute, elementsOf, type Package, paragraphsOf, readEnough, runsOf } from "./package.ts";
-import { UNKNOWN_SYMBOL } from "./symbols.ts";
 
 const commentLine = (comment: string) =>
   `[comment ${attribute(comment, "w:id")}] ${attribute(comment, "w:author") ?? ""}: ${paragraphsOf(comment).join(" ")}`;

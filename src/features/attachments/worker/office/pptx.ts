@@ -1,8 +1,8 @@
 import { decodeXML, encodeXML } from "entities";
+import { drawnIn, tickOfBullet } from "../../../../core/symbols.ts";
 import { type Document, embeddedWarnings } from "../document.ts";
 import { convert, droppedText } from "./anydoc.ts";
 import { attribute, elementsOf, type Package, paragraphsOf } from "./package.ts";
-import { drawnIn, tickOfBullet } from "./symbols.ts";
 
 const textShape = (words: string) =>
   `<p:sp><p:txBody><a:p><a:pPr><a:buNone/></a:pPr><a:r><a:t>${words}</a:t></a:r></a:p></p:txBody></p:sp>`;

@@ -1,7 +1,7 @@
+import { drawnIn, isSymbolFont, symbolOf, tickOfBullet, UNKNOWN_SYMBOL } from "../../../../core/symbols.ts";
 import { damaged } from "../../limits.ts";
 import { countOf, type Document, memberOf, tally, tickBox } from "../document.ts";
 import { assetName, convert } from "./anydoc.ts";
-import { drawnIn, isSymbolFont, symbolOf, tickOfBullet, UNKNOWN_SYMBOL } from "./symbols.ts";
 
 /** A form field's result when nobody has changed it. */
 const DEFAULT_RESULT = "25";
