@@ -209,6 +209,10 @@ export function count(dice, world) {
         if (!dates) return from !== undefined;
         return onUsersClock(dates.from, now) !== from || onUsersClock(dates.to, now) !== to;
       };
+      // A metric that is withheld brings no group into the answer.
+      const isGiven = (set) =>
+        set === "count" ||
+        (set === "holdings" ? metrics.filter(isByHolder) : [set]).some((name) => answer.metrics?.[name]);
       const onBasis = (claim) => {
         const truth =
           answer.basis === "readable" && "truthOfReadable" in claim ? claim.truthOfReadable : claim.truth;
@@ -246,7 +250,14 @@ export function count(dice, world) {
               },
             ]
           : []),
-        ...(top && groupCount < 300 ? [topClaim(placements, kept)] : []),
+        ...(top && groupCount < 300
+          ? [
+              topClaim(
+                placements.filter(({ set }) => isGiven(set)),
+                kept,
+              ),
+            ]
+          : []),
         { figure: "compared", stated: Boolean(answer.previous), truth: Boolean(compare), uses: [] },
         {
           figure: "groups given twice",
