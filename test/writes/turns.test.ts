@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { createSimulator } from "../../src/simulator/index.ts";
 import { ORIGIN, openDesk, testClock } from "../support/desk.ts";
 import { addIncident, userId } from "./arrange.ts";
@@ -82,14 +83,33 @@ test("the same note to another incident does not wait for a write that is held u
 });
 
 test("under load, a write does not queue behind other calls once its version is checked", async () => {
-  const IN_FLIGHT = 4;
   for (const fields of [
     { urgency: "1" },
     { state: "3", hold_reason: "4", work_notes: "Waiting" },
     { assignment_group: "Service Desk", assigned_to: "me" },
   ]) {
-    const desk = await openSlowDesk();
-    const { sys_id } = addIncident(desk);
+    const { sim, clock } = await openSlowDesk();
+    const { sys_id } = addIncident({ sim, clock });
+    const written = new AbortController();
+    let hold;
+    let readsSinceCheck = 0;
+    let readsBeforeWrite;
+    // Each read of the incident holds up all other reads until the write is sent. The hold also ends by itself, as the
+    // update may need a place to look up a name, after which it must check the incident again.
+    const fetch = async (url, init) => {
+      if (init.method === "PATCH") {
+        readsBeforeWrite = readsSinceCheck;
+        written.abort();
+      } else if (new URL(url).pathname.endsWith(sys_id)) {
+        hold = delay(2000, undefined, { signal: written.signal }).catch(() => {});
+        readsSinceCheck = 0;
+      } else {
+        if (hold) await hold;
+        readsSinceCheck++;
+      }
+      return sim.fetch(url, init);
+    };
+    const desk = await openDesk({ sim, clock, fetch });
     await desk.warm();
     const summaries = () => Array.from({ length: 6 }, () => desk.ok("get_queue_summary"));
     await Promise.all([
@@ -97,10 +117,7 @@ test("under load, a write does not queue behind other calls once its version is 
       desk.ok("update_incident", { identifier: sys_id, fields, expected_version: "0" }),
       ...summaries(),
     ]);
-    const { requests } = desk.sim;
-    const patch = requests.findIndex(({ method }) => method === "PATCH");
-    const check = requests.slice(0, patch).findLastIndex(({ path }) => path.endsWith(sys_id));
-    // The other connections each get through a request or two during the one round trip.
-    assert.ok(check >= 0 && patch - check <= 2 * IN_FLIGHT, `${patch - check - 1} requests came between`);
+    assert.equal(readsBeforeWrite, 0);
+    assert.ok(readsSinceCheck > 0, "the other calls had finished before the write");
   }
 });
