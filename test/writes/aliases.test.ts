@@ -22,7 +22,8 @@ const writesOf = (desk, fields) => [
 
 for (const profile of ["itil", "locked-down"]) {
   test(`the names that reads use work in writes, on ${profile}`, async () => {
-    const desk = await openDesk({ profile });
+    // The leak guard would ask about each change of caller, as other tickets have been shown.
+    const desk = await openDesk({ profile, settings: { CONFIRM: "none" } });
     for (const [alias, [column, value, stored]] of Object.entries(aliasesOn(desk))) {
       for (const [tool, given] of writesOf(desk, { category: "software", [alias]: value })) {
         const { data } = await desk.ok(tool, given);
