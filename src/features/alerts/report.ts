@@ -27,7 +27,7 @@ import { priorityOf } from "./priority.ts";
 
 const MEMORY_LIFETIME = 7 * DAY;
 /** Alertmanager gives up on a delivery after its `group_interval`, five minutes by default. */
-const LATEST_DELIVERY = 10 * MINUTE;
+const LONGEST_DELIVERY = 10 * MINUTE;
 const FIRST_FEW = 5;
 /** How many ended incidents are followed where the instance has not kept their `correlation_id`. */
 const MAX_HOPS = 20;
@@ -38,8 +38,8 @@ const STOCK_CLOSE_CODES = ["No resolution provided", "Resolved by caller", "Clos
 const Memory = z.object({
   version: z.literal(1),
   latest: z.object({ status: z.enum(["firing", "resolved"]), at: z.number() }).optional(),
-  /** When an event last came that was new by its own time. */
-  heardAt: z.number().optional(),
+  /** A firing that is older than `latest`: its own time, and when it first came. */
+  outdated: z.object({ at: z.number(), since: z.number() }).optional(),
   /** A write whose outcome is not known: its stamp, and until when it may still be stored. */
   pending: z.object({ stamp: z.string(), until: z.number() }).optional(),
 });
@@ -122,25 +122,28 @@ class Report {
 
   /**
    * Puts the event in order after those that are known; false for a late delivery. An alert can fire on after a clear
-   * with its old start, as when Alertmanager loses Prometheus for a while and times the alert out. So one that comes
-   * too long after to be a late delivery is believed.
+   * with its old start, as when Alertmanager loses Prometheus for a while and times the alert out. That looks just like
+   * a late delivery, except that it keeps coming. So it is believed once it has come for longer than a delivery lasts.
    */
   async #takesItsPlace(stamp: Stamp | undefined): Promise<boolean> {
     const { status, at } = this.alert;
     if (at === undefined) return true;
-    const { latest, heardAt = 0 } = this.#memory;
-    const now = this.call.metadata.now();
+    const { latest, outdated } = this.#memory;
     const later = [latest, stamp].flatMap((known) =>
       known && isOlder({ status, at }, known) ? known.at : [],
     );
     if (later.length === 0) {
       if (latest?.at !== at || latest.status !== status)
-        await this.#remember({ latest: { status, at }, heardAt: now });
+        await this.#remember({ latest: { status, at }, outdated: undefined });
       return true;
     }
-    const clearedAt = stamp?.status === "resolved" ? stamp.notedAt : 0;
-    if (status === "resolved" || now - Math.max(heardAt, clearedAt, ...later) <= LATEST_DELIVERY)
+    if (status === "resolved") return false;
+    const now = this.call.metadata.now();
+    if (outdated?.at !== at) {
+      await this.#remember({ outdated: { at, since: now } });
       return false;
+    }
+    if (now - outdated.since <= LONGEST_DELIVERY) return false;
     const after = Math.max(...later) + 1;
     this.alert = { ...this.alert, at: after };
     await this.#remember({ latest: { status, at: after } });

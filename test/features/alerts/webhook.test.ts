@@ -16,7 +16,11 @@ const ALERTMANAGER = findProgram("prometheus-alertmanager");
 const T = Date.now() - 600_000;
 
 async function serve(t, more = {}) {
-  const { sim, base, ways } = await serveInstance(t, { incidentCount: 60 });
+  let skippedMs = 0;
+  const { sim, base, ways } = await serveInstance(t, {
+    incidentCount: 60,
+    now: () => Date.now() + skippedMs,
+  });
   const settings = {
     ...base,
     ...ways.bearer,
@@ -30,6 +34,9 @@ async function serve(t, more = {}) {
     sim,
     origin,
     settings,
+    skip(minutes) {
+      skippedMs += minutes * 60_000;
+    },
     send: async (...alerts) => (await postAlerts(origin, TOKEN, alerts)).status,
     incidents: () => sim.rows("incident").filter((row) => row.correlation_id),
   };
@@ -98,29 +105,30 @@ test("an unknown priority label leaves it to the severity, and a critical alert 
   assert.deepEqual(priorities(), ["2", "1"]);
 });
 
-test("an alert that Alertmanager timed out, and that fires on with its old start, is not ignored for good", async (t) => {
-  const { sim, send, settings, incidents } = await serve(t);
+test("an outdated firing changes nothing however late it comes, unless it keeps coming", async (t) => {
+  const { send, skip, incidents } = await serve(t);
   const [start, timedOut] = [T - 7_200_000, T - 600_000];
-  await send(delivered("A", start));
-  const [{ sys_id }] = incidents();
-  // As another replica left it, twenty minutes ago.
-  sim.update("incident", sys_id, {
-    state: "6",
-    close_code: "No resolution provided",
-    close_notes: "The alert has cleared.",
-    correlation_display: `alert1 resolved 3 0 ${timedOut} ${timedOut} 0`,
-  });
-  const other = await startReplica(t, { ...settings, STATE_DIR: tempFolder() });
-  const states = [];
-  for (const end of [undefined, timedOut, undefined, T]) {
-    await postAlerts(other.origin, TOKEN, [delivered("A", start, end)]);
-    states.push(
-      incidents()
-        .map(({ state }) => state)
-        .join(),
+  // The minutes that pass, the end that the delivery gives, and the state after it.
+  const steps = [
+    [0, undefined, "1"],
+    [0, timedOut, "6"],
+    [20, undefined, "6"],
+    [5, undefined, "6"],
+    [10, undefined, "1"],
+    [0, timedOut, "1"],
+    [15, undefined, "1"],
+    [0, T, "6"],
+    [15, undefined, "6"],
+  ];
+  for (const [index, [minutes, end, expected]] of steps.entries()) {
+    skip(minutes);
+    assert.equal(await send(delivered("A", start, end)), 200);
+    assert.deepEqual(
+      incidents().map(({ state }) => state),
+      [expected],
+      `step ${index}`,
     );
   }
-  assert.deepEqual(states, ["1", "1", "1", "6"]);
 });
 
 async function freePort() {
@@ -141,8 +149,8 @@ test("the real Alertmanager, with the manual's receiver, drives two replicas thr
     .replace("/etc/alertmanager/servicenow-token", tempFile("token", TOKEN))
     .split(/(?= {6}- url:)/);
   const quick = head.replace(
-    "route:\n",
-    "route:\n  group_wait: 0s\n  group_interval: 1s\n  repeat_interval: 1s\n",
+    "  repeat_interval: 15m\n",
+    "  group_wait: 0s\n  group_interval: 1s\n  repeat_interval: 1s\n",
   );
   const config = quick + origins.map((one) => hook.replace("https://mcp.example.com", one)).join("");
   const address = `127.0.0.1:${await freePort()}`;
