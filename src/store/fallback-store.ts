@@ -14,8 +14,6 @@ export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
     const report = (error: unknown): undefined => {
       onFault((error as NodeJS.ErrnoException).code ?? "a damaged entry");
     };
-    /** A system error has a code. Any other comes from a value that is there and cannot be parsed. */
-    const asDamaged = (error: NodeJS.ErrnoException) => report(error) ?? (error.code ? undefined : null);
     const save = async (key: string, change: (store: Store) => Promise<void>) => {
       await change(memory);
       try {
@@ -27,10 +25,14 @@ export function withMemoryFallback(durable: Store, memory: Store): OpenStore {
       }
     };
     return {
+      // Another process may have changed or removed the entry, so memory is used only where the durable store fails.
       async get(key) {
-        const held = unsaved.has(key) ? undefined : await durable.get(key).catch(asDamaged);
-        // Another process may have written what is now damaged, so the copy in memory may be out of date.
-        return held === undefined ? memory.get(key) : held;
+        if (unsaved.has(key)) return memory.get(key);
+        return durable.get(key).catch((error: NodeJS.ErrnoException) => {
+          report(error);
+          // A system error has a code. Any other comes from a value that is there and cannot be parsed.
+          return error.code ? memory.get(key) : null;
+        });
       },
       set: (key, value, ttlMs) => save(key, (store) => store.set(key, value, ttlMs)),
       delete: (key) => save(key, (store) => store.delete(key)),

@@ -115,6 +115,21 @@ test("a process does not take its own older memory for an entry that another wro
   assert.equal(titled(desk.sim, SECRET).length, 1);
 });
 
+test("a process does not take its own older memory for an entry that another has removed", async () => {
+  const { desk, another, id } = await openWithFolder();
+  const second = await another();
+  await leaveUnanswered(desk, id, { kind: "late-commit", afterMs: MINUTE, answer: "reset" });
+  desk.clock.advance(SETTLED);
+  for (const [tool, given] of writesTo(id)) await second.ok(tool, given);
+  desk.clock.advance(SETTLED);
+  // The incident and the comment are asked for anew. The second process is turned away, and so removes the entry.
+  const anew = writesTo(id).slice(0, 2);
+  desk.sim.addFault({ kind: "status", status: 403, match: isWrite, times: 2 });
+  for (const [tool, given] of anew) await second.fails("forbidden", tool, given);
+  for (const [tool, given] of anew) await desk.ok(tool, given);
+  assert.deepEqual(copiesStored(desk.sim, id), [2, 2, 1]);
+});
+
 test("a folder that cannot be written gives a warning, and repeats are still caught in memory", async () => {
   const { desk, id } = await openWithFolder(join(tempFile("a-file", ""), "state"));
   const { data } = await desk.ok("add_incident_comment", { identifier: id, field: "work_notes", text: "Hi" });
