@@ -17,12 +17,12 @@ function notices(inputs) {
 
 /** A hash of everything that the build reads. */
 function sourceHash() {
-  const sources = ["src", "ui"]
+  const sources = ["src", "ui", "scripts"]
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
   const hash = createHash("sha256");
-  for (const path of [...sources.sort(), "package.json", "package-lock.json", "scripts/build.mjs"])
+  for (const path of [...sources.sort(), "package.json", "package-lock.json"])
     hash.update(path).update(readFileSync(path));
   return hash.digest("hex");
 }
@@ -43,7 +43,7 @@ const forNode = {
     // As seen from dist/chunks, where the code that starts it lies.
     BUILT_WORKER: '"../worker/main.js"',
   },
-
+  alias: { "@modelcontextprotocol/server/_shims": "./scripts/sdk-shims.mjs" },
   external: ["@napi-rs/keyring"],
   splitting: true,
   minify: true,
@@ -73,7 +73,24 @@ const compositeFonts = {
     }),
 };
 
-const server = await build({ ...forNode, entryPoints: { cli: "src/cli/main.ts" }, outdir: "dist" });
+// The commands are built apart. Sharing chunks with them would split what a host's launch loads into many more
+// files, which costs a tenth of the time to the first answer.
+const commandsApart = {
+  name: "commands apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/program\.ts$/ }, () => ({ path: "./chunks/program.js", external: true })),
+};
+const server = await build({
+  ...forNode,
+  entryPoints: { cli: "src/cli/main.ts" },
+  outdir: "dist",
+  plugins: [commandsApart],
+});
+const commands = await build({
+  ...forNode,
+  entryPoints: { "chunks/program": "src/cli/program.ts" },
+  outdir: "dist",
+});
 const worker = await build({
   ...forNode,
   entryPoints: ["src/features/attachments/worker/main.ts"],
@@ -110,7 +127,7 @@ writeFileSync("dist/ui/views.html", pageOf(built(".js"), built(".css")));
 
 const inputs = Object.keys({
   ...server.metafile.inputs,
-
+  ...commands.metafile.inputs,
   ...worker.metafile.inputs,
   ...views.metafile.inputs,
 });

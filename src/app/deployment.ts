@@ -7,6 +7,7 @@ import { type Account, createAccount } from "../features/account.ts";
 import { Connection, type ConnectionOptions } from "../servicenow/connection.ts";
 import { type Fetch, network } from "../servicenow/network.ts";
 import type { SharedPause } from "../servicenow/pause.ts";
+import type { Send } from "../servicenow/send.ts";
 
 import type { WriteState } from "../writes/context.ts";
 import { pauseIn, type Stores, storesFor } from "./stores.ts";
@@ -32,6 +33,7 @@ export interface Platform {
 export interface Deployment extends Platform, Stores {
   settings: Settings;
   fetch: Fetch;
+  send: Send;
 
   sharedLimit?: ConnectionOptions["sharedLimit"];
 }
@@ -39,7 +41,7 @@ export interface Deployment extends Platform, Stores {
 export const deploymentOf = (settings: Settings, platform: Platform): Deployment => ({
   ...platform,
   settings,
-  fetch: platform.fetch ?? network(settings),
+  ...(platform.fetch ? { fetch: platform.fetch, send: platform.fetch } : network(settings)),
   ...storesFor(settings, platform),
 });
 
@@ -57,11 +59,8 @@ export function connectionTo(
   sharedPause?: SharedPause,
 ): Connection {
   const { settings, clock, log } = deployment;
-  const fetch: Fetch = (url, init) =>
-    deployment.fetch(url, {
-      ...init,
-      headers: { ...settings.HEADERS, ...(init.headers as Record<string, string>) },
-    });
+  const send: Send = (url, outgoing) =>
+    deployment.send(url, { ...outgoing, headers: { ...settings.HEADERS, ...outgoing.headers } });
   const gatewayAdvice =
     settings.BASE_PATH || settings.BROWSER_URL || settings.HEADERS
       ? " If the gateway wants a key of its own, check SERVICENOW_HEADERS."
@@ -75,7 +74,7 @@ export function connectionTo(
     sharedLimit: deployment.sharedLimit,
     sharedPause,
     networkNote: settings.PROXY ? "The request went through SERVICENOW_PROXY." : deployment.unusedProxyNote,
-    fetch,
+    send,
     clock,
     log,
   });

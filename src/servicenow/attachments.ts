@@ -2,6 +2,7 @@ import type { Api, Written } from "./api.ts";
 import { outcomeUnknown } from "./connection.ts";
 import { allOf, printQuery, sorted, where } from "./query/query.ts";
 import { isObject, type Row, toRow, unexpected } from "./row.ts";
+import type { ReplyHeaders } from "./send.ts";
 
 const MAX_LISTED = 1000;
 
@@ -29,7 +30,7 @@ export async function downloadSlice(
   start: number,
   end: number,
 ): Promise<Buffer> {
-  const download = async (body: AsyncIterable<Uint8Array>, headers: Headers) => {
+  const download = async (body: AsyncIterable<Uint8Array>, headers: ReplyHeaders) => {
     const isPage = /html/i.test(headers.get("content-type") ?? "") && !/html/i.test(file.content_type);
     const kept = Buffer.alloc(end - start);
     let position = 0;

@@ -6,11 +6,11 @@ import type { Log } from "../core/log.ts";
 import { PRODUCT } from "../core/product.ts";
 import { CallRequests, Deadline } from "./deadline.ts";
 import type { FairQueue, Turn } from "./fair-queue.ts";
-import type { Fetch } from "./network.ts";
 import { networkFailure } from "./network-failure.ts";
 import { Pause, type SharedPause } from "./pause.ts";
 import { Inconclusive, isOauthAnswer, readText, resultOf } from "./response.ts";
 import { retryDelay } from "./retry.ts";
+import type { Reply, ReplyHeaders, Send } from "./send.ts";
 import { type CookieJar, type Lane, Sessions } from "./sessions.ts";
 
 const MAX_URL_LENGTH = 7500;
@@ -24,7 +24,7 @@ export interface ConnectionOptions {
   /** Where people open the instance, if that is elsewhere. */
   browserUrl?: string;
   credentials: Credentials;
-  fetch: Fetch;
+  send: Send;
   clock: Clock;
   log: Log;
   timeoutMs: number;
@@ -42,7 +42,7 @@ export interface ApiRequest {
   params?: Record<string, string | number | boolean | undefined>;
   body?: { contentType: string; content: string | Uint8Array };
   /** Takes the body of a file in place of the JSON reader. It starts afresh on a retry. */
-  download?: (body: AsyncIterable<Uint8Array>, headers: Headers) => Promise<unknown>;
+  download?: (body: AsyncIterable<Uint8Array>, headers: ReplyHeaders) => Promise<unknown>;
   /** For the OAuth endpoints, whose answers are no API results: the result is the status and text. */
   isSignIn?: true;
   signal?: AbortSignal;
@@ -54,7 +54,7 @@ export interface ApiRequest {
 
 export interface Answer {
   result: unknown;
-  headers: Headers;
+  headers: ReplyHeaders;
 }
 
 /** What a request holds once its turn has come. */
@@ -215,11 +215,11 @@ export class Connection {
     { method = "GET", path, body, download, isSignIn, signal }: ApiRequest,
     { auth, jar, deadline }: Omit<Sending, "turn">,
   ): Promise<Answer> {
-    const { clock, credentials, fetch, log } = this.options;
+    const { clock, credentials, send, log } = this.options;
     const started = clock.now();
-    let response: Response | undefined;
+    let response: Reply | undefined;
     try {
-      response = await fetch(url, {
+      response = await send(url, {
         method,
         redirect: "manual",
         signal: deadline.ended,
@@ -281,7 +281,7 @@ export class Connection {
     return new Inconclusive("timeout", `Gave up on ${origin}: ${reason}. ${advice}`, { reason });
   }
 
-  #noteInstanceTime(headers: Headers) {
+  #noteInstanceTime(headers: ReplyHeaders) {
     const skew = Date.parse(headers.get("date") ?? "") - this.options.clock.now();
     if (!Number.isNaN(skew)) this.#skewMs = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
   }

@@ -3,6 +3,7 @@ import type { ErrorCode } from "../core/codes.ts";
 import { Failure, type FailureDetails } from "../core/failure.ts";
 import { masked } from "../core/secrets/mask.ts";
 import { shorten } from "../core/words.ts";
+import type { Reply, ReplyHeaders } from "./send.ts";
 
 const MAX_RESPONSE_BYTES = 32 * 1024 * 1024;
 
@@ -12,7 +13,7 @@ const WRONG_ROUTE =
 /** An answer that does not show whether a write was stored. */
 export class Inconclusive extends Failure {}
 
-export async function readText(response: Response): Promise<string> {
+export async function readText(response: Reply): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
@@ -47,7 +48,7 @@ function reasonIn(body: Record<string, unknown> | undefined, text: string): stri
   return shorten(masked(reason.slice(0, 20_000)).replace(/\s+/g, " ").trim(), 400) || undefined;
 }
 
-function retryAfterMs(headers: Headers, now: number): number | undefined {
+function retryAfterMs(headers: ReplyHeaders, now: number): number | undefined {
   const value = headers.get("retry-after")?.trim();
   if (!value) return undefined;
   const wait = /^\d+$/.test(value) ? Number(value) * SECOND : Date.parse(value) - now;
@@ -156,7 +157,7 @@ function disguisedFailure(text: string, isJson: boolean, details: FailureDetails
 
 /** The `result` of a response, or the failure that it stands for, whatever its status claims. */
 export function resultOf(
-  response: Response,
+  response: Reply,
   text: string,
   context: { now: number; signInAdvice: string },
 ): unknown {

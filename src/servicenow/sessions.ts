@@ -1,4 +1,5 @@
 import { FairQueue, type Turn } from "./fair-queue.ts";
+import type { ReplyHeaders } from "./send.ts";
 
 const MAX_IN_FLIGHT = 4;
 /** One wave of a batch. */
@@ -16,7 +17,7 @@ export class CookieJar {
     return this.#pairs.size > 0 ? { cookie: [...this.#pairs.values()].join("; ") } : {};
   }
 
-  keep(headers: Headers) {
+  keep(headers: ReplyHeaders) {
     for (const cookie of headers.getSetCookie()) {
       const pair = cookie.replace(/;.*/, "");
       this.#pairs.set(pair.replace(/=.*/, ""), pair);

@@ -81,7 +81,7 @@ describe("a slow network", { concurrency: true }, () => {
       silent.close();
     });
     const INSTANCE_URL = `https://127.0.0.1:${silent.address().port}`;
-    const send = network(readSettings(prefixed({ INSTANCE_URL, ACCESS_TOKEN: "t" })).settings);
+    const { send } = network(readSettings(prefixed({ INSTANCE_URL, ACCESS_TOKEN: "t" })).settings);
     const error = await send(INSTANCE_URL, { method: "POST", headers: {}, body: "{}" }).catch(
       (cause) => cause,
     );

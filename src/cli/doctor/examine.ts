@@ -109,7 +109,7 @@ async function runChecks(
   ];
   if (settings instanceof Failure) return { findings: [failed("settings", settings)] };
   const unwatched = deploymentOf(settings, platform);
-  const deployment = { ...unwatched, fetch: answers.watching(unwatched.fetch) };
+  const deployment = { ...unwatched, send: answers.watching(unwatched.send) };
   const findings: Finding[] = [
     doubts.length > 0
       ? { check: "settings", status: "warn", detail: "A value may be misread.", fix: doubts.join(" ") }

@@ -1,5 +1,5 @@
-import type { Fetch } from "../../servicenow/network.ts";
 import { isObject } from "../../servicenow/row.ts";
+import type { Reply, Send } from "../../servicenow/send.ts";
 import { HEADERS, publicKey, publicPath, UNLISTED } from "./vocabulary.ts";
 
 const MAX_DEPTH = 8;
@@ -45,9 +45,9 @@ export class Answers {
   readonly #seen = new Map<string, Seen>();
 
   /** Copies each body as the client reads it, so the client's limits on size and time still apply. */
-  watching(fetch: Fetch): Fetch {
+  watching(send: Send): Send {
     return async (url, outgoing) => {
-      const reply = await fetch(url, outgoing);
+      const reply = await send(url, outgoing);
       const { status, headers, body } = reply;
       const { pathname } = new URL(url);
       if (!pathname.startsWith("/api/") || !body) return reply;
@@ -61,7 +61,7 @@ export class Answers {
         for (const [place, type] of placesInBody(Buffer.concat(chunks).toString()))
           types.set(place, (types.get(place) ?? new Set<string>()).add(type));
       }
-      return new Response(copying(body), { status, headers });
+      return { status, headers, body: copying(body) };
     };
   }
 
@@ -81,7 +81,7 @@ export class Answers {
     }));
   }
 
-  #note(request: string, { status, headers }: Response): Seen {
+  #note(request: string, { status, headers }: Reply): Seen {
     const key = `${request} ${status}`;
     const seen: Seen = this.#seen.get(key) ?? { request, status, headers: new Set(), types: new Map() };
     this.#seen.set(key, seen);
