@@ -31,7 +31,7 @@ function connect(respond, options = {}) {
     log() {},
     timeoutMs: 300,
     retries: 0,
-    async fetch(url, init) {
+    async send(url, init) {
       sent.push(url);
       return respond(init);
     },
