@@ -1,23 +1,9 @@
 // What a list's numbers and a table's merged cells mean, which the text of their elements does not hold.
 import type { Element } from "hast";
+import { roman } from "../roman.ts";
 
 /** Spans count up to this column, which keeps a table no larger than a multiple of its HTML. */
 const MAX_SPANNED_COLUMNS = 30;
-const ROMAN = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
 const LIST_STYLES = new Map([
   ["lower-alpha", "a"],
   ["upper-alpha", "A"],
@@ -34,11 +20,6 @@ export const styleOf = ({ properties }: Element, name: string) =>
 
 const lettered = (number: number): string =>
   number < 1 ? "" : lettered(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26));
-
-function roman(number: number): string {
-  const [numeral, value = 0] = ROMAN.find(([, each]) => each <= number) ?? [];
-  return numeral ? numeral + roman(number - value) : "";
-}
 
 function numeral(number: number, type: string): string {
   if (!/^[ai]$/i.test(type) || number < 1 || number >= 4000) return String(number);

@@ -11,6 +11,7 @@ import {
   toDocument,
 } from "@firecrawl/anydoc-wasm";
 import wasm from "@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm";
+import { roman } from "../../../../core/roman.ts";
 import { encrypted, pastLimit } from "../../limits.ts";
 import { tickBox } from "../document.ts";
 import { wasmBytes } from "../wasm.ts";
@@ -20,27 +21,6 @@ initSync({ module: wasmBytes(wasm) });
 
 /** The text of a list item that is there only to be counted, and is not printed. */
 export const UNSEEN_ITEM = "\u{10fff0}";
-
-const ROMAN = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
-
-function roman(number: number): string {
-  const [letters, value] = ROMAN.find(([, value]) => value <= number) ?? [];
-  return value && number < 4000 ? letters + roman(number - value) : value ? String(number) : "";
-}
 
 /** Word goes on from z with aa, bb. */
 const alphabetic = (number: number) =>
