@@ -1,61 +1,24 @@
 // A person's own incidents and requested items. The policy keeps every read here to their rows and fields.
 
-import { Failure, failedWith, invalid, isRefusal, orFailure } from "../../core/failure.ts";
-import type { Incident, IncidentList, ListedIncident, Standing } from "../../core/results.ts";
-import { fold, listed, quoted, unique } from "../../core/words.ts";
+import { failedWith, invalid, isRefusal } from "../../core/failure.ts";
+import type { Incident, IncidentList, ListedIncident } from "../../core/results.ts";
+import { fold, quoted } from "../../core/words.ts";
 import { meansOpen } from "../../instance/choice-words.ts";
-import { ownTickets } from "../../instance/role.ts";
-import { AWAITING_CALLER, STATE } from "../../instance/stock.ts";
 import { REQUESTER_TASKS } from "../../policy/requester.ts";
 import type { Identifier } from "../../records/input/identifier.ts";
 import { parseIdentifier } from "../../records/input/identifier.ts";
 import { readWindow } from "../../records/input/window.ts";
 import { journalOf } from "../../records/journal/page.ts";
-import { CLOCK_FIELDS, readJournal } from "../../records/journal/read.ts";
+import { readJournal } from "../../records/journal/read.ts";
 import { kindByPrefix } from "../../records/kinds.ts";
-import { withIds } from "../../records/local-filter/read.ts";
 import { pick, presentIncident } from "../../records/present.ts";
 import type { Reader } from "../../records/reader.ts";
 import { INCIDENT, otherTask } from "../../records/spec.ts";
-import { isOpen } from "../../records/states.ts";
 import type { Task } from "../../records/tasks.ts";
-import { allOf, anyOf, where } from "../../servicenow/query/query.ts";
-import type { Row } from "../../servicenow/row.ts";
-import { shown } from "../../servicenow/row.ts";
-import { APPROVALS, AWAITING_DECISION } from "../../tables/task/approvals.ts";
+import { ITEM, ordersOrNone, REQUEST, ticketsIn } from "./own-rows.ts";
+import { standingOfOne, standingsOf, statusOf } from "./standing.ts";
 
-const ITEM = "sc_req_item";
-const REQUEST = "sc_request";
-const FIELDS = [
-  "number",
-  "short_description",
-  "description",
-  "state",
-  "active",
-  "assignment_group",
-  "assigned_to",
-  "opened_at",
-  "comments",
-  "sys_mod_count",
-  ...CLOCK_FIELDS,
-];
-const OWN_FIELDS = {
-  incident: ["hold_reason"],
-  [ITEM]: ["stage", "approval"],
-  [REQUEST]: ["approval"],
-};
 const MAX_SHOWN = 20;
-/** Far more than one person has. A longer scan means that the instance has dropped the filter on the person. */
-const MAX_PAGES = 5;
-
-/** An item's request may be someone else's, so that link is followed and never shown. */
-const specOf = (table: string) => ({ ...otherTask(table), followed: table === ITEM ? "request" : undefined });
-
-const notNarrowed = () =>
-  new Failure(
-    "rejected",
-    "The instance does not narrow its list to your tickets, so they cannot all be found. Give a ticket's number, or use the portal.",
-  );
 
 const tableOfTicket = ({ field, value }: Identifier) =>
   REQUESTER_TASKS.find((table) => field === "number" && kindByPrefix(value)?.table === table) ??
@@ -75,93 +38,6 @@ export async function locateTicket(reader: Reader, typed: string): Promise<Task>
       throw isRefusal(error) || failedWith(error, "policy") ? miss : error;
     });
   });
-}
-
-/** The record whose approval a ticket waits for: itself, or else an item's request. */
-const awaitedBy = ({ row }: Task, requests: Task[]) =>
-  [row, ...requests.map((request) => request.row).filter(({ id }) => id === row.values.request)].find(
-    ({ values }) => values.approval === AWAITING_DECISION,
-  );
-
-/** Undefined where approvals cannot be read. */
-async function pendingApprovers(
-  { recordsOf }: Reader,
-  rows: Row[],
-): Promise<Map<string, string[]> | undefined> {
-  const waiting = unique(rows.map(({ id }) => id));
-  if (waiting.length === 0) return new Map();
-  const query = allOf(anyOf("sysapproval", waiting), where("state", "=", AWAITING_DECISION));
-  const page = await orFailure(recordsOf(APPROVALS).find({ query, fields: ["approver"], limit: 200 }));
-  if (page instanceof Failure) return undefined;
-  const namesFor = (id: string) =>
-    page.rows.filter(({ values }) => values.sysapproval === id).map((row) => shown(row, "approver"));
-  return new Map(waiting.map((id) => [id, namesFor(id)]));
-}
-
-function standingOf(
-  { metadata }: Reader,
-  { table, row }: Task,
-  awaited?: Row,
-  approvers?: string[],
-): Standing {
-  const { active, hold_reason, state } = row.values;
-  const basics = { kind: table, state: shown(row, "state") };
-  if (active === "false") return { ...basics, phase: "finished" };
-  if (table === INCIDENT.table && !isOpen(metadata, row)) return { ...basics, phase: "fixed" };
-  const held = state === STATE.onHold ? hold_reason : "";
-  const holders = ["assigned_to", "assignment_group"].map((field) => shown(row, field)).filter(Boolean);
-  return {
-    ...basics,
-    phase: awaited ? "approval" : held === AWAITING_CALLER ? "caller" : "open",
-    stage: row.values.stage ? shown(row, "stage") : undefined,
-    reason: held && held !== AWAITING_CALLER ? shown(row, "hold_reason") : undefined,
-    approvers,
-    // The work on a request is done on its items.
-    holders: holders.length > 0 || ("assigned_to" in row.values && table !== REQUEST) ? holders : undefined,
-  };
-}
-
-async function standingsOf(
-  reader: Reader,
-  tasks: Task[],
-  requests: Task[],
-): Promise<(task: Task) => Standing> {
-  const approvers = await pendingApprovers(
-    reader,
-    tasks.flatMap((task) => awaitedBy(task, requests) ?? []),
-  );
-  return (task) => {
-    const awaited = awaitedBy(task, requests);
-    return standingOf(reader, task, awaited, awaited && approvers?.get(awaited.id));
-  };
-}
-
-/** An item is read again for the link to its request, which counts only if it is the person's own too. */
-async function standingOfOne(reader: Reader, task: Task): Promise<Standing> {
-  const { table, row } = task;
-  const mayWait = table === ITEM && row.values.active !== "false" && !awaitedBy(task, []);
-  const [linked, requests] = await Promise.all([
-    mayWait
-      ? reader.recordsOf(specOf(ITEM)).find({ query: withIds([row.id]), fields: [], limit: 1 })
-      : undefined,
-    mayWait ? ordersOrNone(reader, REQUEST, true) : [],
-  ]);
-  const one = { table, row: { ...row, values: { ...row.values, ...linked?.rows[0]?.values } } };
-  return (await standingsOf(reader, [one], requests))(one);
-}
-
-function statusOf({ phase, state, stage, reason, approvers, holders }: Standing): string {
-  if (phase === "finished") return `Finished (${state}).`;
-  if (phase === "fixed") return `Marked as fixed (${state}). You can still reopen it.`;
-  const sentences = [
-    `${state}${stage ? `, at the stage ${stage}` : ""}.`,
-    phase === "approval" &&
-      `Waiting for approval${approvers?.length ? ` by ${listed(approvers)}` : ", and who is asked cannot be read"}.`,
-    phase === "caller" && "Waiting for the caller's answer.",
-    reason && `Reason: ${reason}.`,
-    holders && (holders.length > 0 ? `With ${holders.join(", ")}.` : "Nobody has taken it yet."),
-  ];
-  return sentences.filter(Boolean).join(" ");
 }
 
 export async function getTicket(
@@ -184,58 +60,6 @@ export async function getTicket(
     _standing: standing,
     _pending_approvers: standing.approvers,
   };
-}
-
-/** The scope's terms are alternatives, so one that is dropped loses rows, which no test of the others can show. */
-async function assertFindable({ metadata, warnings }: Reader, table: string) {
-  const [asCaller, asOpener, asWatcher] = await Promise.all(
-    ownTickets(table, (await metadata.me()).id).map(
-      async (term) => (await metadata.instance.ignoredAmong(table, [term])).length === 0,
-    ),
-  );
-  if (!asCaller || !asOpener) throw notNarrowed();
-  if (!asWatcher)
-    warnings.add(
-      "incomplete",
-      "Tickets that you only watch may be missing: the instance does not search for them.",
-    );
-}
-
-/** The instance's totals can count everybody's tickets, so the rows are read and counted here. */
-async function ticketsIn(
-  reader: Reader,
-  table: keyof typeof OWN_FIELDS,
-  isOpenOnly: boolean,
-): Promise<Task[]> {
-  const query = allOf(...(isOpenOnly ? [where("active", "=", "true")] : []));
-  await assertFindable(reader, table);
-  const tasks: Task[] = [];
-  let pages = 0;
-  for await (const { rows, isLast } of reader
-    .recordsOf(specOf(table))
-    .scan(query, [...FIELDS, ...OWN_FIELDS[table]])) {
-    tasks.push(...rows.map((row) => ({ table, row })));
-    if (++pages === MAX_PAGES && !isLast) throw notNarrowed();
-  }
-  return tasks;
-}
-
-async function ordersOrNone(
-  reader: Reader,
-  table: typeof ITEM | typeof REQUEST,
-  isOpenOnly: boolean,
-): Promise<Task[]> {
-  if (!reader.policy.taskTables.includes(table)) return [];
-  return ticketsIn(reader, table, isOpenOnly).catch((error) => {
-    if (!isRefusal(error)) throw error;
-    reader.warnings.add(
-      "unreadable",
-      table === ITEM
-        ? "Your orders from the catalog cannot be read here, so any that you have are left out."
-        : "Catalog requests cannot be read here, so an order, or an approval that it waits for, may be missing.",
-    );
-    return [];
-  });
 }
 
 /**
