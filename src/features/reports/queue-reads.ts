@@ -6,11 +6,12 @@ import type { Context } from "../../records/context.ts";
 import { slasNear } from "../../records/filters/sla-query.ts";
 import { callerCommentedLast } from "../../records/filters/waiting.ts";
 import { CLOCK_FIELDS } from "../../records/journal/read.ts";
+import { withIds } from "../../records/local-filter/read.ts";
 import type { Reader } from "../../records/reader.ts";
 import type { Records } from "../../records/records.ts";
 import { SCAN, scanRows } from "../../records/scan-rows.ts";
 import { breachedBy, breachingBetween, findSlas, NOT_ENDED, SLA_FIELDS, toSla } from "../../records/slas.ts";
-import { allOf, anyOf, narrowed, type Query, sorted } from "../../servicenow/query/query.ts";
+import { narrowed, type Query, sorted } from "../../servicenow/query/query.ts";
 import { fromStoredTime, type Row } from "../../servicenow/row.ts";
 import { BREACHING_WITHIN } from "./queue-parts.ts";
 
@@ -128,8 +129,7 @@ export async function slaParts(reader: Reader, open: Query, known: Promise<Part>
   const missing = [...breached.slice(0, limit), ...breaching.slice(0, limit)].filter(
     (id) => !rows.some((row) => row.id === id),
   );
-  if (missing.length > 0)
-    rows.push(...(await listPart(reader, allOf(anyOf("sys_id", missing)), [], missing.length)).rows);
+  if (missing.length > 0) rows.push(...(await listPart(reader, withIds(missing), [], missing.length)).rows);
   const part = (ids: string[], isLowerBound: boolean): Part => ({
     total: ids.length,
     needsRows: page.needsRows,
